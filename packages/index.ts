@@ -1,1 +1,3 @@
-export {};
+export type { HostArgs, HostFacts, HostOptions, LoginFacts, SshArgs, SshLoginArgs, SshProxyArgs } from "./core/hosts";
+export { type Finding, InvalidArgsError } from "./core/report";
+export { type Summary, summaryVersion } from "./core/summary";

@@ -1,0 +1,99 @@
+import { isIP } from "node:net";
+import * as ipaddr from "ipaddr.js";
+
+export type Family = 4 | 6;
+
+/** A run of addresses of one family, both ends included. */
+export interface Range {
+  readonly family: Family;
+  readonly first: bigint;
+  readonly last: bigint;
+}
+
+/** A network. A single address is the network of the longest prefix. */
+export interface Cidr extends Range {
+  readonly prefixLength: number;
+}
+
+export const addressBits = (family: Family): number => (family === 4 ? 32 : 128);
+
+/** The network of that prefix length around an address. */
+export function networkAround(family: Family, address: bigint, prefixLength: number): Cidr {
+  const size = 1n << BigInt(addressBits(family) - prefixLength);
+  const first = address - (address % size);
+  return { family, first, last: first + size - 1n, prefixLength };
+}
+
+/** Strict: no leading zeros, short forms or zone suffixes, which tools read in different ways. */
+export function parseAddress(text: string | undefined): Cidr | undefined {
+  if (text === undefined || text.includes("%") || isIP(text) === 0) return undefined;
+  const bytes = ipaddr.parse(text).toByteArray();
+  const value = bytes.reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n);
+  return networkAround(bytes.length === 4 ? 4 : 6, value, bytes.length * 8);
+}
+
+/** An address with a prefix length, as an interface has it: `10.0.0.5/24`. */
+export function parseInterfaceAddress(text: string | undefined): { address: Cidr; network: Cidr } | undefined {
+  const [, host, length] = /^([^/]+)\/(0|[1-9]\d{0,2})$/.exec(text ?? "") ?? [];
+  const address = parseAddress(host);
+  if (!address || Number(length) > address.prefixLength) return undefined;
+  return { address, network: networkAround(address.family, address.first, Number(length)) };
+}
+
+/** Undefined for malformed text, and for a network with host bits set. */
+export function parseCidr(text: string | undefined): Cidr | undefined {
+  const parsed = parseInterfaceAddress(text);
+  return parsed && parsed.address.first === parsed.network.first ? parsed.network : undefined;
+}
+
+/** For text that has passed its checks. */
+export function cidrOf(text: string): Cidr {
+  const parsed = parseCidr(text) ?? parseAddress(text);
+  if (!parsed) throw new Error(`${JSON.stringify(text)} is not a network or an address`);
+  return parsed;
+}
+
+export function formatAddress(family: Family, value: bigint): string {
+  if (family === 4) return [24n, 16n, 8n, 0n].map((shift) => (value >> shift) & 255n).join(".");
+  return ipaddr.fromByteArray([...Buffer.from(value.toString(16).padStart(32, "0"), "hex")]).toString();
+}
+
+export const formatCidr = (cidr: Cidr): string => `${formatAddress(cidr.family, cidr.first)}/${cidr.prefixLength}`;
+
+export const sizeOf = (range: Range): bigint => range.last - range.first + 1n;
+
+export const overlaps = (a: Range, b: Range): boolean =>
+  a.family === b.family && a.first <= b.last && b.first <= a.last;
+
+export const contains = (outer: Range, inner: Range): boolean =>
+  outer.family === inner.family && outer.first <= inner.first && inner.last <= outer.last;
+
+/** Address number `offset` of a network; 0 is the network's own. */
+export const addressAt = (cidr: Cidr, offset: number | bigint): string =>
+  formatAddress(cidr.family, cidr.first + BigInt(offset));
+
+/** Slice number `index` of a network that is cut into slices of `prefixLength`. */
+export function subnetAt(cidr: Cidr, prefixLength: number, index: number): Cidr {
+  const offset = BigInt(index) << BigInt(addressBits(cidr.family) - prefixLength);
+  return networkAround(cidr.family, cidr.first + offset, prefixLength);
+}
+
+/** `host:port`, with the brackets that an IPv6 address needs. */
+export const joinHostPort = (host: string, port: number): string =>
+  host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`;
+
+const specialRanges = Object.entries({
+  "0.0.0.0/8": "unspecified",
+  "127.0.0.0/8": "loopback",
+  "169.254.0.0/16": "link-local",
+  "224.0.0.0/4": "multicast",
+  "255.255.255.255/32": "broadcast",
+  "::/127": "loopback",
+  "::ffff:0:0/96": "IPv4-mapped",
+  "fe80::/10": "link-local",
+  "ff00::/8": "multicast",
+}).map(([text, use]) => ({ range: cidrOf(text), description: `the ${use} range ${text}` }));
+
+/** Names the range that keeps these addresses from being routed, if there is one. */
+export const specialUse = (range: Range): string | undefined =>
+  specialRanges.find((special) => overlaps(special.range, range))?.description;

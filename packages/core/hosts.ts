@@ -1,0 +1,152 @@
+import type { Input } from "@pulumi/pulumi";
+import { z } from "zod";
+import { hostAddress, integer, matching, nonEmptyText, port } from "./fields";
+import { duplicates, sortedEntries, withoutUndefined } from "./records";
+import { listWords, type Report } from "./report";
+import { input, object } from "./shape";
+
+/** How to log in. With no key or password, the SSH agent is used. */
+export interface SshLoginArgs {
+  /**
+   * A user other than root runs the steps through `sudo -n`.
+   * @default "root"
+   */
+  readonly user?: Input<string>;
+  /** @default 22 */
+  readonly port?: Input<number>;
+  /** The private key's contents, not its path. */
+  readonly privateKey?: Input<string>;
+  /** The passphrase of `privateKey`. */
+  readonly privateKeyPassword?: Input<string>;
+  /** The user's password. */
+  readonly password?: Input<string>;
+  /** @default the value of `SSH_AUTH_SOCK` */
+  readonly agentSocketPath?: Input<string>;
+  /**
+   * Failed attempts before giving up; -1 never does.
+   * @default 10
+   */
+  readonly dialErrorLimit?: Input<number>;
+  /**
+   * Seconds for each attempt.
+   * @default 15
+   */
+  readonly perDialTimeout?: Input<number>;
+}
+
+/** A bastion. It inherits the user and the credentials that it doesn't set. */
+export interface SshProxyArgs extends SshLoginArgs {
+  /** The bastion's address or DNS name. */
+  readonly host: Input<string>;
+  /** The bastion's public host key, in authorized_keys form. */
+  readonly hostKey?: Input<string>;
+}
+
+/** How to reach hosts over SSH. A node's `ssh` overrides the component's, key by key. */
+export interface SshArgs extends SshLoginArgs {
+  /** A bastion to go through. */
+  readonly proxy?: SshProxyArgs;
+}
+
+/** All about a machine but its address, for nodes that may do without SSH. */
+export interface HostOptions {
+  /** The host's public key, in authorized_keys form. Without it, the host's identity is not checked. */
+  readonly hostKey?: Input<string>;
+  /** Overrides the component's `ssh`, key by key. */
+  readonly ssh?: SshArgs;
+  /** A new value means a rebuilt machine: every step runs again. */
+  readonly instanceId?: Input<string>;
+  /**
+   * Never dial this host: the others go on, and after one `up` it can be removed. Unset, it catches up.
+   * @default false
+   */
+  readonly offline?: boolean;
+}
+
+/** A machine that is set up over SSH. */
+export interface HostArgs extends HostOptions {
+  /** The address or DNS name to log in to. */
+  readonly host: Input<string>;
+}
+
+export const hostKeyRule = matching(
+  /^\s*(ssh-(ed25519|rsa)|ecdsa-sha2-nistp\d+) AAAA[\w+/]+=*( .*)?\s*$/,
+  "is not a host key. Give one line like `ssh-ed25519 AAAA…`: what ssh-keyscan prints, without the host's name.",
+);
+
+export const loginRules = {
+  user: matching(/^[\w.@\\$-]+$/, "is not a user name. Give the login name alone."),
+  port,
+  privateKey: matching(
+    /-----BEGIN [A-Z ]*PRIVATE KEY-----/,
+    "is not a private key. Give the file's contents, not its path.",
+  ),
+  privateKeyPassword: z.string(),
+  password: nonEmptyText,
+  agentSocketPath: nonEmptyText,
+  dialErrorLimit: integer(-1, 10_000),
+  perDialTimeout: integer(0, 3600),
+} satisfies Record<keyof SshLoginArgs, z.ZodType>;
+
+const loginShape = Object.fromEntries(Object.entries(loginRules).map(([key, rule]) => [key, input(rule).optional()]));
+
+export const sshShape = object({
+  ...loginShape,
+  proxy: object({ ...loginShape, host: input(hostAddress), hostKey: input(hostKeyRule).optional() }).optional(),
+});
+
+/** The keys of `HostArgs`, to spread into a node's shape. */
+export const hostShape = {
+  host: input(hostAddress),
+  hostKey: input(hostKeyRule).optional(),
+  ssh: sshShape.optional(),
+  instanceId: input(z.string()).optional(),
+  offline: z.boolean().optional(),
+};
+
+export const mergeSsh = (shared: SshArgs | undefined, own: SshArgs | undefined): SshArgs => ({
+  ...withoutUndefined(shared ?? {}),
+  ...withoutUndefined(own ?? {}),
+});
+
+/** A login, told without its values. */
+export interface LoginFacts {
+  readonly hostKeyPinned: boolean;
+  readonly passwordLogin: boolean;
+}
+
+/** What a spec says of a host: plain, and free of anything unknown or secret. */
+export interface HostFacts extends LoginFacts {
+  readonly offline: boolean;
+  readonly proxy?: LoginFacts;
+}
+
+export function hostFacts(node: HostOptions, shared: SshArgs | undefined): HostFacts {
+  const { password, proxy } = mergeSsh(shared, node.ssh);
+  return {
+    hostKeyPinned: node.hostKey !== undefined,
+    passwordLogin: password !== undefined,
+    offline: node.offline ?? false,
+    ...(proxy && {
+      proxy: { hostKeyPinned: proxy.hostKey !== undefined, passwordLogin: (proxy.password ?? password) !== undefined },
+    }),
+  };
+}
+
+/** The rules for `nodes` that hold in every component. */
+export function checkHosts(
+  nodes: Record<string, Partial<HostArgs>> | undefined,
+  shared: SshArgs | undefined,
+  report: Report,
+): void {
+  const machines = sortedEntries(nodes).map(([name, node]) => {
+    const { port = 22, proxy } = mergeSsh(shared, node.ssh);
+    const route = [node.host, port, proxy?.host ?? "", proxy?.port ?? 22];
+    const isKnown = route.every((part) => typeof part === "string" || typeof part === "number");
+    return { name, login: isKnown ? JSON.stringify(route).toLowerCase() : undefined };
+  });
+  for (const [first, ...others] of duplicates(machines, (machine) => machine.login)) {
+    const names = listWords(others.map((other) => other.name));
+    report.problem(["nodes", first.name, "host"], `is also the host of ${names}. Give each node a machine of its own.`);
+  }
+}

@@ -1,0 +1,40 @@
+/** By code point, so that the order does not depend on the locale. */
+export const compareText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
+/** A record's entries by name, so that reordering the args changes nothing. */
+export const sortedEntries = <T>(record: Readonly<Record<string, T>> | undefined): [string, T][] =>
+  Object.entries(record ?? {}).sort(([a], [b]) => compareText(a, b));
+
+export const mapRecord = <T, U>(
+  record: Readonly<Record<string, T>> | undefined,
+  convert: (value: T, name: string) => U,
+): Record<string, U> => Object.fromEntries(sortedEntries(record).map(([name, value]) => [name, convert(value, name)]));
+
+/** `record[name]` for a name that a user chose, which may be `constructor`. */
+export const lookUp = <T>(record: Readonly<Record<string, T>> | undefined, name: string): T | undefined =>
+  record && Object.hasOwn(record, name) ? record[name] : undefined;
+
+/** Drops the keys whose value is undefined, so that spreading the result overrides nothing by accident. */
+export const withoutUndefined = <T extends object>(value: T): T =>
+  Object.fromEntries(Object.entries(value).filter(([, field]) => field !== undefined)) as T;
+
+/** The groups of more than one item that share a key. Items without a key are in no group. */
+export function duplicates<T>(items: Iterable<T>, keyOf: (item: T) => string | number | undefined): [T, T, ...T[]][] {
+  const groups = new Map<string | number, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key === undefined) continue;
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return [...groups.values()].filter((group): group is [T, T, ...T[]] => group.length > 1);
+}
+
+/** Every unordered pair, once. */
+export function* pairsOf<T>(items: readonly T[]): Generator<[T, T]> {
+  for (const [position, a] of items.entries()) for (const b of items.slice(position + 1)) yield [a, b];
+}
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);

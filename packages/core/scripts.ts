@@ -1,0 +1,64 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "fflate";
+
+// The package ships its source, so this is the same folder from dist/core and from packages/core.
+const sourceRoot = join(__dirname, "..", "..", "packages");
+
+/** A file of the package, by its path under packages/. */
+export const readHostFile = (path: string): string =>
+  readFileSync(join(sourceRoot, path), "utf8").replaceAll("\r\n", "\n");
+
+/** Joins shell files. Lines that hold only a comment are dropped, so that rewording one runs nothing again. */
+export const readShell = (...paths: string[]): string =>
+  paths
+    .flatMap((path) => readHostFile(path).split("\n"))
+    .filter((line) => !/^\s*(#|$)/.test(line))
+    .join("\n");
+
+/** The one way that text enters a shell: as a quoted word. */
+export const shellQuote = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+
+export type ShellValue = string | number | boolean | undefined;
+
+/** One assignment a line. Booleans become `true` and `false`, and undefined becomes empty. */
+export const shellVariables = (variables: Readonly<Record<string, ShellValue>>): string =>
+  Object.entries(variables)
+    .map(([name, value]) => `${name}=${shellQuote(String(value ?? ""))}`)
+    .join("\n");
+
+// The state holds every step's stdin twice, and is rewritten for every step, so long scripts travel compressed.
+// fflate gives the same bytes on every machine; Node's zlib does not, which would show as a change.
+function pack(code: string): string {
+  if (code.length < 1500) return code;
+  const packed = Buffer.from(gzipSync(Buffer.from(code), { level: 9, mtime: 0 })).toString("base64");
+  return `code=$(echo ${packed} | base64 -d | gzip -d)\neval "$code"`;
+}
+
+/** The code of a host step, ready to send. */
+export type HostScript = () => string;
+
+/**
+ * The prelude and the given files, read on first use.
+ * @param files Constant variables, such as the contents of files that the script installs.
+ */
+export function hostScript(paths: readonly string[], files?: () => Record<string, string>): HostScript {
+  let code: string | undefined;
+  return () => (code ??= pack(`${shellVariables(files?.() ?? {})}\n${readShell("core/host/prelude.sh", ...paths)}`));
+}
+
+/** Constant, and valid in any login shell. A script here would be quoted whole in every error. */
+export const loader = `sh -c 'read -r launch; eval "$launch"'`;
+
+let launcher: string | undefined;
+
+/** A step's stdin: one line for the loader, then the variables and the script for the root shell that it starts. */
+export function stepInput(
+  script: HostScript,
+  timeoutSeconds: number,
+  variables: Readonly<Record<string, ShellValue>>,
+): string {
+  launcher ??= readShell("core/host/launch.sh").replace(/\n\s*/g, " ");
+  // In braces, nothing runs until all has arrived, and no command can read the script as its input.
+  return `limit=${timeoutSeconds}; ${launcher}\n{\nset -eu\n${shellVariables(variables)}\n${script()}\n} </dev/null\n`;
+}

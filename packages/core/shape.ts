@@ -1,0 +1,132 @@
+import { z } from "zod";
+import { isRecord } from "./records";
+import { listWords, type Path, type Report } from "./report";
+import { suggest } from "./suggest";
+
+type Issue = z.core.$ZodIssue;
+
+/** An Output or a Promise: a value that another resource has yet to produce. */
+export const isPending = (value: unknown): boolean =>
+  value instanceof Promise || (isRecord(value) && value.__pulumiOutput === true);
+
+const refusePending = z.unknown().refine((value) => !isPending(value), { abort: true, params: { unusable: true } });
+
+/** An object whose unknown keys are problems. */
+export const object = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  refusePending.pipe(
+    z.strictObject(shape, {
+      error: (issue) => (issue.code === "unrecognized_keys" ? Object.keys(shape).join(" ") : undefined),
+    }),
+  );
+
+/** Runs `schema` on the very value that was given, and passes its issues on. */
+function forward(schema: z.ZodType, value: unknown, context: z.RefinementCtx): void {
+  for (const issue of schema.safeParse(value).error?.issues ?? []) context.addIssue({ ...issue });
+}
+
+/** Things keyed by name. An entry with a bad name is still checked. */
+export function record(name: z.ZodType<string>, value: z.ZodType): z.ZodType {
+  const values = z.record(z.string(), value);
+  return refusePending.pipe(
+    z.unknown().superRefine((entries, context) => {
+      for (const key of isRecord(entries) ? Object.keys(entries) : []) {
+        const message =
+          key === "__proto__" ? "is reserved. Choose another." : name.safeParse(key).error?.issues[0]?.message;
+        if (message) context.addIssue({ code: "custom", message, path: [key], params: { isName: true } });
+      }
+      forward(values, entries, context);
+    }),
+  );
+}
+
+/** An `Input`: checked by `rule` now if it is plain, and by `whenKnown` with the same rule otherwise. */
+export const input = (rule: z.ZodType) =>
+  z.unknown().superRefine((value, context) => {
+    if (!isPending(value)) forward(rule, value, context);
+  });
+
+export const pathOf = (issue: Issue): Path =>
+  issue.path.map((step) => (typeof step === "number" ? step : String(step)));
+
+export const valueAt = (root: unknown, path: Path): unknown =>
+  path.reduce<unknown>((value, step) => (value as Record<string, unknown> | null | undefined)?.[step], root);
+
+/** A copy with one value replaced, or left out if the new one is undefined. */
+export function withValueAt(root: unknown, [step, ...rest]: Path, value: unknown): unknown {
+  if (step === undefined) return value;
+  const child = withValueAt(valueAt(root, [step]), rest, value);
+  if (Array.isArray(root)) return root.map((item: unknown, position) => (position === step ? child : item));
+  if (!isRecord(root)) return root;
+  const { [step]: replaced, ...others } = root;
+  return child === undefined ? others : { ...root, [step]: child };
+}
+
+function show(value: unknown, path: Path, isSecret: boolean): string {
+  if (Array.isArray(value)) return "a list";
+  if (isRecord(value)) return "an object";
+  const mayBeCredential = /^(ssh|proxy)$|key$|password|secret|token/i.test(String(path.findLast(isText)));
+  const isLong = typeof value === "string" && (value.length > 100 || value.includes("PRIVATE KEY"));
+  if (isSecret || mayBeCredential || isLong) return "the value";
+  return typeof value === "string" ? JSON.stringify(value) : String(value);
+}
+
+const isText = (step: unknown): boolean => typeof step === "string";
+
+const typeNames: Record<string, string> = {
+  string: "text",
+  number: "a number",
+  int: "a whole number",
+  boolean: "true or false",
+  array: "a list",
+  object: "an object",
+  record: "an object keyed by name",
+};
+
+/** Words one issue. A rule's own message reads on from the value: `"x" is not a port. Use 1 to 65535.` */
+export function describeIssue(issue: Issue, value: unknown, path: Path, isSecret = false): string {
+  if (issue.code === "custom" && issue.params?.isName) return `this name ${issue.message}`;
+  if (value === undefined) return "is required. Set it.";
+  if (isPending(value)) return "must be a plain value, not an Output or a Promise, so that every preview can check it.";
+  const shown = show(value, path, isSecret);
+  if (issue.code === "invalid_type")
+    return `${shown} has the wrong type. Give ${typeNames[issue.expected] ?? issue.expected}.`;
+  if (issue.code === "invalid_value")
+    return `${shown} is not a choice. Use ${listWords(issue.values.map(String), "or", 30)}.`;
+  return `${shown} ${issue.message}`;
+}
+
+/** A value that breaks a rule of ours still has its type; any other issue makes it useless to the rules. */
+const isUnusable = (issue: Issue): boolean =>
+  issue.code === "custom" ? issue.params?.unusable === true : issue.code !== "unrecognized_keys";
+
+/**
+ * Reports every problem of shape, and returns the args without their values of the wrong type, so that the rules can
+ * still report theirs. Those see malformed text, hence `parseCidr` and `report.isSound`. Undefined if too little is left.
+ */
+export function checkShape<Args>(schema: z.ZodType, args: Args, report: Report): Args | undefined {
+  let issues = schema.safeParse(args).error?.issues ?? [];
+  for (const issue of issues) {
+    const path = pathOf(issue);
+    if (issue.code === "unrecognized_keys") {
+      const known = issue.message.split(" ").filter(Boolean);
+      for (const key of issue.keys) report.problem([...path, key], `is not a known key. ${suggest(key, known)}`);
+    } else {
+      report.problem(path, describeIssue(issue, valueAt(args, path), path));
+      if (!(issue.code === "custom" && issue.params?.isName)) report.markMalformed(path);
+    }
+  }
+
+  let usable: unknown = args;
+  while (issues.some(isUnusable)) {
+    const before = usable;
+    for (const path of issues.filter(isUnusable).map(pathOf)) {
+      // A value that is required takes what holds it along.
+      const dropped = valueAt(before, path) === undefined ? path.slice(0, -1) : path;
+      if (dropped.length === 0) return undefined;
+      report.markMalformed(dropped);
+      usable = withValueAt(usable, dropped, undefined);
+    }
+    issues = schema.safeParse(usable).error?.issues ?? [];
+  }
+  return usable as Args;
+}

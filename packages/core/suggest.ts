@@ -1,0 +1,14 @@
+import { distance } from "fastest-levenshtein";
+import { listWords } from "./report";
+
+const bare = (word: string): string => word.toLowerCase().replace(/[_-]/g, "");
+
+/** The way out of an unknown name: the nearest known one, or else the choice. */
+export function suggest(name: string, known: readonly string[]): string {
+  const [nearest] = known
+    .map((candidate) => ({ candidate, edits: distance(bare(name), bare(candidate)) }))
+    .filter(({ edits }) => edits <= Math.min(3, Math.ceil(name.length / 3)))
+    .sort((a, b) => a.edits - b.edits);
+  if (nearest) return `Did you mean ${JSON.stringify(nearest.candidate)}?`;
+  return known.length === 0 ? "Remove it." : `Use ${listWords(known, "or", 30)}.`;
+}

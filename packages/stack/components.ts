@@ -1,0 +1,16 @@
+import type * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+
+/** How the ready stack makes a component from its config key. */
+interface StackComponent {
+  readonly shape: z.ZodType;
+  /** The args are whatever the config holds. The component checks them. */
+  readonly create: (
+    name: string,
+    args: never,
+    opts: pulumi.ComponentResourceOptions,
+  ) => { resource: pulumi.Resource; outputs: unknown };
+}
+
+/** By config key, in the order of deployment: mesh, calico and contiv, and then multus, which wraps a primary network. */
+export const components: Record<string, StackComponent> = {};
