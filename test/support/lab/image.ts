@@ -1,0 +1,36 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { run } from "../run";
+import { cached } from "../toolchain/cache";
+import { ensureSystemPackages } from "../toolchain/system";
+
+const systemPackages = [
+  "mmdebstrap",
+  "systemd-container",
+  "iproute2",
+  "nftables",
+  "openssh-client",
+  "iputils-ping",
+  "procps",
+  "socat",
+];
+
+/** Installs what a lab needs on this machine, and returns the hosts' root file system. Quick once it has run. */
+export async function prepareLab(): Promise<string> {
+  await ensureSystemPackages(systemPackages);
+  const script = path.join(__dirname, "build-image.sh");
+  const folder = await cached("host-image", readFileSync(script, "utf8"), (tmpDir) =>
+    run("sh", [script, path.join(tmpDir, "root"), ...debianSources()]),
+  );
+  return path.join(folder, "root");
+}
+
+/** This machine's own apt sources for bookworm. With none, mmdebstrap picks Debian's default mirror. */
+export function debianSources(): string[] {
+  const folder = "/etc/apt/sources.list.d";
+  const files = existsSync(folder) ? readdirSync(folder).map((name) => path.join(folder, name)) : [];
+  return ["/etc/apt/sources.list", ...files]
+    .filter((file) => /\.(list|sources)$/.test(file) && existsSync(file))
+    .filter((file) => /^(deb .*\/debian\/? |Suites:(.* )?)bookworm(\s|$)/m.test(readFileSync(file, "utf8")))
+    .slice(0, 1);
+}

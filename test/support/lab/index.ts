@@ -1,0 +1,11 @@
+export type { Cable } from "./cable";
+export { eventually } from "./eventually";
+export type { Connection, Host } from "./host";
+export { prepareLab } from "./image";
+export { generateKey } from "./keys";
+export { Lab, type HostOptions, type MachineOptions } from "./lab";
+export type { Machine } from "./machine";
+export type { Nat } from "./nat";
+export type { Pod } from "./pods";
+export { quote, type Background, type Outcome, type Shell } from "./shell";
+export { reaches, sourceSeenBy, startPing, type Ping, type PingReport } from "./traffic";
