@@ -1,0 +1,105 @@
+import { copyFile, readFile } from "node:fs/promises";
+import path from "node:path";
+import type { Host } from "../lab";
+import type { ControlPlane } from "./control-plane";
+import { busyboxImage } from "./images";
+
+export interface JoinOptions {
+  /** The kubelet's --node-ip; by default the host's address. For dual stack, two with a comma. */
+  nodeIp?: string;
+  labels?: Record<string, string>;
+  /** Which of Debian's CNI plugins to copy to /opt/cni/bin, where containerd looks. By default all. */
+  cniPlugins?: string[];
+}
+
+const containerdConfig = `version = 2
+[plugins."io.containerd.grpc.v1.cri"]
+  sandbox_image = "${busyboxImage}"
+  restrict_oom_score_adj = true
+  disable_apparmor = true
+  disable_hugetlb_controller = true
+`;
+
+const kubeletConfig = {
+  apiVersion: "kubelet.config.k8s.io/v1beta1",
+  kind: "KubeletConfiguration",
+  authentication: { x509: { clientCAFile: "/etc/kubernetes/ca.crt" } },
+  cgroupsPerQOS: false,
+  enforceNodeAllocatable: [],
+  failSwapOn: false,
+  resolvConf: "",
+  featureGates: { KubeletInUserNamespace: true },
+  // The disk is this machine's: however full it is, no pod or image may be thrown out.
+  evictionHard: { "memory.available": "0%", "nodefs.available": "0%", "imagefs.available": "0%" },
+  imageGCHighThresholdPercent: 100,
+  localStorageCapacityIsolation: false,
+  nodeStatusUpdateFrequency: "4s",
+};
+
+/** The zeros keep kube-proxy from sizing the machine's conntrack table. */
+const proxyConfig = (name: string, podCidr?: string) => ({
+  apiVersion: "kubeproxy.config.k8s.io/v1alpha1",
+  kind: "KubeProxyConfiguration",
+  clientConnection: { kubeconfig: "/etc/kubernetes/kube-proxy.conf" },
+  hostnameOverride: name,
+  mode: "iptables",
+  clusterCIDR: podCidr,
+  oomScoreAdj: 0,
+  conntrack: { maxPerCore: 0, min: 0, tcpEstablishedTimeout: "0s", tcpCloseWaitTimeout: "0s" },
+});
+
+const daemonUnit = (command: string) => `[Unit]
+After=containerd.service
+[Service]
+ExecStart=/usr/local/bin/${command}
+Restart=always
+RestartSec=1
+[Install]
+WantedBy=multi-user.target
+`;
+
+const prepareUnit = `[Unit]
+Before=containerd.service
+[Service]
+Type=oneshot
+RemainAfterExit=yes
+ExecStart=/bin/sh /etc/kubernetes/prepare-node.sh
+[Install]
+RequiredBy=containerd.service
+`;
+
+/** Installs containerd, the kubelet and kube-proxy as services that survive a reboot, and starts containerd. */
+export async function installNode(
+  plane: ControlPlane,
+  host: Host,
+  options: JoinOptions & { nodeIp: string; podCidr?: string },
+): Promise<void> {
+  const { authority, server } = plane;
+  const kubelet = await authority.issue(`kubelet-${host.name}`, `/O=system:nodes/CN=system:node:${host.name}`);
+  const proxy = await authority.issue(`proxy-${host.name}`, "/CN=system:kube-proxy");
+  const kubeletFlags = "--config=/etc/kubernetes/kubelet.json --kubeconfig=/etc/kubernetes/kubelet.conf";
+  const files = {
+    "/etc/containerd/config.toml": containerdConfig,
+    "/etc/kubernetes/ca.crt": authority.own.cert,
+    "/etc/kubernetes/kubelet.conf": authority.kubeconfig(server, kubelet),
+    "/etc/kubernetes/kubelet.json": JSON.stringify(kubeletConfig),
+    "/etc/kubernetes/kube-proxy.conf": authority.kubeconfig(server, proxy),
+    "/etc/kubernetes/kube-proxy.json": JSON.stringify(proxyConfig(host.name, options.podCidr)),
+    "/etc/kubernetes/prepare-node.sh": await readFile(path.join(__dirname, "prepare-node.sh"), "utf8"),
+    "/etc/systemd/system/prepare-node.service": prepareUnit,
+    "/etc/systemd/system/kubelet.service": daemonUnit(`kubelet ${kubeletFlags} --node-ip=${options.nodeIp}`),
+    "/etc/systemd/system/kube-proxy.service": daemonUnit("kube-proxy --config=/etc/kubernetes/kube-proxy.json"),
+  };
+  for (const [file, content] of Object.entries(files)) await host.writeFile(file, content);
+  for (const program of ["kubelet", "kube-proxy"]) {
+    await copyFile(path.join(plane.binaries, program), path.join(host.rootPath, "usr/local/bin", program));
+  }
+
+  await host.run(`
+    mkdir -p /opt/cni/bin /etc/cni/net.d
+    for plugin in ${options.cniPlugins?.join(" ") ?? "$(ls /usr/lib/cni)"}; do
+      [ -e "/opt/cni/bin/$plugin" ] || cp "/usr/lib/cni/$plugin" /opt/cni/bin
+    done
+    systemctl --quiet enable prepare-node containerd kubelet kube-proxy
+    systemctl restart containerd`);
+}
