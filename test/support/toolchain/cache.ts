@@ -76,3 +76,8 @@ async function isAbandoned(lock: string): Promise<boolean> {
     return (error as NodeJS.ErrnoException).code === "ESRCH";
   }
 }
+
+/** Whether a path is one of our own products, as opposed to something that the user installed. */
+export function isInCache(file: string): boolean {
+  return path.resolve(file).startsWith(cacheDir() + path.sep);
+}

@@ -1,0 +1,61 @@
+import { chmod, copyFile, readdir, readFile, rename } from "node:fs/promises";
+import path from "node:path";
+import { run, which } from "../run";
+import { cached } from "./cache";
+import { say } from "./progress";
+
+interface Recipe {
+  /** Minutes of a cold build on two cores. */
+  minutes: number;
+  /** What `go build` is given. By default, the `tool` lines of the module's go.mod. */
+  target?: string;
+  linkerFlags?: string;
+  /** Go names a binary after its folder; these get the name under which they are known. */
+  renames?: Record<string, string>;
+  /** Scripts that ship with the program, as paths in a Go module. */
+  scripts?: { module: string; file: string }[];
+}
+
+/** Each has a module of its own in go/, because their dependencies conflict. */
+const recipes = {
+  pulumi: { minutes: 3, linkerFlags: "-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=v3.219.0" },
+  "language-nodejs": {
+    minutes: 1,
+    scripts: [{ module: "github.com/pulumi/pulumi/sdk/v3", file: "nodejs/dist/pulumi-analyzer-policy" }],
+  },
+  kubernetes: { minutes: 10, target: ".", renames: { kubernetes: "pulumi-resource-kubernetes" } },
+  multus: { minutes: 2 },
+  whereabouts: { minutes: 2, renames: { cmd: "whereabouts", controlloop: "ip-control-loop" } },
+} satisfies Record<string, Recipe>;
+
+export type GoProgram = keyof typeof recipes;
+
+export function hasGo(): boolean {
+  return which("go") !== undefined;
+}
+
+/** The folder of a program's static binaries, built from published Go modules when first asked for. */
+export async function goProgram(name: GoProgram): Promise<string> {
+  const recipe: Recipe = recipes[name];
+  const cwd = path.join(__dirname, "go", name);
+  const sources = await Promise.all((await readdir(cwd)).sort().map((file) => readFile(path.join(cwd, file), "utf8")));
+  const { minutes, ...inputs } = recipe;
+
+  return cached(`go-${name}`, [inputs, sources], async (folder) => {
+    if (!hasGo()) throw new Error(`Building ${name} needs Go. Install it from https://go.dev/dl/ and run this again.`);
+    say(`The first build of ${name} takes about ${minutes} min on two cores.`);
+    const go = (...args: string[]) => run("go", args, { cwd, env: { CGO_ENABLED: "0", GOWORK: "off" } });
+    const linkerFlags = `-s -w ${recipe.linkerFlags ?? ""}`.trim();
+    await go("build", "-buildvcs=false", "-ldflags", linkerFlags, "-o", folder + path.sep, recipe.target ?? "tool");
+
+    for (const [from, to] of Object.entries(recipe.renames ?? {})) {
+      await rename(path.join(folder, from), path.join(folder, to));
+    }
+    for (const { module, file } of recipe.scripts ?? []) {
+      const moduleFolder = (await go("list", "-m", "-f", "{{.Dir}}", module)).trim();
+      const script = path.join(folder, path.basename(file));
+      await copyFile(path.join(moduleFolder, file), script);
+      await chmod(script, 0o755);
+    }
+  });
+}
