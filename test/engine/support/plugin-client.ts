@@ -16,7 +16,7 @@ type Method = "configure" | "check" | "diff" | "create" | "update" | "delete" | 
 export async function startPlugin(executable: string, type: string) {
   const logs: string[] = [];
   const engine = new grpc.Server();
-  engine.addService(EngineService as unknown as grpc.ServiceDefinition, {
+  engine.addService(EngineService, {
     log: (call: grpc.ServerUnaryCall<LogRequest, Empty>, reply: grpc.sendUnaryData<Empty>) => {
       const level = ["debug", "info", "warning", "error"][call.request.getSeverity()] ?? "";
       if (level !== "debug") logs.push(`${level}: ${call.request.getMessage()}`);

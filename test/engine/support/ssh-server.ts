@@ -62,9 +62,10 @@ export class SshServer {
 function serve(session: Session): void {
   const env: NodeJS.ProcessEnv = { PATH: process.env.PATH };
   session.on("env", (accept, reject, { key, val }) => {
-    if (!key.startsWith("LC_")) return reject();
-    env[key] = val;
-    accept();
+    if (key.startsWith("LC_")) {
+      env[key] = val;
+      accept();
+    } else reject();
   });
   session.on("exec", (accept, _reject, { command }) => {
     const channel = accept();

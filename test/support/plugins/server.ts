@@ -143,10 +143,7 @@ function handlers(version: string, types: Record<string, ResourceType>, engineAd
 export function serve(version: string, types: Record<string, ResourceType>): void {
   const server = new grpc.Server(channelOptions);
   const engineAddress = process.argv.at(-1) ?? "";
-  server.addService(
-    ResourceProviderService as unknown as grpc.ServiceDefinition,
-    handlers(version, types, engineAddress),
-  );
+  server.addService(ResourceProviderService, handlers(version, types, engineAddress));
   server.bindAsync("127.0.0.1:0", grpc.ServerCredentials.createInsecure(), (error, port) => {
     if (error) throw error;
     process.stdout.write(`${port}\n`);

@@ -3,7 +3,7 @@ import { rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { run, tryRun, which } from "../run";
 import { cached, withLock } from "./cache";
-import { withProgress } from "./progress";
+import { say, withProgress } from "./progress";
 
 const kubernetesVersion = "1.34";
 const kubernetesPrograms = [
@@ -29,7 +29,8 @@ export async function ensureSystemPackages(names: readonly string[]): Promise<vo
     if (!canInstallPackages()) {
       throw new Error(`These Debian packages are missing, and installing needs root and apt: ${missing.join(" ")}`);
     }
-    await withProgress(`Installing system packages (${missing.join(" ")})`, () => install(missing));
+    say(`These system packages are missing, and will be installed: ${missing.join(" ")}`);
+    await withProgress("Installing system packages", () => install(missing));
   });
 }
 

@@ -1,14 +1,7 @@
 import { once } from "node:events";
 import net from "node:net";
 import type { Duplex } from "node:stream";
-import {
-  Client,
-  utils,
-  type AnyAuthMethod,
-  type ConnectConfig,
-  type ParsedKey,
-  type ServerHostKeyAlgorithm,
-} from "ssh2";
+import { Client, utils, type AnyAuthMethod, type ConnectConfig, type ParsedKey } from "ssh2";
 
 export interface Credentials {
   user?: string;
@@ -69,7 +62,7 @@ function pin(hostKey: string): ConnectConfig {
   if (key instanceof Error) throw new Error("failed to parse host key: ssh: no key found");
   return {
     hostVerifier: (offered: Buffer) => offered.equals(key.getPublicSSH()),
-    algorithms: { serverHostKey: [key.type as ServerHostKeyAlgorithm] },
+    algorithms: { serverHostKey: [key.type] },
   };
 }
 

@@ -1,0 +1,44 @@
+import { prepareCluster } from "../cluster";
+import { prepareLab } from "../lab";
+import { linuxRoot, requirement, skipped } from "../skip";
+import {
+  canGetKubernetes,
+  canGetPulumi,
+  describeToolchain,
+  goProgram,
+  hasGo,
+  pulumiToolchain,
+  say,
+} from "../toolchain";
+import type { Tally } from "./tally";
+
+export type Tier = "unit" | "engine" | "lab" | "vm";
+
+const pulumi = requirement(canGetPulumi(), "Pulumi (https://www.pulumi.com/docs/install/), or Go to build it");
+const needs = { unit: [], engine: [pulumi], lab: [pulumi, linuxRoot], vm: [pulumi, linuxRoot] };
+
+/** Builds and installs what the tiers need, so that no test waits for it. Returns the tiers that can run here. */
+export async function prepareTiers(wanted: Tier[], tally: Tally): Promise<Tier[]> {
+  const tiers: Tier[] = [];
+  for (const tier of wanted) {
+    await tally.attempt(`The ${tier} tier`, () => {
+      if (!skipped(`the ${tier} tier`, ...needs[tier])) tiers.push(tier);
+      return Promise.resolve();
+    });
+  }
+  if (tiers.every((tier) => tier === "unit")) return tiers;
+
+  const builds = async () => {
+    say(describeToolchain(await pulumiToolchain()));
+    if (!tiers.includes("lab") || !hasGo()) return;
+    await goProgram("multus");
+    await goProgram("whereabouts");
+  };
+  const downloads = async () => {
+    if (!linuxRoot.met) return;
+    await prepareLab();
+    if (canGetKubernetes()) await prepareCluster();
+  };
+  await Promise.all([tally.attempt("Building the toolchain", builds), tally.attempt("Preparing the lab", downloads)]);
+  return tiers;
+}
