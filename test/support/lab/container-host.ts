@@ -1,17 +1,13 @@
 import { spawn, type ChildProcess } from "node:child_process";
-import { randomBytes } from "node:crypto";
 import { closeSync, existsSync, openSync, readFileSync } from "node:fs";
-import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { readFile, rm } from "node:fs/promises";
 import path from "node:path";
 import { run, tryRun } from "../run";
+import { mountRoot, type DiskSettings } from "./disk";
 import { eventually } from "./eventually";
 import { Host, type HostSettings } from "./host";
-import { generateKey } from "./keys";
 
-export interface ContainerSettings extends HostSettings {
-  folder: string;
-  /** The read-only layers of the disk, the topmost first. */
-  layers: string[];
+export interface ContainerSettings extends HostSettings, DiskSettings {
   cgroupParents: string[];
 }
 
@@ -39,7 +35,7 @@ export class ContainerHost extends Host {
   /** Returns once sshd listens. */
   override async start(): Promise<void> {
     if (this.container) return;
-    if (!existsSync(this.rootPath)) await this.makeDisk();
+    if (!existsSync(this.rootPath)) this.hostKey = await mountRoot(this.settings, this.name);
     await super.start();
 
     const logFile = path.join(this.settings.folder, "boot.log");
@@ -72,19 +68,6 @@ export class ContainerHost extends Host {
   protected async wipeDisk(): Promise<void> {
     await run("umount", ["--lazy", this.rootPath]);
     await rm(this.settings.folder, { recursive: true });
-  }
-
-  private async makeDisk(): Promise<void> {
-    const { folder, layers } = this.settings;
-    for (const part of ["upper", "work", "root"]) await mkdir(path.join(folder, part), { recursive: true });
-    const options = `lowerdir=${layers.join(":")},upperdir=${folder}/upper,workdir=${folder}/work,volatile`;
-    await run("mount", ["-t", "overlay", "overlay", "-o", options, this.rootPath]);
-
-    const etc = (file: string) => path.join(this.rootPath, "etc", file);
-    await writeFile(etc("hostname"), `${this.name}\n`);
-    await writeFile(etc("hosts"), `127.0.0.1 localhost\n::1 localhost\n127.0.1.1 ${this.name}\n`);
-    await writeFile(etc("machine-id"), `${randomBytes(16).toString("hex")}\n`);
-    this.hostKey = (await generateKey(etc("ssh/ssh_host_ed25519_key"))).publicKey;
   }
 
   private sshdListens(): boolean {

@@ -25,8 +25,18 @@ export async function prepareLab(): Promise<string> {
   return path.join(folder, "root");
 }
 
+/** Installs QEMU, and returns Debian's cloud kernel and a layer with its modules. */
+export async function prepareVirtualMachine(): Promise<{ kernel: string; layer: string }> {
+  await ensureSystemPackages(["qemu-system-x86", "e2fsprogs", "kmod"]);
+  const script = path.join(__dirname, "build-kernel.sh");
+  const folder = await cached("cloud-kernel", readFileSync(script, "utf8"), (tmpDir) =>
+    run("sh", [script, tmpDir, ...debianSources()]),
+  );
+  return { kernel: path.join(folder, "vmlinuz"), layer: path.join(folder, "layer") };
+}
+
 /** This machine's own apt sources for bookworm. With none, mmdebstrap picks Debian's default mirror. */
-export function debianSources(): string[] {
+function debianSources(): string[] {
   const folder = "/etc/apt/sources.list.d";
   const files = existsSync(folder) ? readdirSync(folder).map((name) => path.join(folder, name)) : [];
   return ["/etc/apt/sources.list", ...files]

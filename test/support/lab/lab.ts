@@ -4,12 +4,13 @@ import { run } from "../run";
 import { Cable } from "./cable";
 import { ContainerHost } from "./container-host";
 import type { Host, HostSettings } from "./host";
-import { prepareLab } from "./image";
+import { prepareLab, prepareVirtualMachine } from "./image";
 import { generateKey } from "./keys";
 import { Machine, type MachineSettings } from "./machine";
 import { Nat } from "./nat";
 import { Shell } from "./shell";
 import { labAddress, labAddress6, Port, Switch } from "./switch";
+import { VirtualHost } from "./virtual-host";
 import { Workspace } from "./workspace";
 
 export interface HostOptions {
@@ -82,6 +83,23 @@ export class Lab extends Shell {
     });
     await options.behind?.forwardSsh(host.connection.ssh.port, host.address);
     await this.inTurn(() => host.start());
+    return host;
+  }
+
+  /** Boots a host with Debian's own kernel under QEMU. It is slow, but has WireGuard, ipvlan, 802.1Q and Open vSwitch. */
+  async addVirtualMachine(name: string, options: HostOptions = {}): Promise<Host> {
+    const placed = this.placeHost(name, options);
+    const { kernel, layer } = await prepareVirtualMachine();
+    const host = new VirtualHost({
+      ...placed,
+      folder: this.workspace.path("hosts", name),
+      layers: [layer, ...this.layers],
+      lab: this,
+      keyFile: this.keyFile,
+      kernel,
+    });
+    await options.behind?.forwardSsh(host.connection.ssh.port, host.address);
+    await host.start();
     return host;
   }
 

@@ -74,12 +74,17 @@ export class Port {
   readonly mac: string;
   private state = { plugged: true, dropping: false };
   private present = false;
+  private afterChange?: () => Promise<void>;
 
   constructor(
     private readonly on: Switch,
     readonly nic: NicSettings,
   ) {
     ({ name: this.link, mac: this.mac } = on.nextLink());
+  }
+
+  get plugged(): boolean {
+    return this.state.plugged;
   }
 
   /** Makes the NIC in a namespace. */
@@ -91,6 +96,14 @@ export class Port {
     await ip(namespace, this.setupCommands());
   }
 
+  /** Makes a tap on the switch instead, for a virtual machine. */
+  async connectTap(afterChange: () => Promise<void>): Promise<void> {
+    const { mtu = 1500 } = this.nic;
+    await this.on.ip([`tuntap add ${this.link} mode tap`, `link set ${this.link} mtu ${mtu}`, this.stateCommand()]);
+    this.present = true;
+    this.afterChange = afterChange;
+  }
+
   async disconnect(): Promise<void> {
     if (!this.present) return;
     this.present = false;
@@ -100,7 +113,9 @@ export class Port {
 
   async change(state: Partial<Port["state"]>): Promise<void> {
     this.state = { ...this.state, ...state };
-    if (this.present) await this.on.ip([this.stateCommand()]);
+    if (!this.present) return;
+    await this.on.ip([this.stateCommand()]);
+    await this.afterChange?.();
   }
 
   /** The `ip` commands that configure the NIC's own end. */
