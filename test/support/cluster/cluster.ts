@@ -75,7 +75,7 @@ export class Cluster {
   get<K extends keyof Kinds>(kind: K, name: string, scope?: Scope): Promise<Kinds[K]>;
   get<T = KubeObject>(kind: string, name: string, scope?: Scope): Promise<T>;
   async get(kind: string, name: string, { namespace = "default" }: Scope = {}): Promise<unknown> {
-    return JSON.parse(await this.kubectl(["get", kind, name, "--namespace", namespace, "--output=json"]));
+    return JSON.parse(await this.kubectl(["get", kind, name, "--namespace", namespace, "--output=json"])) as unknown;
   }
 
   async exists(kind: string, name: string, { namespace = "default" }: Scope = {}): Promise<boolean> {
