@@ -22,6 +22,7 @@ const endpoint = (settings: Properties) => ({
   port: server.port,
   user: "root",
   dialErrorLimit: 1,
+  perDialTimeout: 15,
   ...settings,
 });
 const via = (settings: Properties) => ({ connection: secret(endpoint(settings)) });
@@ -53,7 +54,7 @@ describe("configure and check", () => {
   });
 
   it("makes the connection secret, known or not, and passes a bad logging value", async () => {
-    const connection = endpoint({ perDialTimeout: 15 });
+    const connection = endpoint({});
     expect(await plugin.check({ connection, logging: "loud" })).toEqual({
       inputs: { connection: secret(connection), logging: "loud" },
       failures: [],
