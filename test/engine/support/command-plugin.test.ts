@@ -63,10 +63,20 @@ describe("configure and check", () => {
     expect([isSecret(inputs.connection), reveal(inputs.connection)]).toEqual([true, unknown]);
   });
 
-  it("refuses an unknown key", async () => {
-    expect((await plugin.check(command({ extra: 1 }))).failures).toEqual([
-      { property: "extra", reason: "Unrecognized field 'extra' on 'remote.CommandInputs'" },
-    ]);
+  it.each<[string, Properties, string]>([
+    ["extra", { extra: 1 }, "Unrecognized field 'extra' on 'remote.CommandInputs'"],
+    ["stdin", { stdin: 3 }, "Field 'stdin' on 'remote.CommandInputs' must be a 'string'"],
+    ["connection", { connection: undefined }, "Missing required field 'connection' on 'remote.CommandInputs'"],
+    ["connection", { connection: { host: "one", extra: 1 } }, "Unrecognized field 'extra' on 'remote.Connection'"],
+    [
+      "connection",
+      { connection: { host: "one", proxy: { host: "two", proxy: {} } } },
+      "Unrecognized field 'proxy' on 'remote.ProxyConnection'",
+    ],
+  ])("refuses a bad %s (%#)", async (property, inputs, reason) => {
+    const { failures } = await plugin.check(command(inputs));
+    expect(failures.map((failure) => failure.property)).toEqual([property]);
+    expect(failures[0]?.reason).toContain(reason);
   });
 });
 
@@ -81,6 +91,7 @@ describe("diff", () => {
     ["a removed input", { delete: "a" }, {}, { delete: DELETE }],
     ["stdin to unknown", { stdin: "a" }, { stdin: unknown }, { stdin: UPDATE }],
     ["stdin to secret", { stdin: "a" }, { stdin: secret("a") }, { stdin: UPDATE }],
+    ["stdin to an unknown secret", { stdin: "a" }, { stdin: secret(unknown) }, {}],
     ["a variable", { environment: { A: "1" } }, { environment: { A: "2" } }, { "environment.A": UPDATE }],
     ["the host", {}, { connection: host("other") }, { connection: UPDATE }],
     ["a trigger", { triggers: ["a"] }, { triggers: ["b"] }, { "triggers[0]": UPDATE }],

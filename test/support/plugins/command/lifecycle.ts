@@ -2,7 +2,8 @@ import { randomBytes } from "node:crypto";
 import type { Readable } from "node:stream";
 import { diffProperties } from "../diff";
 import type { Changes, Operation, ResourceType } from "../server";
-import { reveal, secret, unknown, unknownSecret, type Properties } from "../values";
+import { isSecret, reveal, unknown, type Properties } from "../values";
+import { check, type Shape } from "./check";
 import type { Connection } from "./dial";
 
 /** A Command's properties, in clear. */
@@ -33,33 +34,25 @@ export interface Job {
 /** Runs a job to its end. Resolves to the reason if the command failed, and rejects if it could not be started. */
 export type Runner = (job: Job) => Promise<string | undefined>;
 
-const commonInputs = [
-  ...["create", "update", "delete", "triggers"],
-  ...["stdin", "logging", "environment", "addPreviousOutputInEnv"],
-];
 const unknownOutput = { stdout: unknown, stderr: unknown };
 
 /** What local.Command and remote.Command share: all but how a command is run. */
-export function commandResource(module: "local" | "remote", ownInputs: string[], runner: Runner): ResourceType {
-  const names = [...commonInputs, ...ownInputs];
+export function commandResource(shape: Shape, runner: Runner): ResourceType {
+  const names = Object.keys(shape.fields);
 
   const diff = (state: Properties, inputs: Properties): Changes => {
-    const changes = diffProperties(names, state, inputs);
-    if (reveal(inputs.connection) === unknown) delete changes.connection;
+    // The real provider overlooks an input that becomes an unknown secret, as an unknown connection always is.
+    const compared = names.filter(
+      (name) => !(name in state && isSecret(inputs[name]) && reveal(inputs[name]) === unknown),
+    );
+    const changes = diffProperties(compared, state, inputs);
     if (changes.triggers) changes.triggers = `${changes.triggers as "ADD" | "DELETE" | "UPDATE"}_REPLACE`;
     return changes;
   };
 
   return {
     diff,
-    check: (inputs) => {
-      const strangers = Object.keys(inputs).filter((name) => !names.includes(name));
-      const failures = strangers.map(
-        (name) => [name, `Unrecognized field '${name}' on '${module}.CommandInputs'`] as const,
-      );
-      const connection = inputs.connection === unknown ? unknownSecret : inputs.connection && secret(inputs.connection);
-      return { inputs: { ...inputs, connection }, failures: Object.fromEntries(failures) };
-    },
+    check: (inputs) => check(shape, inputs),
     create: async (inputs, operation) => {
       const id = operation.name + randomBytes(4).toString("hex");
       if (operation.preview) return { id, state: { ...inputs, ...unknownOutput } };

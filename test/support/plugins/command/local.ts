@@ -17,7 +17,7 @@ export const runLocally: Runner = (job) => {
     child.on("error", (error) => resolve(error.message));
     child.on("close", (code, signal) => {
       if (code === 0) resolve(undefined);
-      else resolve(signal ? `signal: ${signal}` : `exit status ${String(code)}`);
+      else resolve(signal ? `signal: ${signal === "SIGKILL" ? "killed" : signal}` : `exit status ${String(code)}`);
     });
   });
 };

@@ -6,7 +6,7 @@ import type { Job, Runner } from "./lifecycle";
 
 export const runRemotely: Runner = async (job) => {
   const { connection, stdin } = job.settings;
-  if (!connection) throw new Error("Missing required field 'connection' on 'remote.CommandInputs'");
+  if (!connection) throw new Error("A remote.Command has no connection.");
   const client = await dial(connection, job.operation);
   try {
     return await new Promise((resolve, reject) => {
