@@ -14,6 +14,13 @@ export const mapRecord = <T, U>(
 export const lookUp = <T>(record: Readonly<Record<string, T>> | undefined, name: string): T | undefined =>
   record && Object.hasOwn(record, name) ? record[name] : undefined;
 
+/** For a name that the checks have shown to be there. */
+export function entryOf<T>(record: Readonly<Record<string, T>>, name: string): T {
+  const entry = lookUp(record, name);
+  if (entry === undefined) throw new Error(`There is no entry named ${JSON.stringify(name)}`);
+  return entry;
+}
+
 /** Drops the keys whose value is undefined, so that spreading the result overrides nothing by accident. */
 export const withoutUndefined = <T extends object>(value: T): T =>
   Object.fromEntries(Object.entries(value).filter(([, field]) => field !== undefined)) as T;

@@ -27,13 +27,15 @@ export const shellVariables = (variables: Readonly<Record<string, ShellValue>>):
     .map(([name, value]) => `${name}=${shellQuote(String(value ?? ""))}`)
     .join("\n");
 
-// The state holds every step's stdin twice, and is rewritten for every step, so long scripts travel compressed.
-// fflate gives the same bytes on every machine; Node's zlib does not, which would show as a change.
-function pack(code: string): string {
-  if (code.length < 1500) return code;
-  const packed = Buffer.from(gzipSync(Buffer.from(code), { level: 9, mtime: 0 })).toString("base64");
-  return `code=$(echo ${packed} | base64 -d | gzip -d)\neval "$code"`;
-}
+/**
+ * Text for `base64 -d | gzip -d`. The state holds every step's stdin twice, and is rewritten for every step.
+ * fflate gives the same bytes on every machine; Node's zlib does not, which would show as a change.
+ */
+export const compress = (text: string): string =>
+  Buffer.from(gzipSync(Buffer.from(text), { level: 9, mtime: 0 })).toString("base64");
+
+const pack = (code: string): string =>
+  code.length < 1500 ? code : `code=$(echo ${compress(code)} | base64 -d | gzip -d)\neval "$code"`;
 
 /** The code of a host step, ready to send. */
 export type HostScript = () => string;

@@ -1,7 +1,8 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2086
 # Runs the rest of stdin as root, for at most $limit seconds. The lines are joined into one, hence the semicolons.
+# sudo drops the environment, so the client's address and port and the server's go as arguments.
 [ "$(id -u)" = 0 ] || { set -- sudo -n; "$@" true || {
   echo "$(uname -n): log in as root, or allow $(id -un) sudo with no password."; exit 1; }; } >&2;
-"$@" timeout -k 5 "$limit" sh -s; s=$?;
+"$@" timeout -k 5 "$limit" sh -s $SSH_CONNECTION; s=$?;
 [ $s != 124 ] || echo "$(uname -n): stopped after $limit s. See what hangs there, then retry." >&2;
 exit $s
