@@ -1,0 +1,171 @@
+// The rules about the backend, peers, filters and reflectors.
+import { overlaps, parseAddress, parseCidr, specialUse } from "../../core/addresses";
+import { dnsSubdomain } from "../../core/fields";
+import { duplicates, lookUp, sortedEntries } from "../../core/records";
+import { formatPath, listWords, type Report } from "../../core/report";
+import { suggest } from "../../core/suggest";
+import type { CalicoNetworkArgs } from "../args";
+import { needsBird, usesBgp } from "../defaults";
+import { bgpPeer, filterRule } from "../objects";
+import { type DeclaredPeer, declaredPeers, isReflector, reflectorLabel, reflectorPeerings } from "../plan";
+import type { CalicoSpec } from "../spec";
+import { checkBgpConfiguration, filterRuleFault } from "../upstream/bgp";
+import { faultsAt } from "../upstream/objects";
+import { checkBgpPeer } from "../upstream/peer";
+import { machineAddressRule } from "./network";
+
+const calicoDefaultAsNumber = 64512;
+
+/** Finds what is wrong with a router's address. */
+export function routerAddressRule(spec: CalicoSpec): (text: string | undefined) => string | undefined {
+  const machineFault = machineAddressRule(spec);
+  return (text) => {
+    const address = parseAddress(text);
+    if (!address) return undefined;
+    const special = specialUse(address);
+    if (special && !special.includes("link-local")) return `is in ${special}. Give the router's own address.`;
+    const pods = address.family === 4 ? "podCidr" : "podCidrV6";
+    if (spec[pods] !== undefined) return machineFault(text);
+    return `is IPv${address.family}, which nodes peer over only if ${pods} is set. Give the router's other address.`;
+  };
+}
+
+function checkBackend(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): void {
+  if (spec.backend === "bird") return;
+  const pools = sortedEntries(spec.pools).filter(([, pool]) =>
+    spec.backend === "vxlan" ? needsBird(pool) : pool.encapsulation !== "none",
+  );
+  const needs = [
+    ...pools.map(([name, pool]) => `the pool ${name} (${pool.encapsulation})`),
+    ...(usesBgp(args) ? ["peers, reflectors and advertised services"] : []),
+  ];
+  if (needs.length === 0) return;
+  report.problem(
+    ["backend"],
+    `"${spec.backend}" makes no routes for ${listWords(needs)}. Leave backend out, and it fits.`,
+  );
+}
+
+function checkPeers(spec: CalicoSpec, report: Report): void {
+  const addressFault = routerAddressRule(spec);
+  const filters = Object.keys(spec.bgp.filters);
+  for (const { path, node, peer } of declaredPeers(spec)) {
+    const faults = faultsAt(report, path, { peerIP: "address" });
+    const pending = peer.hasAddress && { peerIP: "" };
+    if (report.isSound(...path, "peerSelector") || peer.peerSelector !== undefined) {
+      checkBgpPeer({ ...pending, ...bgpPeer(peer, node) }, faults);
+    }
+
+    const isOwn =
+      node !== undefined && peer.address !== undefined && lookUp(spec.nodes, node)?.address === peer.address;
+    const fault = isOwn ? "is the node's own address. Give the router's." : addressFault(peer.address);
+    if (fault) faults.problem("peerIP", `${peer.address ?? ""} ${fault}`);
+    if (peer.port !== undefined && !peer.hasAddress) faults.problem("port", "goes with address. Leave it out.");
+    if (peer.objectName.length > 253 && path.every((step) => dnsSubdomain.safeParse(step).success)) {
+      faults.problem("objectName", "would be longer than 253 characters. Set a shorter one.");
+    }
+    for (const [position, name] of (peer.filters ?? []).entries()) {
+      if (filters.includes(name) || !report.isSound("bgp", "filters", name)) continue;
+      const message = `${JSON.stringify(name)} is not in bgp.filters.`;
+      // On a cluster that ran Calico before, a filter may have been made by hand.
+      if (spec.install && !spec.adopt) faults.problem(["filters", position], `${message} ${suggest(name, filters)}`);
+      else report.warn([...path, "filters", position], `${message} Calico ignores it unless the cluster has it.`);
+    }
+  }
+}
+
+function checkPeerClashes(spec: CalicoSpec, report: Report): void {
+  const peers = declaredPeers(spec);
+  const places = (others: DeclaredPeer[]) => listWords(others.map(({ path }) => formatPath(path)));
+  for (const [first, ...others] of duplicates(peers, ({ peer }) => peer.objectName)) {
+    report.problem(
+      first.path,
+      `would be the BGPPeer ${first.peer.objectName}, as would ${places(others)}. Set objectName.`,
+    );
+  }
+  const reserved = reflectorPeerings(spec).map(({ name }) => name);
+  for (const { path, peer } of peers.filter(({ peer }) => reserved.includes(peer.objectName))) {
+    report.problem(path, `would be the BGPPeer ${peer.objectName}, which the reflectors use. Set objectName.`);
+  }
+
+  const sessionOf = ({ node, peer }: DeclaredPeer) => {
+    const address = parseAddress(peer.address);
+    return address && JSON.stringify([node, peer.nodeSelector, String(address.first), peer.port ?? 179]);
+  };
+  for (const [first, ...others] of duplicates(peers, sessionOf)) {
+    report.problem(
+      [...first.path, "address"],
+      `is also the router of ${places(others)}, for the same nodes. Keep one.`,
+    );
+  }
+}
+
+function checkFilters(spec: CalicoSpec, report: Report): void {
+  for (const [name, filter] of sortedEntries(spec.bgp.filters)) {
+    for (const direction of ["import", "export"] as const) {
+      for (const [position, rule] of filter[direction].entries()) {
+        const path = ["bgp", "filters", name, direction, position];
+        const fault = filterRuleFault(filterRule(rule));
+        if (fault && report.isSound(...path, "cidr")) report.problem(path, fault);
+      }
+    }
+  }
+}
+
+function checkAdvertisements(spec: CalicoSpec, report: Report): void {
+  const { advertise } = spec.bgp;
+  const path = ["bgp", "advertise"];
+  const lacksRange = (["serviceCidr", "serviceCidrV6"] as const).every((key) => !spec[key] && report.isSound(key));
+  if (advertise.clusterIps && lacksRange) {
+    report.problem([...path, "clusterIps"], "needs the range to advertise. Set serviceCidr or serviceCidrV6.");
+  }
+  for (const key of ["externalIps", "loadBalancerIps"] as const) {
+    for (const [position, text] of (advertise[key] ?? []).entries()) {
+      const range = parseCidr(text);
+      const [name] =
+        sortedEntries(spec.pools).find(([, pool]) => {
+          const poolRange = parseCidr(pool.cidr);
+          return range && poolRange && overlaps(range, poolRange) && !pool.uses.includes("loadBalancer");
+        }) ?? [];
+      if (name)
+        report.problem([...path, key, position], `${text} overlaps the pool ${name}. Keep pods and services apart.`);
+    }
+  }
+}
+
+function checkTopology(spec: CalicoSpec, report: Report): void {
+  const { nodeMesh, hasNodeMeshPassword, asNumber = calicoDefaultAsNumber, peers, peerWithAllReflectors } = spec.bgp;
+  const password = hasNodeMeshPassword ? { secretKeyRef: { name: "", key: "" } } : undefined;
+  const faults = faultsAt(report, ["bgp"], { nodeToNodeMeshEnabled: "nodeMesh" });
+  checkBgpConfiguration({ nodeToNodeMeshEnabled: nodeMesh, nodeMeshPassword: password }, faults);
+
+  const nodes = sortedEntries(spec.nodes);
+  for (const [name] of nodes.filter(([, node]) => Object.hasOwn(node.labels, reflectorLabel))) {
+    report.problem(["nodes", name, "labels", reflectorLabel], "comes with routeReflectorClusterId. Set that instead.");
+  }
+  const reflectors = nodes.filter(([, node]) => isReflector(node));
+  const reflectorNumbers = new Set(reflectors.map(([, node]) => node.asNumber ?? asNumber));
+  const strangers = nodes.filter(([, node]) => !reflectorNumbers.has(node.asNumber ?? asNumber)).map(([name]) => name);
+  if (reflectors.length > 0 && strangers.length > 0) {
+    const cure = "Routes are reflected only within one AS, so give a reflector and its clients the same number.";
+    report.warn(["nodes"], `no reflector has the AS number of ${listWords(strangers)}. ${cure}`);
+  }
+
+  const hasSharedPeering = Object.keys(peers).length > 0 || (reflectors.length > 0 && peerWithAllReflectors);
+  if (nodeMesh !== false || hasSharedPeering || spec.backend !== "bird" || !Object.values(spec.pools).some(needsBird))
+    return;
+  const alone = nodes.filter(([, node]) => Object.keys(node.peers).length === 0 && !isReflector(node));
+  if (alone.length > 0 || nodes.length === 0) {
+    const who = nodes.length === 0 ? "the nodes" : listWords(alone.map(([name]) => name));
+    report.warn(["bgp", "nodeMesh"], `is off, and nothing here peers with ${who}. Add peers, or set it to true.`);
+  }
+}
+
+export function checkBgp(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): void {
+  checkBackend(args, spec, report);
+  checkPeers(spec, report);
+  checkPeerClashes(spec, report);
+  checkFilters(spec, report);
+  checkAdvertisements(spec, report);
+  checkTopology(spec, report);
+}

@@ -1,0 +1,136 @@
+// The rules about ranges, pools and MTUs.
+import { contains, overlaps, parseAddress, parseCidr, specialUse } from "../../core/addresses";
+import { duplicates, sortedEntries } from "../../core/records";
+import { listWords, type Report } from "../../core/report";
+import type { CalicoNetworkArgs } from "../args";
+import { plainText } from "../defaults";
+import { familyOf } from "../mtu";
+import { ipPool } from "../objects";
+import type { CalicoPoolSpec, CalicoSpec } from "../spec";
+import { faultsAt } from "../upstream/objects";
+import { checkIpPool, overlappingPools } from "../upstream/pool";
+
+const families = [
+  { family: 4, pods: "podCidr", services: "serviceCidr", detection: "addressDetection" },
+  { family: 6, pods: "podCidrV6", services: "serviceCidrV6", detection: "addressDetectionV6" },
+] as const;
+
+const poolArgNames = {
+  ipipMode: "encapsulation",
+  vxlanMode: "encapsulation",
+  allowedUses: "uses",
+  disableBGPExport: "disableBgpExport",
+};
+
+const isForPods = (pool: CalicoPoolSpec): boolean => !pool.uses.includes("loadBalancer");
+
+/** Finds what is wrong with the address of a machine. Text that is no address, such as a DNS name, passes. */
+export function machineAddressRule(spec: CalicoSpec): (text: string | undefined) => string | undefined {
+  const ranges = families
+    .flatMap(({ pods, services }) => [pods, services])
+    .map((key) => ({ name: `${key} (${spec[key] ?? ""})`, range: parseCidr(spec[key]) }));
+  return (text) => {
+    const address = parseAddress(text);
+    const taken = address && ranges.find(({ range }) => range && contains(range, address));
+    return taken && `lies inside ${taken.name}, so pods could not reach it. Choose a range that no machine is in.`;
+  };
+}
+
+function checkRanges(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): void {
+  if (families.every(({ pods }) => spec[pods] === undefined && report.isSound(pods))) {
+    report.problem(["podCidr"], "is required. Set it, or podCidrV6 for a cluster with IPv6 only.");
+    return;
+  }
+  for (const { pods, services, detection } of families) {
+    for (const key of [services, detection]) {
+      if (args[key] === undefined || spec[pods] !== undefined || !report.isSound(pods)) continue;
+      report.problem([key], `is for a family that has no pod range. Set ${pods}, or leave this out.`);
+    }
+    for (const key of [pods, services]) {
+      const range = parseCidr(spec[key]);
+      const special = range && specialUse(range);
+      if (special) report.problem([key], `${spec[key] ?? ""} overlaps ${special}. Choose a range that can be routed.`);
+    }
+  }
+}
+
+function checkPlacement(pool: CalicoPoolSpec, spec: CalicoSpec, problem: (message: string) => void, report: Report) {
+  const range = parseCidr(pool.cidr);
+  if (!range) return;
+  const { pods, services } = families[range.family === 4 ? 0 : 1];
+  const podRange = parseCidr(spec[pods]);
+  const serviceRange = parseCidr(spec[services]);
+  if (serviceRange && overlaps(range, serviceRange)) {
+    problem(`${pool.cidr} overlaps ${services} (${spec[services] ?? ""}). Keep pods and services apart.`);
+  }
+  if (!isForPods(pool) || !report.isSound(pods)) return;
+  if (!podRange) problem(`${pool.cidr} is IPv${range.family}, and ${pods} is not set. Set it.`);
+  else if (!contains(podRange, range)) {
+    problem(`${pool.cidr} is not inside ${pods} (${spec[pods] ?? ""}), where kube-proxy expects pods. Move it there.`);
+  }
+}
+
+function checkPools(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): void {
+  const pools = sortedEntries(spec.pools);
+  for (const [name, pool] of pools) {
+    // A default pool has no place in the args, so its faults are those of the range that it is made from.
+    const source = families[name.endsWith("-ipv6") ? 1 : 0].pods;
+    const faults = args.pools
+      ? faultsAt(report, ["pools", name], poolArgNames)
+      : faultsAt(report, [], { cidr: source });
+    const range = parseCidr(pool.cidr);
+    if (args.pools || (range && !specialUse(range))) checkIpPool(ipPool(pool), faults);
+    checkPlacement(pool, spec, (message) => faults.problem("cidr", message), report);
+  }
+  if (!args.pools) return;
+  for (const { name, message } of overlappingPools(pools.map(([name, { cidr }]) => ({ name, cidr })))) {
+    report.problem(["pools", name, "cidr"], message);
+  }
+
+  const isWhole = report.isSound("pools") && !report.problems.some(({ path }) => path.startsWith("pools"));
+  for (const { family, pods } of spec.install && isWhole ? families : []) {
+    if (parseCidr(spec[pods])?.family !== family) continue;
+    const active = pools.map(([, pool]) => pool).filter((pool) => familyOf(pool) === family && !pool.disabled);
+    const needsTunnelAddress = (spec.wireguard ?? false) || active.some((pool) => pool.encapsulation !== "none");
+    if (!active.some((pool) => pool.uses.includes("workload"))) {
+      report.problem(["pools"], `has no enabled pool for pods in ${pods}, so no pod could start. Add or enable one.`);
+    } else if (needsTunnelAddress && !active.some((pool) => pool.uses.includes("tunnel"))) {
+      report.problem(["pools"], `has no enabled IPv${family} pool for the nodes' tunnels. Add "tunnel" to one's uses.`);
+    }
+  }
+}
+
+function checkMachines(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): void {
+  const faultOf = machineAddressRule(spec);
+  for (const [name, node] of sortedEntries(args.nodes)) {
+    for (const key of node.host === node.address ? (["address"] as const) : (["address", "host"] as const)) {
+      const text = plainText(node[key]);
+      const fault = faultOf(text);
+      if (fault) report.problem(["nodes", name, key], `${text ?? ""} ${fault}`);
+    }
+  }
+  const addressOf = ([, node]: [string, { address?: string }]) => parseAddress(node.address)?.first.toString();
+  for (const [[first, { address = "" }], ...others] of duplicates(sortedEntries(spec.nodes), addressOf)) {
+    const names = listWords(others.map(([name]) => name));
+    report.problem(["nodes", first, "address"], `${address} is also the address of ${names}. Give each node its own.`);
+  }
+}
+
+function checkMtu(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): void {
+  const key = args.podMtu === undefined ? "underlayMtu" : "podMtu";
+  if (args.podMtu !== undefined && args.underlayMtu !== undefined) {
+    report.problem(["podMtu"], "follows from underlayMtu. Keep one of them.");
+  } else if (spec.podCidrV6 !== undefined && spec.podMtu !== undefined && spec.podMtu < 1280 && report.isSound(key)) {
+    report.problem(
+      [key],
+      `leaves pods an MTU of ${spec.podMtu}, and IPv6 needs 1280. Raise it by ${1280 - spec.podMtu}.`,
+    );
+  }
+}
+
+export function checkNetwork(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): void {
+  checkRanges(args, spec, report);
+  checkPools(args, spec, report);
+  checkMachines(args, spec, report);
+  checkMtu(args, spec, report);
+}
