@@ -1,5 +1,6 @@
 import { prepareCluster } from "../cluster";
 import { prepareLab } from "../lab";
+import { prepareVirtualMachine } from "../lab/image";
 import { linuxRoot, requirement, skipped } from "../skip";
 import {
   canGetKubernetes,
@@ -37,6 +38,7 @@ export async function prepareTiers(wanted: Tier[], tally: Tally): Promise<Tier[]
   const downloads = async () => {
     if (!linuxRoot.met) return;
     await prepareLab();
+    if (tiers.includes("vm")) await prepareVirtualMachine();
     if (canGetKubernetes()) await prepareCluster();
   };
   await Promise.all([tally.attempt("Building the toolchain", builds), tally.attempt("Preparing the lab", downloads)]);
