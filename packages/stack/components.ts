@@ -1,5 +1,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
+import { KubenetMesh } from "../kubenet";
+import { kubenetShape } from "../kubenet/shape";
 
 /** How the ready stack makes a component from its config key. */
 interface StackComponent {
@@ -13,4 +15,12 @@ interface StackComponent {
 }
 
 /** By config key, in the order of deployment: mesh, calico and contiv, and then multus, which wraps a primary network. */
-export const components: Record<string, StackComponent> = {};
+export const components: Record<string, StackComponent> = {
+  mesh: {
+    shape: kubenetShape,
+    create(name, args, opts) {
+      const mesh = new KubenetMesh(name, args, opts);
+      return { resource: mesh, outputs: { nodes: mesh.nodes, externalPeers: mesh.externalPeers, graph: mesh.graph } };
+    },
+  },
+};

@@ -14,10 +14,13 @@ export class Hub {
    * this among them, reverting the program would end green on a half-changed host.
    */
   readonly attempt: pulumi.Output<string>;
+  /** For `dependsOn`. */
+  readonly resource: pulumi.Resource;
 
   constructor(name: string, text: pulumi.Input<string>, opts: pulumi.CustomResourceOptions) {
     const hub = new local.Command(name, { stdin: text }, { ...opts, replaceOnChanges: ["stdin"] });
     this.text = hub.stdin.apply((echoed) => echoed ?? "");
     this.attempt = hub.id;
+    this.resource = hub;
   }
 }

@@ -1,0 +1,83 @@
+# shellcheck shell=sh disable=SC2154,SC2016
+# Kernel settings, the tunnel and the bridge, and addresses.
+
+reads() { [ -e "$1" ] && { read -r value || :; } <"$1" && [ "$value" = "$2" ]; }
+exists() { [ -e "/sys/class/net/$1" ]; }
+
+set_kernel() {
+  [ ! -e "/proc/sys/net/$1" ] || reads "/proc/sys/net/$1" "$2" || {
+    echo "sysctl net/$1=$2"
+    echo "$2" >"/proc/sys/net/$1" || complain "cannot set net/$1."
+  }
+}
+
+sync_kernel() {
+  set_kernel ipv4/ip_forward 1
+  # Without it, a Service's answer from a pod on the same bridge is not translated back.
+  [ -e /proc/sys/net/bridge ] || modprobe br_netfilter 2>/dev/null
+  set_kernel bridge/bridge-nf-call-iptables 1
+  $dual_stack || return 0
+  set_kernel bridge/bridge-nf-call-ip6tables 1
+  reads /proc/sys/net/ipv6/conf/all/forwarding 1 && return
+  # Forwarding drops the default routes that routers advertised, except on links whose accept_ra is 2.
+  for link in /sys/class/net/*; do
+    link=${link##*/}
+    if [ "$link" != "$bridge" ] && ! exists "$link/brport" && reads "/proc/sys/net/ipv6/conf/$link/accept_ra" 1; then
+      set_kernel "ipv6/conf/$link/accept_ra" 2
+    fi
+  done
+  set_kernel ipv6/conf/all/forwarding 1
+}
+
+make_tunnel() {
+  echo "making $tunnel"
+  ip link add "$tunnel" type wireguard 2>/dev/null && return
+  # In a unit of its own, or it would end with the run that starts it.
+  systemctl stop kubenet-wireguard.service 2>/dev/null
+  systemd-run -q --collect --unit kubenet-wireguard --service-type forking "$(command -v wireguard-go)" "$tunnel" ||
+    complain "cannot make $tunnel. Use a kernel with WireGuard, or install wireguard-go."
+}
+
+# remove_bridges [NAME_TO_KEEP]
+remove_bridges() {
+  for link in /sys/class/net/*/bridge; do
+    link=${link%/*}
+    if [ "${link##*/}" != "${1-}" ] && reads "$link/ifalias" kubenet; then change ip link del "${link##*/}"; fi
+  done
+}
+
+raise() {
+  read -r flags <"/sys/class/net/$1/flags"
+  [ $((flags & 1)) = 1 ] || change ip link set "$1" up
+}
+
+sync_links() {
+  remove_bridges "$bridge"
+  exists "$tunnel" || make_tunnel
+  exists "$bridge" || change ip link add "$bridge" address "$bridge_mac" alias kubenet type bridge
+  # A bridge that someone else made keeps the MAC that its pods know, for good.
+  reads "/sys/class/net/$bridge/ifalias" kubenet ||
+    change ip link set "$bridge" alias kubenet address "$(cat "/sys/class/net/$bridge/address")"
+  for link in "$tunnel" "$bridge"; do
+    exists "$link" || return 1
+    reads "/sys/class/net/$link/mtu" "$mtu" || change ip link set "$link" mtu "$mtu"
+    raise "$link"
+  done
+  for link in $zone_nics; do
+    if exists "$link"; then raise "$link"; else complain "the zone NIC $link is gone."; fi
+  done
+}
+
+# sync_addresses BRIDGE VIEW. Stale ones go first: deleting a subnet's first address would take a newer one along.
+sync_addresses() {
+  change_all "$(ip -o address | awk -v own=" $tunnel $1 " -v mark="metric $address_mark" '
+    $1 == "address" { order[++n] = $3 " dev " $2; wanted[order[n]]; mine[n] = index(own, " " $2 " "); nic[n] = $2 }
+    $1 ~ /:$/ {
+      address = $4 " dev " $2; live[address]
+      if (!(address in wanted) && (index($0, mark " ") || index(own, " " $2 " ") && /scope global/)) print "address del", address
+    }
+    END {
+      for (i = 1; i <= n; i++) if (!(order[i] in live) && (getline ignored < ("/sys/class/net/" nic[i] "/mtu")) >= 0)
+        print "address add", order[i], (mine[i] ? "" : mark), (order[i] ~ /:/ ? "nodad" : "")
+    }' "$2" -)"
+}

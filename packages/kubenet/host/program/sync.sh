@@ -1,0 +1,55 @@
+# shellcheck shell=sh disable=SC2154,SC2034
+# Makes the host match its view, or undoes it. Both print what they change, and nothing if there is nothing to do.
+network_manager_file=/etc/NetworkManager/conf.d/kubenet.conf
+
+# sync_file PATH TEXT: succeeds if it had to write.
+sync_file() {
+  holds "$1" "$2" && return 1
+  echo "writing $1"
+  printf '%s\n' "$2" | put "$1" 644 || failed=true
+}
+
+reload_network_manager() { ! systemctl -q is-active NetworkManager || systemctl reload NetworkManager; }
+
+sync_host() {
+  failed=false
+  if [ -d "${network_manager_file%/*}" ]; then
+    # It would otherwise strip our links of their addresses.
+    sync_file "$network_manager_file" "[device-kubenet]${nl}match-device=interface-name:$tunnel,interface-name:$bridge${nl}managed=0" &&
+      reload_network_manager
+  fi
+  sync_kernel
+  sync_firewall iptables "$filter4" "$nat4"
+  if $dual_stack; then sync_firewall ip6tables "$filter6" "$nat6"; fi
+  sync_links || return
+  sync_addresses "$bridge" "$view"
+  sync_wireguard || complain "cannot configure $tunnel. See the errors above."
+  watch_zones
+  sync_routes
+  # Last, because the node turns Ready when this file appears.
+  sync_file "$cni_file" "$(sed -n 's/^cni |//p' "$view")"
+  ! $failed
+}
+
+# remove_host [--keep-pods]. Forwarding stays on and zone NICs stay up: others may have come to rely on that.
+remove_host() {
+  failed=false
+  systemctl -q disable --now kubenet.timer kubenet.service 2>/dev/null
+  rm -f "$cni_file" "$units/kubenet.timer" "$units/kubenet.service"
+  if [ "${1-}" = --keep-pods ]; then
+    ! exists "$bridge" || ip link set "$bridge" alias ''
+  else
+    remove_bridges
+    rm -rf "/var/lib/cni/networks/$network"
+  fi
+  ! exists "$tunnel" || change ip link del "$tunnel"
+  sync_addresses '' /dev/null
+  remove_probe
+  sync_firewall iptables '' ''
+  sync_firewall ip6tables '' ''
+  if [ -f "$network_manager_file" ]; then rm "$network_manager_file" && reload_network_manager; fi
+  systemctl stop kubenet-wireguard.service 2>/dev/null
+  systemctl daemon-reload
+  systemctl reset-failed kubenet.service kubenet.timer 2>/dev/null
+  ! $failed && rm -rf "$view" "$state/endpoints" "$program" "$run"
+}

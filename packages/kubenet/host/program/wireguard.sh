@@ -1,0 +1,86 @@
+# shellcheck shell=sh disable=SC2154,SC2016
+# The tunnel's key, port and peers. Only a peer that differs is touched: `wg syncconf` would reset every peer's
+# allowed IPs, and overwrite the endpoints that were learned from behind NAT.
+
+# Looks up all DNS endpoints at once, so that one that hangs delays no other.
+resolve_endpoints() {
+  for host in $(with_peers '$1 == "peer" && $5 ~ /^[^[].*:/ && $5 !~ /^[0-9.]+:/ { sub(/:.*/, "", $5); print $5 }'); do
+    { timeout 3 getent ahosts "$host" || echo "$node: cannot resolve $host. The next run tries again." >&2; } |
+      awk -v host="$host" '$2 == "STREAM" { print "resolved", host, $1 }' &
+  done
+  wait
+}
+
+# Prints the wg configuration of the peers that differ, and a comment for each that must go.
+# The memo holds, by key, the endpoint that we last set and the one that the peer was last seen at. The first tells a
+# moved endpoint from a learned one. With the second, a rebooted host finds a peer behind NAT without waiting for it.
+peer_changes() {
+  memo=$state/endpoints
+  [ -f "$memo" ] || memo=/dev/null
+  with_peers '
+    $1 == "psk" { psk[$2] = $3 }
+    $1 == "memo" { was_set[$2] = $3; was_seen[$2] = $4; old_memo = old_memo $0 "\n" }
+    $1 == "resolved" { found[$2] = found[$2] " " ($3 ~ /:/ ? "[" $3 "]" : $3) }
+    /\t/ && NF == 8 { live[$1]; live_psk[$1] = $2; live_at[$1] = $3; live_ips[$1] = $4; shaken[$1] = $5; live_beat[$1] = $8 }
+
+    function to_dial(i, part, all, count, j) {
+      if (endpoint[i] ~ /^(-$|\[|[0-9.]+:)/) return endpoint[i]
+      split(endpoint[i], part, ":")
+      count = split(found[part[1]], all, " ")
+      for (j = 1; j <= count; j++) if (all[j] ":" part[2] == was_set[key[i]]) return was_set[key[i]]
+      return count ? all[1] ":" part[2] : "-"
+    }
+    function same_set(a, b, items, count, j) {
+      if ((count = split(a, items, ",")) != gsub(/,/, ",", b) + 1) return 0
+      for (j = 1; j <= count; j++) if (!index("," b ",", "," items[j] ",")) return 0
+      return 1
+    }
+    END {
+      for (i = 1; i <= n; i++) if (relay[i] != "-") relayed[relay[i]] = relayed[relay[i]] "," prefixes[i]
+      for (i = 1; i <= n; i++) {
+        if ((k = key[i]) == "-") continue
+        wanted[k]
+        dial = to_dial(i); now_at = live_at[k] ~ /:/ ? live_at[k] : "-"; move = "-"
+        if (dial != "-" && (dial != was_set[k] || now_at == "-" || '"$(date +%s)"' - shaken[k] > 180)) move = dial
+        else if (now_at == "-" && was_seen[k] ~ /:/) move = was_seen[k]
+        seen = dial != "-" ? dial : move != "-" ? move : now_at
+        new_memo = new_memo "memo " k " " dial " " seen "\n"
+
+        ips = prefixes[i] relayed[name[i]]
+        secret = name[i] in psk ? psk[name[i]] : "*" in psk ? psk["*"] : "(none)"
+        beat = kind[i] == "external" || !'"$keepalive"' ? "off" : '"$keepalive"'
+        text = ""
+        if (!same_set(ips, live_ips[k])) text = text "\nAllowedIPs=" ips
+        if (move != "-" && move != now_at) text = text "\nEndpoint=" move
+        if (secret != (k in live ? live_psk[k] : "(none)"))
+          text = text "\nPresharedKey=" (secret == "(none)" ? "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=" : secret)
+        if (beat != live_beat[k]) text = text "\nPersistentKeepalive=" beat
+        if (text) print "# setting peer " name[i] "\n[Peer]\nPublicKey=" k text
+      }
+      for (k in live) if (!(k in wanted)) print "#stale peer " k " remove"
+      if (new_memo != old_memo) printf "%s", new_memo > "'"$run"'/endpoints"
+    }' "$memo" -
+}
+
+sync_wireguard() {
+  dump=$(wg show "$tunnel" dump) || return
+  read -r private_key <"$key_file"
+  # shellcheck disable=SC2086 # the dump starts with the private key, the public key and the port
+  set -- $dump
+  [ "$1" = "$private_key" ] || change wg set "$tunnel" private-key "$key_file"
+  [ "$3" = "$port" ] || change wg set "$tunnel" listen-port "$port"
+
+  changes=$(printf '%s\n' "$(resolve_endpoints)" "$dump" | peer_changes) || return
+  case $changes in *"[Peer]"*)
+    printf '%s\n' "$changes" | sed -n 's/^# //p'
+    printf '%s\n' "$changes" | wg addconf "$tunnel" /dev/stdin || { rm -f "$run/endpoints" && return 1; }
+    ;;
+  esac
+  # shellcheck disable=SC2046
+  case $changes in *"#stale"*) change wg set "$tunnel" $(printf '%s\n' "$changes" | sed -n 's/^#stale //p') ;; esac
+  if [ -f "$run/endpoints" ]; then
+    # The memo is a convenience, so a full disk is no reason to stop.
+    (put "$state/endpoints" 600 <"$run/endpoints") 2>/dev/null
+    rm -f "$run/endpoints"
+  fi
+}

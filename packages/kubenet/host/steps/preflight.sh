@@ -1,0 +1,101 @@
+# shellcheck shell=sh disable=SC2154
+# What only the host can know. It changes nothing, and reports every problem at once.
+problems=
+refuse() { problems="$problems$nl  - $*"; }
+stop_if_refused() { [ -z "$problems" ] || fail "this host cannot join the mesh, and is unchanged:$problems"; }
+
+check_owner() {
+  [ -d /run/systemd/system ] || refuse "it does not run systemd, which restores the network at boot. Use a system that does."
+  ! $adopt || return 0
+  if [ -f "$role_unit" ]; then
+    refuse "the Ansible role runs its pod network. Set adopt to true to take it over."
+  elif [ -f "$state/owner" ]; then
+    read -r other <"$state/owner"
+    [ "${other%/*}" = "${owner%/*}" ] ||
+      refuse "it belongs to the mesh ${other%/*}, and a host has room for one. Remove it there first; or, if that is this mesh's old name, set adopt to true."
+  elif [ -e "/sys/class/net/$tunnel" ]; then
+    refuse "something else has made $tunnel. Remove that first."
+  fi
+}
+
+check_cni_files() {
+  for file in "${cni_file%/*}"/*; do
+    case $file in "$cni_file") return ;; *multus*) continue ;; *.conf | *.conflist | *.json) ;; *) continue ;; esac
+    [ "$(printf '%s\n' "$file" "$cni_file" | sort | head -n 1)" = "$file" ] || return 0
+    refuse "$file sorts before ${cni_file##*/}, so pods would use that network. Remove it, and what wrote it."
+  done
+}
+
+# check_mtu NIC OVERHEAD MARGIN_TO_ADVISE
+check_mtu() {
+  read -r link_mtu <"/sys/class/net/$1/mtu"
+  [ $((mtu + $2)) -le "$link_mtu" ] ||
+    refuse "$1 has an MTU of $link_mtu, too small for the mesh's $mtu. Set mtu to $((link_mtu - $3)) or less."
+}
+
+check_links() {
+  if $has_tunnels && [ -n "$default_nic" ]; then
+    case $default_address in *:*) check_mtu "$default_nic" 80 80 ;; *) check_mtu "$default_nic" 60 80 ;; esac
+  fi
+  for zone in $zones; do
+    nic=${zone%,*}
+    if [ ! -e "/sys/class/net/$nic" ]; then
+      refuse "it has no NIC $nic. Correct the zone's interfaces. It has:$(cd /sys/class/net && printf ' %s' * | cut -c 1-200)"
+    elif [ -e "/sys/class/net/$nic/master" ]; then
+      refuse "$nic is a port of a bridge or a bond. Name that in the zone instead."
+    else
+      check_mtu "$nic" 0 0
+    fi
+  done
+  if [ -e "/sys/class/net/$bridge" ] && [ ! -f "$role_unit" ] && ! holds "/sys/class/net/$bridge/ifalias" kubenet; then
+    refuse "something else has made $bridge. Remove it, or set bridge to another name."
+  fi
+  if [ -n "$(ss -Hlun "sport = :$port")" ] && [ "$(wg show "$tunnel" listen-port 2>/dev/null)" != "$port" ]; then
+    refuse "UDP port $port is taken. Set listenPort to another."
+  fi
+}
+
+check_networks() {
+  ours="dev $bridge |dev kube-ipvs0 "
+  for link in /sys/class/net/*/bridge; do
+    link=${link%/*}
+    ! holds "$link/ifalias" kubenet || ours="$ours|dev ${link##*/} "
+  done
+  for zone in $zones; do ours="$ours|^${zone#*,} dev ${zone%,*} "; done
+  [ ! -f "$role_unit" ] || ours="$ours| via "
+  for range in $ranges; do
+    found=$(local_networks "$range" "$ours" | head -n 3 | paste -sd , -)
+    [ -z "$found" ] || refuse "its network $found collides with $range. Choose a range that no host uses."
+  done
+  for lan in $routes; do
+    case $lan in *:*) family=-6 ;; *) family=-4 ;; esac
+    ip $family route show match "$lan" | grep -q . || [ -n "$(local_networks "$lan")" ] ||
+      refuse "it has no way to $lan. Connect that network, or take it out of routes."
+  done
+}
+
+# These two overrule our chain, and their rules are their owner's to change.
+check_firewalls() {
+  if [ -f /etc/ufw/ufw.conf ] && rules=$(ufw status verbose 2>/dev/null) && [ -z "${rules##*Status: active*}" ]; then
+    commands=
+    case $rules in *"allow (incoming)"*) ;; *)
+      echo "$rules" | grep -Eq "^$port(/udp)? .*ALLOW" || commands="$commands ufw allow $port/udp;"
+      for range in $pod_ranges; do
+        echo "$rules" | grep -Eq "ALLOW IN +$range" || commands="$commands ufw allow from $range;"
+      done
+      ;;
+    esac
+    [ -z "$commands" ] || refuse "ufw would block the mesh. Run:${commands%;}"
+  fi
+  if [ -e /run/firewalld ] && systemctl -q is-active firewalld; then
+    commands=
+    zone=$(firewall-cmd --get-zone-of-interface="$default_nic" 2>/dev/null || firewall-cmd --get-default-zone)
+    [ "$zone" = trusted ] || firewall-cmd -q --zone="$zone" --query-port="$port/udp" ||
+      commands="$commands firewall-cmd --permanent --zone=$zone --add-port=$port/udp;"
+    for range in $pod_ranges; do
+      firewall-cmd -q --zone=trusted --query-source="$range" ||
+        commands="$commands firewall-cmd --permanent --zone=trusted --add-source=$range;"
+    done
+    [ -z "$commands" ] || refuse "firewalld would block the mesh. Run:$commands firewall-cmd --reload"
+  fi
+}

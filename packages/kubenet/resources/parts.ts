@@ -1,0 +1,57 @@
+// The small resources of a mesh's tree.
+import { local, type remote } from "@pulumi/command";
+import * as pulumi from "@pulumi/pulumi";
+import type { Host, StepArgs } from "../../core/resources/host";
+import { componentType } from "../../core/summary";
+import { type HostReport, parseHostReport } from "../roster";
+import type { KubenetZoneSpec } from "../spec";
+
+/** A direct link. Its members' steps do the work; this shows it, and changes to it, in a preview. */
+export class KubenetZone extends pulumi.ComponentResource {
+  constructor(name: string, zone: KubenetZoneSpec, opts: pulumi.ComponentResourceOptions) {
+    super(componentType("KubenetZone"), name, zone, opts);
+  }
+}
+
+/** A node's key pair. The private half is made on the host by the first step, and never leaves it. */
+export class KubenetKey extends pulumi.ComponentResource {
+  readonly step: remote.Command;
+  /** Undefined while the host has never been online. */
+  readonly report: pulumi.Output<HostReport | undefined>;
+
+  constructor(
+    name: string,
+    args: { version: number; host: Host; step: StepArgs },
+    opts: pulumi.ComponentResourceOptions,
+  ) {
+    super(componentType("KubenetKey"), name, { version: args.version }, opts);
+    this.step = args.host.step("prepare", args.step, { parent: this });
+    this.report = this.step.stdout.apply(parseHostReport);
+  }
+}
+
+async function isKnown(output: pulumi.Output<unknown>): Promise<boolean> {
+  let known = false;
+  // `apply` runs on known values only, and `isSecret` waits for it either way.
+  await pulumi.isSecret(output.apply(() => (known = true)));
+  return known;
+}
+
+/**
+ * Records what a pod is given when it starts, and warns in a preview that changes it.
+ * A program cannot read the old state. But in a preview, only an update has a known id and an unknown output.
+ */
+export function watchPodSettings(
+  name: string,
+  settings: string,
+  opts: pulumi.CustomResourceOptions & { parent: pulumi.Resource },
+): void {
+  const record = new local.Command(name, { stdin: settings }, opts);
+  record.id.apply(async () => {
+    if (await isKnown(record.stdout)) return;
+    await pulumi.log.warn(
+      `This node's pods must be restarted after \`up\`, to get their new settings: ${settings}.`,
+      opts.parent,
+    );
+  });
+}

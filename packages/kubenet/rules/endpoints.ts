@@ -1,0 +1,101 @@
+import { cidrOf, contains, formatAddress, joinHostPort, parseAddress, specialUse } from "../../core/addresses";
+import { mergeSsh } from "../../core/hosts";
+import { duplicates, lookUp, mapRecord, sortedEntries } from "../../core/records";
+import { listWords, type Path, type Report } from "../../core/report";
+import type { KubenetMeshArgs } from "../args";
+import type { KubenetSpec } from "../spec";
+import { type Claim, claimsOf, describeClaim } from "./ranges";
+
+/** The addresses at which a node is dialled, as far as they are known. */
+export interface Endpoints {
+  readonly host?: string;
+  readonly bastion?: string;
+  readonly endpoint?: string;
+  readonly siteEndpoint?: string;
+  /** No `endpoint` is given, so the host's own address will be it. */
+  readonly isImplicit?: boolean;
+}
+
+const ifKnown = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
+
+export const endpointsIn = (args: KubenetMeshArgs): Record<string, Endpoints> =>
+  mapRecord(args.nodes, (node) => ({
+    host: ifKnown(node.host),
+    bastion: ifKnown(mergeSsh(args.ssh, node.ssh).proxy?.host),
+    endpoint: ifKnown(node.endpoint),
+    siteEndpoint: ifKnown(node.siteEndpoint),
+    isImplicit: node.endpoint === undefined && !node.behindNat,
+  }));
+
+/** One spelling for each address and name, which is also the one that `wg` prints. */
+export function canonicalHost(host: string): string {
+  if (!parseAddress(host)) return host.toLowerCase();
+  const { family, first } = cidrOf(host);
+  return formatAddress(family, first);
+}
+
+function checkOutside(
+  text: string | undefined,
+  what: string,
+  claims: readonly Claim[],
+  path: Path,
+  report: Report,
+): void {
+  const address = parseAddress(text);
+  const claim = address && claims.find(({ cidr }) => contains(cidr, address));
+  if (claim) {
+    report.problem(
+      path,
+      `${text ?? ""} lies in ${describeClaim(claim)}, which would swallow ${what}. Narrow or move that range.`,
+    );
+  }
+}
+
+function checkDialable(text: string | undefined, claims: readonly Claim[], path: Path, report: Report): void {
+  const address = parseAddress(text);
+  const special = address && specialUse(address);
+  if (special) report.problem(path, `${text ?? ""} lies in ${special}. Give an address that the other nodes can dial.`);
+  checkOutside(text, "the tunnel's own packets", claims, path, report);
+}
+
+function checkDistinct(
+  dialled: readonly { name: string; scope: string; at: string }[],
+  key: string,
+  report: Report,
+): void {
+  for (const [first, ...others] of duplicates(dialled, ({ scope, at }) => `${scope} ${at}`)) {
+    report.problem(
+      ["nodes", first.name, key],
+      `${first.at} is also where ${listWords(others.map(({ name }) => name))} would be dialled. ` +
+        "Give each node an address or a port of its own, or set behindNat.",
+    );
+  }
+}
+
+/** Runs on the args, and again on the values that other resources and the hosts produce. */
+export function checkEndpoints(spec: KubenetSpec, known: Record<string, Endpoints>, report: Report): void {
+  const routed = claimsOf(spec).filter((claim) => claim.use !== "zone" && report.isSound(...claim.path));
+  const nodes = sortedEntries(spec.nodes).map(([name, node]) => ({ name, ...node, at: lookUp(known, name) ?? {} }));
+
+  for (const { name, at } of nodes) {
+    // A node does not route its own LAN into the mesh, so it may be logged in to there.
+    const foreign = routed.filter((claim) => claim.owner !== name);
+    checkOutside(at.host, "the SSH path", at.isImplicit ? routed : foreign, ["nodes", name, "host"], report);
+    checkOutside(at.bastion, "the SSH path", foreign, ["nodes", name, "ssh", "proxy", "host"], report);
+    checkDialable(at.endpoint, routed, ["nodes", name, "endpoint"], report);
+    checkDialable(at.siteEndpoint, routed, ["nodes", name, "siteEndpoint"], report);
+  }
+
+  const dialled = (name: string, host: string | undefined, port: number, scope = "") =>
+    host === undefined ? [] : [{ name, scope, at: joinHostPort(canonicalHost(host), port) }];
+  checkDistinct(
+    nodes.flatMap(({ name, at, endpointPort }) => dialled(name, at.endpoint, endpointPort)),
+    "endpoint",
+    report,
+  );
+  checkDistinct(
+    nodes.flatMap(({ name, at, listenPort, site }) => dialled(name, at.siteEndpoint, listenPort, site)),
+    "siteEndpoint",
+    report,
+  );
+}

@@ -1,0 +1,94 @@
+import { lookUp, pairsOf, sortedEntries } from "../../core/records";
+import { listWords, type Path, type Report } from "../../core/report";
+import { suggest } from "../../core/suggest";
+import { encryptedPath, type Member, membersOf, sharedZones } from "../paths";
+import { type KubenetNodeSpec, type KubenetSpec, tunnelInterface } from "../spec";
+
+function findNode(spec: KubenetSpec, name: string, path: Path, report: Report): KubenetNodeSpec | undefined {
+  const node = lookUp(spec.nodes, name);
+  if (!node && report.isSound("nodes", name) && report.isSound(...path)) {
+    report.problem(path, `${JSON.stringify(name)} is not a node. ${suggest(name, Object.keys(spec.nodes))}`);
+  }
+  return node;
+}
+
+function checkZones(spec: KubenetSpec, report: Report): void {
+  for (const [zone, { interfaces }] of sortedEntries(spec.zones)) {
+    const members = sortedEntries(interfaces);
+    if (members.length < 2 && report.ok)
+      report.warn(["zones", zone], "has fewer than two nodes, so it carries no traffic.");
+    for (const [node, nic] of members) {
+      const path = ["zones", zone, "interfaces", node];
+      findNode(spec, node, path, report);
+      if (["lo", tunnelInterface, spec.bridge].includes(nic)) {
+        report.problem(path, `"${nic}" cannot carry a zone. Name the NIC that is on the zone's link.`);
+      }
+    }
+  }
+}
+
+function checkRelay(spec: KubenetSpec, name: string, path: Path, report: Report): void {
+  const relay = findNode(spec, name, path, report);
+  if (relay?.behindNat) report.problem(path, `"${name}" is behindNat, so nobody can dial it. Name a node that is not.`);
+  else if (relay?.host.offline)
+    report.warn(path, `"${name}" is offline, and so is all that it relays. Name another node.`);
+}
+
+function checkRelays(spec: KubenetSpec, report: Report): void {
+  for (const [name, { relay, behindNat }] of sortedEntries(spec.nodes)) {
+    if (relay === undefined) continue;
+    const path = ["nodes", name, "relay"];
+    if (relay === name) report.problem(path, `"${relay}" is the node itself. Name another.`);
+    else checkRelay(spec, relay, path, report);
+    if (!behindNat) report.warn(path, "is not used, as every node can dial this one. Set behindNat, or remove it.");
+  }
+  for (const [name, { relay }] of sortedEntries(spec.externalPeers)) {
+    const path = ["externalPeers", name];
+    if (lookUp(spec.nodes, name)) report.problem(path, "has the name of a node. Rename one of them.");
+    if (relay !== "") checkRelay(spec, relay, [...path, "relay"], report);
+    else if (report.ok) report.problem(path, "has no node to dial, as all are behindNat. Add one that is not.");
+  }
+}
+
+/** Pairs with the same fault make one problem, or a large mesh would list them by the thousand. */
+function checkPairs(spec: KubenetSpec, members: readonly Member[], report: Report): void {
+  const faults = new Map<string, { path: Path; pairs: string[]; cause: string }>();
+  const note = (path: Path, a: Member, b: Member, cause: string): void => {
+    const key = `${path.join()} ${cause}`;
+    const fault = faults.get(key) ?? { path, pairs: [], cause };
+    fault.pairs.push(`${a.name} and ${b.name}`);
+    faults.set(key, fault);
+  };
+  const cure = "Give one of them a relay, or both a site";
+
+  for (const [a, b] of pairsOf(members.filter((node) => node.behindNat || node.zones.length > 0))) {
+    const zones = sharedZones(a, b);
+    const [zone] = zones;
+    if (zones.length > 1) {
+      note(
+        ["zones"],
+        a,
+        b,
+        `share the zones ${listWords(zones)}, and a pair has one path. Take one node out of all but one.`,
+      );
+    } else if (encryptedPath(a, b)) {
+      continue;
+    } else if (zone === undefined) {
+      note(["nodes"], a, b, `are both behindNat, so neither can dial the other. ${cure} or a zone.`);
+    } else if (spec.zones[zone]?.fallback) {
+      note(["zones", zone, "fallback"], a, b, `are both behindNat, so they have no tunnel to fall back on. ${cure}.`);
+    }
+  }
+  for (const { path, pairs, cause } of faults.values()) {
+    const [first, ...others] = pairs;
+    const likewise = others.length > 0 ? ` Likewise: ${listWords(others, "and also", 4)}.` : "";
+    report.problem(path, `${first ?? ""} ${cause}${likewise}`);
+  }
+}
+
+/** Every name refers to a node, and every pair has exactly one path. */
+export function checkTopology(spec: KubenetSpec, report: Report): void {
+  checkZones(spec, report);
+  checkRelays(spec, report);
+  checkPairs(spec, membersOf(spec), report);
+}

@@ -1,0 +1,111 @@
+import { formatCidr, parseCidr } from "../core/addresses";
+import { type HostFacts, hostFacts } from "../core/hosts";
+import { compareText, mapRecord, sortedEntries, withoutUndefined } from "../core/records";
+import type { KubenetMeshArgs, KubenetNodeArgs } from "./args";
+
+/** The Ansible role's name for it. */
+export const tunnelInterface = "kube-wg0";
+
+/** A node's structure, with defaults filled in. */
+export interface KubenetNodeSpec {
+  readonly index: number;
+  readonly listenPort: number;
+  readonly endpointPort: number;
+  readonly behindNat: boolean;
+  readonly relay?: string;
+  readonly site?: string;
+  readonly routes: string[];
+  readonly keyVersion: number;
+  readonly leaveToAnsible: boolean;
+  readonly host: HostFacts;
+}
+
+/** A zone's structure, with defaults filled in. */
+export interface KubenetZoneSpec {
+  readonly transferCidr: string;
+  readonly interfaces: Record<string, string>;
+  readonly fallback: boolean;
+}
+
+/** An external peer's structure, with defaults filled in. */
+export interface KubenetExternalPeerSpec {
+  readonly index: number;
+  readonly relay: string;
+}
+
+/** The mesh's structure, with defaults filled in and everything sorted. `KubenetMeshArgs` documents the keys. */
+export interface KubenetSpec {
+  readonly podCidr: string;
+  readonly nodePrefixLength: number;
+  readonly podCidrV6?: string;
+  readonly serviceCidr?: string;
+  readonly serviceCidrV6?: string;
+  readonly nodes: Record<string, KubenetNodeSpec>;
+  readonly zones: Record<string, KubenetZoneSpec>;
+  readonly externalPeers: Record<string, KubenetExternalPeerSpec>;
+  readonly keepaliveSeconds: number;
+  readonly mtu: number;
+  readonly masquerade: boolean;
+  readonly usePresharedKey: boolean;
+  readonly installPackages: boolean;
+  readonly verify: boolean;
+  readonly adopt: boolean;
+  readonly bridge: string;
+  readonly cniNetworkName: string;
+  readonly cniConfigDir: string;
+  readonly cniBinDir: string;
+}
+
+/** Hosts compare networks as text, so each gets the spelling that `ip` and `wg` print. */
+function canonical(text: string): string {
+  const cidr = parseCidr(text);
+  return cidr ? formatCidr(cidr) : text;
+}
+
+const folder = (path: string): string => path.replace(/\/$/, "");
+
+function nodeSpec(node: KubenetNodeArgs, mesh: KubenetMeshArgs): KubenetNodeSpec {
+  const listenPort = node.listenPort ?? mesh.listenPort ?? 51820;
+  return withoutUndefined({
+    index: node.index,
+    listenPort,
+    endpointPort: node.endpointPort ?? listenPort,
+    behindNat: node.behindNat ?? false,
+    relay: node.relay,
+    site: node.site,
+    routes: (node.routes ?? []).map(canonical).sort(compareText),
+    keyVersion: node.keyVersion ?? 1,
+    leaveToAnsible: node.leaveToAnsible ?? false,
+    host: hostFacts(node, mesh.ssh),
+  });
+}
+
+export function toSpec(args: KubenetMeshArgs): KubenetSpec {
+  const reachable = sortedEntries(args.nodes).filter(([, node]) => !node.behindNat);
+  const defaultRelay = reachable.sort(([, a], [, b]) => a.index - b.index)[0]?.[0] ?? "";
+  return withoutUndefined({
+    podCidr: args.podCidr,
+    nodePrefixLength: args.nodePrefixLength ?? 24,
+    podCidrV6: args.podCidrV6 && canonical(args.podCidrV6),
+    serviceCidr: args.serviceCidr,
+    serviceCidrV6: args.serviceCidrV6 && canonical(args.serviceCidrV6),
+    nodes: mapRecord(args.nodes, (node) => nodeSpec(node, args)),
+    zones: mapRecord(args.zones, ({ transferCidr, interfaces, fallback = false }) => ({
+      transferCidr,
+      interfaces: mapRecord(interfaces, (nic) => nic),
+      fallback,
+    })),
+    externalPeers: mapRecord(args.externalPeers, ({ index, relay = defaultRelay }) => ({ index, relay })),
+    keepaliveSeconds: args.keepaliveSeconds ?? 10,
+    mtu: args.mtu ?? 1420,
+    masquerade: args.masquerade ?? true,
+    usePresharedKey: args.usePresharedKey ?? false,
+    installPackages: args.installPackages ?? true,
+    verify: args.verify ?? true,
+    adopt: args.adopt ?? false,
+    bridge: args.bridge ?? "kube-br0",
+    cniNetworkName: args.cniNetworkName ?? "k8s",
+    cniConfigDir: folder(args.cniConfigDir ?? "/etc/cni/net.d"),
+    cniBinDir: folder(args.cniBinDir ?? "/opt/cni/bin"),
+  });
+}
