@@ -2,6 +2,8 @@ import type * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { KubenetMesh } from "../kubenet";
 import { kubenetShape } from "../kubenet/shape";
+import { ContivNetwork } from "../contiv";
+import { contivShape } from "../contiv/shape";
 
 /** How the ready stack makes a component from its config key. */
 interface StackComponent {
@@ -21,6 +23,14 @@ export const components: Record<string, StackComponent> = {
     create(name, args, opts) {
       const mesh = new KubenetMesh(name, args, opts);
       return { resource: mesh, outputs: { nodes: mesh.nodes, externalPeers: mesh.externalPeers, graph: mesh.graph } };
+    },
+  },
+  contiv: {
+    shape: contivShape,
+    create: (name, args, opts) => {
+      const resource = new ContivNetwork(name, args, opts);
+      const { apiProxyUrls, apiProxyCertificate, adminPassword } = resource;
+      return { resource, outputs: { apiProxyUrls, apiProxyCertificate, adminPassword } };
     },
   },
 };

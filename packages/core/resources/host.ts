@@ -12,6 +12,8 @@ export interface HostSetup {
   /** The component's `ssh`. */
   readonly ssh: SshArgs | undefined;
   readonly parent: pulumi.Resource;
+  /** Stands for the node in the names of resources. */
+  readonly role?: string;
 }
 
 export interface StepArgs {
@@ -37,6 +39,11 @@ export class Host {
   constructor(private readonly setup: HostSetup) {
     this.offline = setup.args.offline ?? false;
     this.connection = connectionTo(setup.node, setup.args, setup.ssh, setup.parent);
+  }
+
+  /** This machine as the holder of a role. Its steps live on when the role passes to another node. */
+  inRole(role: string): Host {
+    return new Host({ ...this.setup, role });
   }
 
   /** An idempotent step. While the host is offline it keeps its last output, which is empty if it never ran. */
@@ -76,9 +83,9 @@ export class Host {
   }
 
   private command(name: string, args: Partial<remote.CommandArgs>, opts: pulumi.CustomResourceOptions): remote.Command {
-    const { component, node, parent } = this.setup;
+    const { component, node, role = node, parent } = this.setup;
     return new remote.Command(
-      `${component}/${node}/${name}`,
+      `${component}/${role}/${name}`,
       // Stock sshd refuses the variables that would carry the previous output.
       { connection: this.connection, addPreviousOutputInEnv: false, ...args },
       { parent, ...opts },

@@ -1,0 +1,258 @@
+import type { Input } from "@pulumi/pulumi";
+import type { HostArgs, SshArgs } from "../core/hosts";
+
+export const ContivForwardMode = { Routing: "routing", Bridge: "bridge" } as const;
+export type ContivForwardMode = (typeof ContivForwardMode)[keyof typeof ContivForwardMode];
+
+export const ContivNetMode = { Vxlan: "vxlan", Vlan: "vlan" } as const;
+export type ContivNetMode = (typeof ContivNetMode)[keyof typeof ContivNetMode];
+
+export const ContivFabricMode = { Default: "default", Aci: "aci" } as const;
+export type ContivFabricMode = (typeof ContivFabricMode)[keyof typeof ContivFabricMode];
+
+export const ContivArpMode = { Proxy: "proxy", Flood: "flood" } as const;
+export type ContivArpMode = (typeof ContivArpMode)[keyof typeof ContivArpMode];
+
+export const ContivNetworkType = { Data: "data", Infra: "infra" } as const;
+export type ContivNetworkType = (typeof ContivNetworkType)[keyof typeof ContivNetworkType];
+
+export const ContivRuntime = { Docker: "docker", Containerd: "containerd", Crio: "crio" } as const;
+export type ContivRuntime = (typeof ContivRuntime)[keyof typeof ContivRuntime];
+
+export const ContivLogLevel = { Debug: "debug", Info: "info", Warn: "warn", Error: "error" } as const;
+export type ContivLogLevel = (typeof ContivLogLevel)[keyof typeof ContivLogLevel];
+
+/** A machine of the cluster, keyed by its Node's name. */
+export interface ContivNodeArgs extends HostArgs {
+  /**
+   * Runs etcd, netmaster and the API proxy. Its Node must carry the control-plane or the master role label.
+   * @default false
+   */
+  readonly controlPlane?: boolean;
+  /** The IPv4 address where other nodes reach its etcd. A control-plane node needs one, and it cannot change. */
+  readonly address?: Input<string>;
+}
+
+/** Where netplugin and netmaster reach Kubernetes. */
+export interface ContivApiServerArgs {
+  /** An address or DNS name that every node can reach. */
+  readonly host: Input<string>;
+  /** The port that the API servers themselves listen on: netplugin sends the `kubernetes` Service there. */
+  readonly port: number;
+}
+
+/** One of Contiv's networks. A change replaces it, which is refused while pods use it. */
+export interface ContivSubnetArgs {
+  /** `10.240.0.0/24`, or a part of one as `10.240.0.10-10.240.0.99/24`. Only the two built-in networks have a default. */
+  readonly subnet?: string;
+  /** @default the subnet's first address in the two built-in networks, and none in others */
+  readonly gateway?: string;
+  /** An IPv6 network beside `subnet`. */
+  readonly subnetV6?: string;
+  /** An address in `subnetV6`. */
+  readonly gatewayV6?: string;
+  /** @default "default" */
+  readonly tenant?: string;
+  /** The name in Contiv, for tenants that use the same one. By default it is the key. */
+  readonly name?: string;
+  /**
+   * An infra network gives each host an interface of the network's name.
+   * @default "data"
+   */
+  readonly type?: ContivNetworkType;
+  /** @default the value of `netMode` */
+  readonly encapsulation?: ContivNetMode;
+  /** The VLAN or VXLAN id. By default netmaster picks one. */
+  readonly tag?: number;
+  /** Contiv's `cfgdTag`. */
+  readonly label?: string;
+}
+
+/** A space of its own for networks and their addresses. */
+export interface ContivTenantArgs {
+  /** The name of one of the tenant's networks. It can change only while the tenant is empty. */
+  readonly defaultNetwork?: string;
+}
+
+/** Pods join a group with the label `io.contiv.net-group`. */
+export interface ContivEndpointGroupArgs {
+  /** A key of `networks`. The group belongs to that network's tenant. */
+  readonly network: string;
+  /** The name in Contiv, for tenants that use the same one. By default it is the key. */
+  readonly name?: string;
+  /** Addresses of the network that only this group gets: `10.240.0.10-10.240.0.19`. */
+  readonly ipPool?: string;
+  /** Contiv's `cfgdTag`. */
+  readonly label?: string;
+}
+
+/** Settings that netmaster has no flag for, and puts back to their defaults whenever it restarts. */
+export interface ContivGlobalsArgs {
+  /** @default "proxy" */
+  readonly arpMode?: ContivArpMode;
+  /** @default "1-4094" */
+  readonly vlanRange?: string;
+  /** @default "1-10000" */
+  readonly vxlanRange?: string;
+  /**
+   * The /16 through which pods reach their host. It cannot change while networks exist.
+   * @default "172.19.0.0/16"
+   */
+  readonly privateSubnet?: string;
+}
+
+/** A node's session with its leaf switch. */
+export interface ContivBgpNeighborArgs {
+  /** The node's own address on the uplink, with its prefix length: `192.0.2.21/24`. */
+  readonly routerAddress: string;
+  /** The switch's address. */
+  readonly address: string;
+  /** The switch's AS. By default it is `bgp.neighborAsNumber`. */
+  readonly asNumber?: number;
+  /** This node's AS. By default it is `bgp.asNumber`. */
+  readonly localAsNumber?: number;
+}
+
+/** Peering with leaf switches, for routed VLANs. */
+export interface ContivBgpArgs {
+  /** @default 65002 */
+  readonly asNumber?: number;
+  /** @default 500 */
+  readonly neighborAsNumber?: number;
+  /** By node name. Contiv allows one neighbour a node. */
+  readonly neighbors: Record<string, ContivBgpNeighborArgs>;
+}
+
+/** A certificate of your own. */
+export interface ContivTlsArgs {
+  /** PEM, with any intermediates after it. */
+  readonly certificate: Input<string>;
+  /** PEM: an RSA key with no passphrase. */
+  readonly key: Input<string>;
+}
+
+/** The web UI, and netmaster's API behind TLS and a login. */
+export interface ContivApiProxyArgs {
+  /** @default true */
+  readonly enabled?: boolean;
+  /** By default a self-signed certificate is made once. */
+  readonly tls?: ContivTlsArgs;
+  /** DNS names and addresses for that certificate, beside the control-plane nodes'. A change issues a new one. */
+  readonly names?: string[];
+  /** By default a random one is made. */
+  readonly adminPassword?: Input<string>;
+  /**
+   * False leaves the logins admin/admin and ops/ops as they are.
+   * @default true
+   */
+  readonly replaceDefaultPasswords?: boolean;
+}
+
+/** The ports that can be chosen. */
+export interface ContivPortsArgs {
+  /** @default 9999 */
+  readonly netmaster?: number;
+  /** @default 10000 */
+  readonly apiProxy?: number;
+  /** @default 6666 */
+  readonly etcdClient?: number;
+  /**
+   * It cannot change once etcd has data.
+   * @default 6667
+   */
+  readonly etcdPeer?: number;
+  /** @default 4789 */
+  readonly vxlan?: number;
+}
+
+/** Contiv's own etcd, on the control-plane nodes. */
+export interface ContivEtcdArgs {
+  /** @default "/etc/contiv/etcd" */
+  readonly configDir?: string;
+  /** @default "/var/lib/etcd/contiv-data" */
+  readonly dataDir?: string;
+  /**
+   * Delete the data when a node is removed or the stack destroyed. It counts after one `up`.
+   * @default false
+   */
+  readonly deleteData?: boolean;
+}
+
+/** Whole references, each in place of upstream's. */
+export interface ContivImagesArgs {
+  /** A mirror for the images that are not given whole. */
+  readonly registry?: string;
+  /** netplugin, netmaster, the CNI plugin and netctl. containerd and CRI-O need a build of your own. */
+  readonly netplugin?: string;
+  /** Open vSwitch. */
+  readonly ovs?: string;
+  /** etcd 3.5 or older, with `sh`. */
+  readonly etcd?: string;
+  /** The API proxy. */
+  readonly apiProxy?: string;
+}
+
+/** Each is "warn" by default. */
+export interface ContivLogLevelsArgs {
+  readonly netmaster?: ContivLogLevel;
+  readonly netplugin?: ContivLogLevel;
+  readonly ovsdbServer?: ContivLogLevel;
+  readonly ovsVswitchd?: ContivLogLevel;
+}
+
+export interface ContivNetworkArgs {
+  /** Contiv's version, such as "1.2.1", its last. */
+  readonly version: string;
+  /** Must be true. Contiv is abandoned, and no release works with containerd, CRI-O or Kubernetes after 1.15. */
+  readonly acceptEndOfLife: boolean;
+  /** The cluster's pod range, and the subnet of `default-net`. */
+  readonly podCidr: string;
+  /** The cluster's service range. */
+  readonly serviceCidr: string;
+  readonly apiServer: ContivApiServerArgs;
+  /** How to log in to the nodes. */
+  readonly ssh?: SshArgs;
+  /** By Node name. At least one is a control-plane node. */
+  readonly nodes: Record<string, ContivNodeArgs>;
+  /** What runs the pods. Given, the preview checks that the image can work with it; each host checks in any case. */
+  readonly containerRuntime?: ContivRuntime;
+  /**
+   * It cannot change while networks exist. "bridge" needs `netMode` "vlan".
+   * @default "routing"
+   */
+  readonly forwardMode?: ContivForwardMode;
+  /** @default "vxlan" */
+  readonly netMode?: ContivNetMode;
+  /** @default "default" */
+  readonly fabricMode?: ContivFabricMode;
+  /** The uplink for VLANs, on every node. Open vSwitch takes it over. */
+  readonly vlanInterface?: string;
+  readonly globals?: ContivGlobalsArgs;
+  /** Beside `default`, which always exists. */
+  readonly tenants?: Record<string, ContivTenantArgs>;
+  /** Beside `default-net` and `contivh1`, whose settings an entry of that key overrides one by one. */
+  readonly networks?: Record<string, ContivSubnetArgs>;
+  /** Beside `default`, on `default-net`. */
+  readonly endpointGroups?: Record<string, ContivEndpointGroupArgs>;
+  readonly bgp?: ContivBgpArgs;
+  readonly apiProxy?: ContivApiProxyArgs;
+  readonly ports?: ContivPortsArgs;
+  readonly etcd?: ContivEtcdArgs;
+  readonly images?: ContivImagesArgs;
+  readonly logLevels?: ContivLogLevelsArgs;
+  /**
+   * The version in the CNI config.
+   * @default "0.3.1"
+   */
+  readonly cniVersion?: string;
+  /**
+   * Install the tools and CNI plugins that a host lacks.
+   * @default true
+   */
+  readonly installPackages?: boolean;
+  /**
+   * Wait for each rollout, and until every node's netplugin has registered.
+   * @default true
+   */
+  readonly verify?: boolean;
+}

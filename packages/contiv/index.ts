@@ -1,0 +1,4 @@
+export * from "./args";
+export { type ContivObject, type ContivPlan, planContiv } from "./plan";
+export { ContivNetwork } from "./resources/network";
+export type { ContivApiProxySpec, ContivEndpointGroupSpec, ContivNodeSpec, ContivSpec, ContivSubnetSpec } from "./spec";
