@@ -150,3 +150,14 @@ const describeNetwork = String.raw`
 export async function networkOf(host: Host): Promise<string[]> {
   return (await host.run(describeNetwork)).trim().split("\n").sort();
 }
+
+export async function makeWireGuardKey(host: Host): Promise<{ privateKey: string; publicKey: string }> {
+  const privateKey = (await host.run("wg genkey")).trim();
+  return { privateKey, publicKey: await host.run("wg pubkey", { stdin: privateKey }) };
+}
+
+/** Does with an external peer's file what its owner would. */
+export async function connectExternalPeer(host: Host, config: string, privateKey: string): Promise<void> {
+  await host.writeFile("/etc/wireguard/mesh.conf", config.replace("<private key>", privateKey), "600");
+  await host.run("systemctl start wg-quick@mesh");
+}

@@ -48,9 +48,7 @@ export class Host {
 
   /** An idempotent step. While the host is offline it keeps its last output, which is empty if it never ran. */
   step(name: string, args: StepArgs, opts: pulumi.CustomResourceOptions = {}): remote.Command {
-    // An unknown connection previews as no change, so the machine's identity goes into stdin too.
-    const machine = { ssh_host: this.connection.host, instance_id: this.setup.args.instanceId };
-    const work = this.offline ? { stdin: "offline" } : { create: loader, stdin: this.stdin(args, machine) };
+    const work = this.offline ? { stdin: "offline" } : this.work(args);
     const secrecy = args.secretOutput ? { logging: remote.Logging.None } : {};
     return this.command(
       name,
@@ -69,6 +67,12 @@ export class Host {
    */
   cleanup(name: string, args: StepArgs, opts: pulumi.CustomResourceOptions = {}): remote.Command {
     return this.command(name, this.offline ? {} : { delete: loader, stdin: this.stdin(args) }, opts);
+  }
+
+  private work(args: StepArgs): Pick<remote.CommandArgs, "create" | "stdin"> {
+    const stdin = this.stdin(args, { ssh_host: this.connection.host, instance_id: this.setup.args.instanceId });
+    // The provider previews an unknown secret as no change. This way the command is unknown whenever one of them is.
+    return { create: pulumi.unsecret(pulumi.all([stdin, this.connection]).apply(() => loader)), stdin };
   }
 
   private stdin(

@@ -62,12 +62,6 @@ export class KubenetNode extends pulumi.ComponentResource {
     this.scripts = stepScripts(plan.spec.adopt);
 
     const { bridge, mtu, cniNetworkName, adopt } = plan.spec;
-    watchPodSettings(
-      `${mesh}/${name}/pod-settings`,
-      `subnet ${[podCidr, podCidrV6].filter(Boolean).join(" and ")}, mtu ${mtu}, bridge ${bridge}, network ${cniNetworkName}`,
-      { parent: this, ignoreChanges: this.host.offline ? ["*"] : undefined },
-    );
-
     // Long enough to wait for cloud-init and the package lock.
     const step = { script: this.scripts.prepare, variables: prepareVariables(plan, name), timeoutSeconds: 900 };
     const key = new KubenetKey(
@@ -81,6 +75,13 @@ export class KubenetNode extends pulumi.ComponentResource {
       { dependsOn: key.step },
     );
     this.entry = this.rosterEntry(key);
+
+    const subnets = [podCidr, podCidrV6].filter(Boolean).join(" and ");
+    watchPodSettings(
+      `${mesh}/${name}/pod-settings`,
+      { settings: `subnet ${subnets}, mtu ${mtu}, bridge ${bridge}, network ${cniNetworkName}`, witness: this.cleanup },
+      { parent: this, ignoreChanges: this.host.offline ? ["*"] : undefined },
+    );
   }
 
   apply({ hub, views, presharedKey }: Deployment): remote.Command {

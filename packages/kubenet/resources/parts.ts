@@ -39,16 +39,17 @@ async function isKnown(output: pulumi.Output<unknown>): Promise<boolean> {
 
 /**
  * Records what a pod is given when it starts, and warns in a preview that changes it.
- * A program cannot read the old state. But in a preview, only an update has a known id and an unknown output.
+ * A program cannot read the old state. But in a preview, a Command's output is known exactly if it stays as it is,
+ * so `witness`, a Command of the node that seldom changes, tells a changed record from a new one.
  */
 export function watchPodSettings(
   name: string,
-  settings: string,
-  opts: pulumi.CustomResourceOptions & { parent: pulumi.Resource },
+  { settings, witness }: { settings: string; witness: remote.Command },
+  opts: pulumi.CustomResourceOptions,
 ): void {
   const record = new local.Command(name, { stdin: settings }, opts);
-  record.id.apply(async () => {
-    if (await isKnown(record.stdout)) return;
+  witness.stdout.apply(async () => {
+    if (!pulumi.runtime.isDryRun() || (await isKnown(record.stdout))) return;
     await pulumi.log.warn(
       `This node's pods must be restarted after \`up\`, to get their new settings: ${settings}.`,
       opts.parent,

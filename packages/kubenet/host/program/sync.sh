@@ -14,9 +14,9 @@ reload_network_manager() { ! systemctl -q is-active NetworkManager || systemctl 
 sync_host() {
   failed=false
   if [ -d "${network_manager_file%/*}" ]; then
-    # It would otherwise strip our links of their addresses.
-    sync_file "$network_manager_file" "[device-kubenet]${nl}match-device=interface-name:$tunnel,interface-name:$bridge${nl}managed=0" &&
-      reload_network_manager
+    # It would otherwise strip our links of their addresses, and take pods off the bridge.
+    devices="interface-name:$tunnel,interface-name:$bridge,interface-name:$probe,interface-name:veth*"
+    sync_file "$network_manager_file" "[device-kubenet]${nl}match-device=$devices${nl}managed=0" && reload_network_manager
   fi
   sync_kernel
   sync_firewall iptables "$filter4" "$nat4"

@@ -33,7 +33,7 @@ if $adopt && [ -f "$role_unit" ]; then
 fi
 
 old_cni_file=
-if [ -f "$view" ]; then load_view && old_cni_file=$cni_file; fi
+[ ! -f "$view" ] || old_cni_file=$(sed -n 's/^network [^ ]* //p' "$view")
 put_text "$program" 755 "#!/bin/sh$nl# Installed by pulumi-podnet. The next deployment overwrites it.$nl$library$nl$main"
 reload=false
 install_unit() {

@@ -1,0 +1,3 @@
+name: basic
+description: Three machines in a WireGuard mesh.
+runtime: nodejs

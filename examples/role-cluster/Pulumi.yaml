@@ -1,0 +1,3 @@
+name: role-cluster
+description: The Ansible role's own cluster, with its direct zone.
+runtime: nodejs

@@ -1,0 +1,20 @@
+import { readdirSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { repoPath } from "../support/paths";
+import { TestStack } from "../support/stack";
+
+const examples = readdirSync(repoPath("examples"), { recursive: true, encoding: "utf8" })
+  .filter((file) => /^[^/]+\/Pulumi\.yaml$/.test(file))
+  .map((file) => file.replace(/\/.*/, ""));
+
+describe("the examples", () => {
+  it.each(examples)("%s previews", async (example) => {
+    const stack = await TestStack.create({ program: repoPath("examples", example) });
+    try {
+      const { steps } = await stack.preview();
+      expect(steps.filter(({ type }) => type.startsWith("podnet:index:"))).not.toEqual([]);
+    } finally {
+      await stack.dispose();
+    }
+  });
+});

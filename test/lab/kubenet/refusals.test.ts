@@ -1,0 +1,106 @@
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { LabMesh, networkOf } from "../../support/mesh";
+import { linuxRoot, skipped } from "../../support/skip";
+import { TestStack } from "../../support/stack";
+
+const everyFailure = { args: ["--continue-on-error"] };
+
+describe.skipIf(skipped("what only a host can know", linuxRoot))("hosts that cannot work", () => {
+  let mesh: LabMesh;
+  const all = (script: string) => Promise.all([...mesh.hosts.values()].map((host) => host.run(script)));
+
+  beforeAll(async () => {
+    mesh = await LabMesh.create({ a: 1, b: 2, c: 3, d: 4 });
+    await mesh.lab.cable("eno2", [mesh.host("a"), mesh.host("b")]);
+  });
+  afterAll(() => mesh.dispose());
+
+  it("are refused in the first step, with every cause, and stay unchanged", async () => {
+    mesh.args.zones = { rack: { transferCidr: "10.9.0.0/24", interfaces: { a: "eno2", b: "eno7" } } };
+    await mesh.host("a").run("ip link set eth0 mtu 1400; ip link set eno2 up; ip address add 172.18.77.1/24 dev eno2");
+    await mesh.host("b").writeFile("/etc/cni/net.d/10-flannel.conflist", "{}");
+    const squatter = mesh.host("b").spawn("socat -d -d -u UDP-RECV:51820 -");
+    await squatter.waitFor(/data transfer loop/);
+    await mesh.host("c").run("mv /run/systemd/system /run/systemd/hidden");
+    await mesh.host("d").run("ip link add kube-br0 type bridge");
+    const before = await Promise.all([...mesh.hosts.values()].map(networkOf));
+
+    const output = await mesh.configured.upFailure(everyFailure);
+    expect(output).toContain("a: this host cannot join the mesh, and is unchanged:");
+    expect(output).toContain("eth0 has an MTU of 1400, too small for the mesh's 1420. Set mtu to 1320 or less.");
+    expect(output).toContain("its network 172.18.77.0/24 on eno2 collides with 172.18.0.0/16");
+    expect(output).toContain("it has no NIC eno7");
+    expect(output).toContain("/etc/cni/net.d/10-flannel.conflist sorts before 10-kubenet.conflist");
+    expect(output).toContain("UDP port 51820 is taken");
+    expect(output).toContain("it does not run systemd");
+    expect(output).toContain("something else has made kube-br0");
+    expect(await Promise.all([...mesh.hosts.values()].map(networkOf))).toEqual(before);
+
+    await squatter.stop();
+    await mesh.host("a").run("ip address flush dev eno2");
+    await mesh.host("b").run("rm /etc/cni/net.d/*");
+    await mesh.host("c").run("mv /run/systemd/hidden /run/systemd/system");
+    await mesh.host("d").run("ip link del kube-br0");
+  });
+
+  it("fail the verify step with the pair, the path and the likely cause", async () => {
+    mesh.args.mtu = 1320;
+    mesh.args.zones = { rack: { transferCidr: "10.9.0.0/24", interfaces: { a: "eno3", b: "eno3" } } };
+    const cable = await mesh.lab.cable("eno3", [mesh.host("a"), mesh.host("b")]);
+    await cable.drop(mesh.host("b"));
+    await mesh.host("c").run(`iptables -A INPUT -p udp -s ${mesh.host("a").address} -j DROP`);
+    await mesh
+      .host("c")
+      .run(`iptables -A INPUT -p udp -s ${mesh.host("b").address} -m length --length 1341:65535 -j DROP`);
+    await mesh
+      .host("d")
+      .run("nft 'add table ip own; add chain ip own forward { type filter hook forward priority 0; policy drop; }'");
+
+    const output = await mesh.configured.upFailure(everyFailure);
+    expect(output).toContain(
+      "a cannot reach b (172.18.2.1) by zone rack: 10.9.0.2 does not answer on eno3. Check the cable",
+    );
+    expect(output).toContain(
+      "a cannot reach c (172.18.3.1) by tunnel: nothing comes back from 192.0.2.3:51820. A firewall probably blocks UDP",
+    );
+    expect(output).toMatch(
+      /b cannot reach c .* small packets pass, but not those of 1320 bytes.* set mtu to 1280 or less/,
+    );
+    expect(output).toMatch(/d cannot reach a .* the host gets through, but its pods do not/);
+    expect(await all("ip netns")).toEqual(["", "", "", ""]);
+
+    await cable.replug(mesh.host("b"));
+    await mesh.host("c").run("iptables -D INPUT 1");
+    await mesh.host("d").run("nft delete table ip own");
+  });
+
+  it("work with the mtu that the error names", async () => {
+    mesh.args.mtu = 1280;
+    await mesh.up();
+    expect(await mesh.brokenPairs()).toEqual([]);
+    const [server, client] = [await mesh.pod("c"), await mesh.pod("b")];
+    const sink = server.spawn("socat -d -d -u TCP-LISTEN:9000 - | wc -c");
+    await sink.waitFor(/listening/);
+    await client.run(`head -c 5000000 /dev/zero | socat -u - TCP:${server.address}:9000`);
+    expect((await sink.done).stdout.trim()).toBe("5000000");
+  });
+
+  it("refuse a second mesh, and survive its removal", async () => {
+    const rival = await TestStack.create({ namespace: mesh.lab.namespace, name: "rival", plugins: ["command"] });
+    const before = await networkOf(mesh.host("d"));
+    rival.configure({ mesh: { podCidr: "10.50.0.0/16", ssh: mesh.lab.ssh, nodes: { d: mesh.node("d") } } });
+    expect(await rival.upFailure()).toContain("it belongs to the mesh podnet/test/mesh");
+    await rival.destroy();
+    await rival.dispose();
+    expect(await networkOf(mesh.host("d"))).toEqual(before);
+  });
+
+  it("refuse one machine under two names before any network changes", async () => {
+    const before = await networkOf(mesh.host("d"));
+    mesh.args.nodes.twin = { index: 9, host: mesh.host("d").address6, behindNat: true };
+    expect(await mesh.configured.upFailure()).toContain("nodes.d: has the same key as twin");
+    mesh.drop("twin");
+    await mesh.up();
+    expect(await networkOf(mesh.host("d"))).toEqual(before);
+  });
+});
