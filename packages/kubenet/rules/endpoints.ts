@@ -74,7 +74,9 @@ function checkDistinct(
 
 /** Runs on the args, and again on the values that other resources and the hosts produce. */
 export function checkEndpoints(spec: KubenetSpec, known: Record<string, Endpoints>, report: Report): void {
-  const routed = claimsOf(spec).filter((claim) => claim.use !== "zone" && report.isSound(...claim.path));
+  const routed = claimsOf(spec).filter(
+    ({ use, cidr, path }) => use !== "zone" && report.isSound(...path) && !specialUse(cidr),
+  );
   const nodes = sortedEntries(spec.nodes).map(([name, node]) => ({ name, ...node, at: lookUp(known, name) ?? {} }));
 
   for (const { name, at } of nodes) {

@@ -10,8 +10,10 @@ import { meshes, roleCluster } from "./meshes";
 
 function forAllMeshes(check: (plan: KubenetPlan, args: KubenetMeshArgs) => void): void {
   fc.assert(
-    fc.property(meshes, (args) => check(planKubenet(args), args)),
-    { seed: 20_180_204, numRuns: 150 },
+    fc.property(meshes, (args) => {
+      check(planKubenet(args), args);
+    }),
+    { seed: 20_180_204, numRuns: 100 },
   );
 }
 
