@@ -3,3 +3,4 @@ export type { HostArgs, HostFacts, HostOptions, LoginFacts, SshArgs, SshLoginArg
 export { type Finding, InvalidArgsError } from "./core/report";
 export { type Summary, summaryVersion } from "./core/summary";
 export * from "./kubenet";
+export * from "./multus";

@@ -4,6 +4,8 @@ import { KubenetMesh } from "../kubenet";
 import { kubenetShape } from "../kubenet/shape";
 import { ContivNetwork } from "../contiv";
 import { contivShape } from "../contiv/shape";
+import { MultusAttachments } from "../multus";
+import { multusShape } from "../multus/shape";
 
 /** How the ready stack makes a component from its config key. */
 interface StackComponent {
@@ -31,6 +33,13 @@ export const components: Record<string, StackComponent> = {
       const resource = new ContivNetwork(name, args, opts);
       const { apiProxyUrls, apiProxyCertificate, adminPassword } = resource;
       return { resource, outputs: { apiProxyUrls, apiProxyCertificate, adminPassword } };
+    },
+  },
+  multus: {
+    shape: multusShape,
+    create(name, args, opts) {
+      const multus = new MultusAttachments(name, args, opts);
+      return { resource: multus, outputs: { attachments: multus.attachments } };
     },
   },
 };

@@ -1,0 +1,69 @@
+import type { MultusHostLocalRangeArgs, MultusIpamArgs } from "./ipam";
+import type {
+  MultusBridgeArgs,
+  MultusFlannelArgs,
+  MultusHostDeviceArgs,
+  MultusIpvlanArgs,
+  MultusMacvlanArgs,
+  MultusRawArgs,
+  MultusSbrArgs,
+  MultusSriovArgs,
+  MultusTuningArgs,
+  MultusVlanArgs,
+} from "./links";
+
+export const MultusCniVersion = { V031: "0.3.1", V040: "0.4.0", V100: "1.0.0", V110: "1.1.0" } as const;
+export type MultusCniVersion = (typeof MultusCniVersion)[keyof typeof MultusCniVersion];
+
+/** A node's own slice of `ipam.hostLocal`, which it overrides key by key. */
+export interface MultusNodeRangeArgs extends MultusHostLocalRangeArgs {
+  readonly ranges?: MultusHostLocalRangeArgs[];
+}
+
+/** What differs on one node. With either key set, the configuration goes to the nodes as a file, over SSH. */
+export interface MultusAttachmentNodeArgs {
+  /** This node's NIC, for macvlan, ipvlan, vlan and `hostDevice.device`. */
+  readonly master?: string;
+  readonly hostLocal?: MultusNodeRangeArgs;
+}
+
+/** One second network. Set one of `macvlan`, `ipvlan`, `bridge`, `vlan`, `hostDevice`, `sriov`, `flannel` and `raw`. */
+export interface MultusAttachmentArgs {
+  /**
+   * The namespace of the NetworkAttachmentDefinition. It must exist.
+   * @default "default"
+   */
+  readonly namespace?: string;
+  readonly macvlan?: MultusMacvlanArgs;
+  readonly ipvlan?: MultusIpvlanArgs;
+  readonly bridge?: MultusBridgeArgs;
+  readonly vlan?: MultusVlanArgs;
+  readonly hostDevice?: MultusHostDeviceArgs;
+  readonly sriov?: MultusSriovArgs;
+  readonly flannel?: MultusFlannelArgs;
+  readonly raw?: MultusRawArgs;
+  /** Without it, the interface has no address. */
+  readonly ipam?: MultusIpamArgs;
+  readonly tuning?: MultusTuningArgs;
+  readonly sbr?: MultusSbrArgs;
+  /** @default "0.4.0" */
+  readonly cniVersion?: MultusCniVersion;
+  /**
+   * Limits the attachment to these nodes, by their names in Kubernetes. They are labelled for `nodeSelector`.
+   * @example { w1: {}, w2: { master: "enp3s0" } }
+   */
+  readonly nodes?: Record<string, MultusAttachmentNodeArgs>;
+}
+
+/** One more interface of a pod. */
+export interface MultusPodNetwork {
+  /** A key of `attachments`. */
+  readonly name: string;
+  /** @default net1, net2 and so on */
+  readonly interface?: string;
+  /** With their prefix lengths. Needs `ipam.static`, or `ipam.hostLocal` for a single one. */
+  readonly ips?: string[];
+  readonly mac?: string;
+  /** Moves the pod's default route to these gateways, one for each family. */
+  readonly defaultRoute?: string[];
+}

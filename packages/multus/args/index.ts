@@ -1,0 +1,4 @@
+export * from "./attachment";
+export * from "./component";
+export type * from "./ipam";
+export * from "./links";

@@ -1,0 +1,122 @@
+/** The part of a subnet that pods get their addresses from. */
+export interface MultusRangeBounds {
+  /** @default the subnet's first address */
+  readonly rangeStart?: string;
+  /** @default the subnet's last address */
+  readonly rangeEnd?: string;
+  /** The router. No pod is given this address. */
+  readonly gateway?: string;
+}
+
+export interface MultusHostLocalRangeArgs extends MultusRangeBounds {
+  readonly subnet?: string;
+}
+
+/**
+ * Each node keeps its own record of the addresses in use. On a link that nodes share, each therefore needs a range of
+ * its own: see the attachment's `nodes`.
+ */
+export interface MultusHostLocalArgs extends MultusHostLocalRangeArgs {
+  /** In place of `subnet` and its bounds: a pod gets one address from each, such as an IPv4 and an IPv6 one. */
+  readonly ranges?: MultusHostLocalRangeArgs[];
+  /** @default "/var/lib/cni/networks" */
+  readonly dataDir?: string;
+  /** A resolv.conf on the node, to report in the pod's network status. */
+  readonly resolvConf?: string;
+}
+
+export interface MultusWhereaboutsRangeArgs extends MultusRangeBounds {
+  /** The subnet. */
+  readonly range?: string;
+  /** Networks inside the range that no pod is given. */
+  readonly exclude?: string[];
+}
+
+/** One record of the addresses in use for the whole cluster. */
+export interface MultusWhereaboutsArgs extends MultusWhereaboutsRangeArgs {
+  /** In place of `range` and its bounds: a pod gets one address from each, such as an IPv4 and an IPv6 one. */
+  readonly ranges?: MultusWhereaboutsRangeArgs[];
+  /** Sets the record apart, so that separate links can use the same range. */
+  readonly networkName?: string;
+  /**
+   * Also checks each address against the other ranges of that `networkName`.
+   * @default true
+   */
+  readonly enableOverlappingRanges?: boolean;
+  /**
+   * Gives each node a slice of this prefix length, such as "/28". It needs whereabouts's node slice controller, so a
+   * whereabouts that you run yourself.
+   */
+  readonly nodeSliceSize?: string;
+  /**
+   * The settings file of a whereabouts that you run yourself.
+   * @default whereabouts.d/whereabouts.conf in `cniConfigDir`
+   */
+  readonly configurationPath?: string;
+  readonly dns?: MultusDnsArgs;
+}
+
+/** Reported in the pod's network status. The pod's resolv.conf stays as kubelet wrote it. */
+export interface MultusDnsArgs {
+  readonly nameservers?: string[];
+  readonly domain?: string;
+  readonly search?: string[];
+}
+
+export interface MultusStaticAddressArgs {
+  /** With its prefix length: 10.56.0.5/24. */
+  readonly address: string;
+  readonly gateway?: string;
+}
+
+export interface MultusStaticArgs {
+  /** These suit exactly one pod. Without them, each pod names its own in `podAnnotations`. */
+  readonly addresses?: MultusStaticAddressArgs[];
+  readonly dns?: MultusDnsArgs;
+}
+
+export interface MultusDhcpRequestArgs {
+  /** An option's name or number. */
+  readonly option?: string;
+  /** Asks for none of the default options, the router among them. */
+  readonly skipDefault?: boolean;
+}
+
+export interface MultusDhcpProvideArgs {
+  /** An option's name or number. */
+  readonly option: string;
+  readonly value?: string;
+  /** The CNI argument that holds the value, such as K8S_POD_NAME. */
+  readonly fromArg?: string;
+}
+
+/** Leases from the LAN's DHCP server, kept alive by a daemon on each node. */
+export interface MultusDhcpArgs {
+  /**
+   * The socket of a daemon that you run yourself.
+   * @default "/run/cni/dhcp.sock"
+   */
+  readonly daemonSocketPath?: string;
+  /** The options to ask the server for. */
+  readonly request?: MultusDhcpRequestArgs[];
+  /** The options to send. */
+  readonly provide?: MultusDhcpProvideArgs[];
+  /** The metric of the server's routes. */
+  readonly priority?: number;
+}
+
+export interface MultusRouteArgs {
+  readonly dst: string;
+  /** @default the range's `gateway` */
+  readonly gw?: string;
+}
+
+/** Where addresses come from. Set one of `hostLocal`, `whereabouts`, `static` and `dhcp`. */
+export interface MultusIpamArgs {
+  readonly hostLocal?: MultusHostLocalArgs;
+  readonly whereabouts?: MultusWhereaboutsArgs;
+  readonly static?: MultusStaticArgs;
+  readonly dhcp?: MultusDhcpArgs;
+  /** Routes through the interface. For a default route, use `defaultRoute` in `podAnnotations`. */
+  readonly routes?: MultusRouteArgs[];
+}

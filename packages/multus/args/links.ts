@@ -1,0 +1,174 @@
+// The options of each plugin, under the plugin's own names but for the few that it writes in snake case.
+
+export const MultusMacvlanMode = { Bridge: "bridge", Private: "private", Vepa: "vepa", Passthru: "passthru" } as const;
+export type MultusMacvlanMode = (typeof MultusMacvlanMode)[keyof typeof MultusMacvlanMode];
+
+export const MultusIpvlanMode = { L2: "l2", L3: "l3", L3s: "l3s" } as const;
+export type MultusIpvlanMode = (typeof MultusIpvlanMode)[keyof typeof MultusIpvlanMode];
+
+export const MultusMasqueradeBackend = { Iptables: "iptables", Nftables: "nftables" } as const;
+export type MultusMasqueradeBackend = (typeof MultusMasqueradeBackend)[keyof typeof MultusMasqueradeBackend];
+
+export const MultusVlanProtocol = { Dot1q: "802.1q", Dot1ad: "802.1ad" } as const;
+export type MultusVlanProtocol = (typeof MultusVlanProtocol)[keyof typeof MultusVlanProtocol];
+
+export const MultusLinkState = { Auto: "auto", Enable: "enable", Disable: "disable" } as const;
+export type MultusLinkState = (typeof MultusLinkState)[keyof typeof MultusLinkState];
+
+/** An interface that hangs off a NIC of the node. */
+export interface MultusMasterArgs {
+  /**
+   * The node's NIC.
+   * @default the NIC of the node's default route
+   */
+  readonly master?: string;
+  /** Puts the pods on this VLAN of `master`. For macvlan and ipvlan the node gets a VLAN link that survives a reboot. */
+  readonly vlanId?: number;
+  /** @default the master's, which is also the most that it can be */
+  readonly mtu?: number;
+  /** `master` names an interface of the pod, made by an earlier attachment. */
+  readonly linkInContainer?: boolean;
+}
+
+/** Each pod gets a MAC address of its own on the node's LAN. The node itself cannot reach its pods over it. */
+export interface MultusMacvlanArgs extends MultusMasterArgs {
+  /** @default "bridge" */
+  readonly mode?: MultusMacvlanMode;
+  /** A fixed address, which suits exactly one pod. `podAnnotations` gives each pod its own. */
+  readonly mac?: string;
+  /** The length of the broadcast queue. */
+  readonly bcqueuelen?: number;
+}
+
+/** Pods share the NIC's MAC address, for networks that allow one address a port. */
+export interface MultusIpvlanArgs extends MultusMasterArgs {
+  /** @default "l2" */
+  readonly mode?: MultusIpvlanMode;
+}
+
+/** The pod gets a VLAN link itself, so a node has room for one such pod. `macvlan.vlanId` has room for many. */
+export interface MultusVlanArgs extends MultusMasterArgs {
+  readonly vlanId: number;
+}
+
+/** One VLAN (`id`), or a run of them (`minID` and `maxID`). */
+export interface MultusVlanTrunkArgs {
+  readonly id?: number;
+  readonly minID?: number;
+  readonly maxID?: number;
+}
+
+/** A Linux bridge on each node, made if it is missing. */
+export interface MultusBridgeArgs {
+  /** The bridge's name. Required, since the plugin's default is the primary network's bridge. */
+  readonly bridge: string;
+  /** Gives the bridge the gateway's address. */
+  readonly isGateway?: boolean;
+  /** As `isGateway`, and gives the pod a default route through it. */
+  readonly isDefaultGateway?: boolean;
+  /** Replaces another address that the bridge has. */
+  readonly forceAddress?: boolean;
+  /** Masquerades what leaves the subnet. */
+  readonly ipMasq?: boolean;
+  readonly ipMasqBackend?: MultusMasqueradeBackend;
+  readonly mtu?: number;
+  /** Lets a pod's frames return to it. Excludes `promiscMode`. */
+  readonly hairpinMode?: boolean;
+  readonly promiscMode?: boolean;
+  /** The port's untagged VLAN; 0 for none. */
+  readonly vlan?: number;
+  /** The port's tagged VLANs. */
+  readonly vlanTrunk?: MultusVlanTrunkArgs[];
+  /** @default true */
+  readonly preserveDefaultVlan?: boolean;
+  /** Drops frames from any MAC address but the pod's. */
+  readonly macspoofchk?: boolean;
+  /** Turns on duplicate address detection. */
+  readonly enabledad?: boolean;
+  /** Leaves the pod's interface down. Excludes `ipam`. */
+  readonly disableContainerInterface?: boolean;
+  /** Keeps pods from reaching each other over the bridge. */
+  readonly portIsolation?: boolean;
+}
+
+/** Moves a whole NIC into the pod. Set exactly one key. */
+export interface MultusHostDeviceArgs {
+  /** The NIC's name. */
+  readonly device?: string;
+  /** The NIC's MAC address. */
+  readonly hwaddr?: string;
+  /** The NIC's folder under /sys/devices. */
+  readonly kernelpath?: string;
+  /** The NIC's PCI address, such as 0000:3d:00.1. */
+  readonly pciBusID?: string;
+  /** The device plugin's resource, which chooses a NIC for each pod. */
+  readonly resourceName?: string;
+}
+
+/** A virtual function. The `sriov` plugin and its device plugin are installed apart. */
+export interface MultusSriovArgs {
+  /** The device plugin's resource, such as example.com/fast_nics. Set this or `deviceID`. */
+  readonly resourceName?: string;
+  /** The PCI address of one virtual function. */
+  readonly deviceID?: string;
+  /** 0 for none. */
+  readonly vlan?: number;
+  /** 0 to 7. Needs `vlan`. */
+  readonly vlanQoS?: number;
+  /** @default "802.1q" */
+  readonly vlanProto?: MultusVlanProtocol;
+  /** A fixed address, which suits exactly one pod. */
+  readonly mac?: string;
+  /** In Mbit/s; 0 for no guarantee. */
+  readonly minTxRate?: number;
+  /** In Mbit/s; 0 for no limit. */
+  readonly maxTxRate?: number;
+  readonly spoofchk?: boolean;
+  readonly trust?: boolean;
+  readonly linkState?: MultusLinkState;
+}
+
+/** A flannel network that is not the primary one. flannel runs apart, and brings its own addresses. */
+export interface MultusFlannelArgs {
+  /** @default "/run/flannel/subnet.env" */
+  readonly subnetFile?: string;
+  /** @default "/var/lib/cni/flannel" */
+  readonly dataDir?: string;
+  /** @default "cni0" */
+  readonly bridge?: string;
+  /** Gives the pod a default route through flannel. */
+  readonly isDefaultGateway?: boolean;
+  readonly hairpinMode?: boolean;
+}
+
+/** Any other plugin. */
+export interface MultusRawArgs {
+  /** A CNI configuration or a list of plugins, as JSON text. Its parts of a known type are checked like typed ones. */
+  readonly config: string;
+  /** The device plugin's resource, if the plugin takes a device. */
+  readonly resourceName?: string;
+}
+
+/** Changes the interface once it is made. */
+export interface MultusTuningArgs {
+  /** Keys under `net.`, in which IFNAME stands for the interface. */
+  readonly sysctl?: Record<string, string>;
+  /** A fixed address, which suits exactly one pod. */
+  readonly mac?: string;
+  readonly mtu?: number;
+  readonly promisc?: boolean;
+  readonly allmulti?: boolean;
+  readonly txQLen?: number;
+  /** Where the former values are kept. */
+  readonly dataDir?: string;
+}
+
+/** Source-based routing: what is sent from the interface's address leaves by that interface. */
+export interface MultusSbrArgs {
+  /** @default the first free table from 100 */
+  readonly table?: number;
+  /** The table's default routes, one for each family. Needs plugins newer than 1.9.1. */
+  readonly gateways?: string[];
+  /** Keeps the subnet's routes in the main table, with the interface as their source. Needs plugins newer than 1.9.1. */
+  readonly addSourceHints?: boolean;
+}

@@ -1,0 +1,5 @@
+export * from "./args";
+export type { MultusNeed, MultusPlannedNeed } from "./needs";
+export { type MultusAttachmentPlan, type MultusNodePlan, type MultusPlan, planMultus } from "./plan";
+export { type MultusAttachmentOutputs, MultusAttachments } from "./resources/multus-attachments";
+export type { MultusAttachmentSpec, MultusInstallSpec, MultusSpec, MultusTestPodSpec } from "./spec";

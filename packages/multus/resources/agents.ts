@@ -1,0 +1,99 @@
+// What runs on every node: Multus, whereabouts and the check.
+import * as k8s from "@pulumi/kubernetes";
+import type * as pulumi from "@pulumi/pulumi";
+import { hostAddress } from "../../core/fields";
+import { compactCrd } from "../../core/kubernetes/crds";
+import { objectLabels, selectorLabels } from "../../core/kubernetes/labels";
+import { env, type PodSpec } from "../../core/kubernetes/pods";
+import { type Account, createAccount } from "../../core/resources/account";
+import { whenKnown } from "../../core/resources/checked";
+import { createRetainedCrds } from "../../core/resources/crds";
+import { checkPod, offlineNodes } from "../workloads/check";
+import { attachmentKind, multusPod, multusRules } from "../workloads/multus";
+import { whereaboutsKinds, whereaboutsPod, whereaboutsRights } from "../workloads/whereabouts";
+import { type Context, ownName, waiting } from "./context";
+
+export interface Rights {
+  readonly crds: pulumi.Resource[];
+  readonly multus?: Account;
+  readonly whereabouts?: Account;
+}
+
+export function createRights({ name, spec, parent }: Context): Rights {
+  const kinds = [...(spec.crd ? [attachmentKind] : []), ...(spec.images.whereabouts ? whereaboutsKinds : [])];
+  const identity = (app: string) => ({ name: app, namespace: spec.namespace, labels: objectLabels("multus", app) });
+  return {
+    crds: createRetainedCrds(name, kinds.map(compactCrd), { parent }),
+    multus: spec.multus && createAccount(name, { ...identity("multus"), rules: multusRules(spec.multus) }, { parent }),
+    whereabouts: spec.images.whereabouts
+      ? createAccount(name, { ...identity("whereabouts"), ...whereaboutsRights }, { parent })
+      : undefined,
+  };
+}
+
+interface Agent {
+  readonly app: string;
+  /** The DaemonSet's name. */
+  readonly name: string;
+  readonly pod: PodSpec;
+  readonly maxUnavailable: string;
+  readonly awaited: boolean;
+}
+
+function createDaemonSet(
+  { name, spec, parent }: Context,
+  agent: Agent,
+  dependsOn: pulumi.Resource[],
+): pulumi.CustomResource {
+  const labels = objectLabels("multus", agent.app);
+  return new k8s.apps.v1.DaemonSet(
+    `${name}/${agent.app}`,
+    {
+      metadata: { name: agent.name, namespace: spec.namespace, labels, annotations: waiting(spec, agent.awaited) },
+      spec: {
+        selector: { matchLabels: selectorLabels(agent.name) },
+        updateStrategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: agent.maxUnavailable } },
+        template: { metadata: { labels: { ...labels, ...selectorLabels(agent.name) } }, spec: agent.pod },
+      },
+    },
+    // Two of one agent would remove each other's files.
+    { parent, dependsOn, deleteBeforeReplace: true },
+  );
+}
+
+/** Multus and whereabouts. They are deleted, and their pods have stopped, before `dependsOn` and their rights are. */
+export function createAgents(context: Context, rights: Rights, dependsOn: pulumi.Resource[]): pulumi.CustomResource[] {
+  const { args, spec, parent } = context;
+  const apiServer = env({
+    KUBERNETES_SERVICE_HOST:
+      args.apiServer && whenKnown(args.apiServer.host, hostAddress, ["apiServer", "host"], parent),
+    KUBERNETES_SERVICE_PORT: args.apiServer && (args.apiServer.port ?? 6443),
+  });
+  const pods = {
+    multus: spec.multus && spec.images.multus && multusPod(spec, spec.multus, spec.images.multus, apiServer),
+    whereabouts: spec.images.whereabouts && whereaboutsPod(spec, spec.images.whereabouts, apiServer),
+  };
+  // A rollout never ends while a node is dead. The check, which leaves offline nodes out, then waits alone.
+  const awaited = spec.verify && offlineNodes(spec).length === 0;
+  return (["multus", "whereabouts"] as const).flatMap((app) => {
+    const [pod, account] = [pods[app], rights[app]];
+    if (!pod || !account) return [];
+    const agent = { app, name: app, pod: { ...pod, serviceAccountName: account.name }, maxUnavailable: "10%", awaited };
+    return createDaemonSet(context, agent, [...rights.crds, ...dependsOn]);
+  });
+}
+
+/** It does not wait for the agents: when one of them cannot start, this is what tells why. */
+export function createCheck(context: Context, dependsOn: pulumi.Resource[]): pulumi.CustomResource[] {
+  const { spec, plan } = context;
+  if (!spec.verify || !spec.images.busybox) return [];
+  const pod = checkPod(spec, plan, spec.images.busybox);
+  const agent = {
+    app: "multus-check",
+    name: ownName(context, "multus-check"),
+    pod,
+    maxUnavailable: "100%",
+    awaited: true,
+  };
+  return [createDaemonSet(context, agent, dependsOn)];
+}

@@ -1,0 +1,29 @@
+import { createHash } from "node:crypto";
+import * as pulumi from "@pulumi/pulumi";
+import type { MultusAttachmentsArgs } from "../args";
+import type { MultusPlan } from "../plan";
+import type { MultusSpec } from "../spec";
+
+/** What every part of the component is made from. */
+export interface Context {
+  readonly name: string;
+  readonly args: MultusAttachmentsArgs;
+  readonly spec: MultusSpec;
+  readonly plan: MultusPlan;
+  readonly parent: pulumi.Resource;
+}
+
+/** A Kubernetes name that no other component has, since several can add attachments to one cluster. */
+export function ownName({ name }: Context, prefix: string): string {
+  const owner = `${pulumi.getProject()}/${pulumi.getStack()}/${name}`;
+  return `${prefix}-${createHash("sha256").update(owner).digest("hex").slice(0, 6)}`;
+}
+
+/**
+ * The annotations that say whether `up` waits for a workload. skipAwait would also skip the wait on delete, and
+ * Multus's rights would then go while its file is still on the nodes.
+ */
+export const waiting = (spec: MultusSpec, awaited: boolean): Record<string, string> =>
+  awaited
+    ? { "pulumi.com/timeoutSeconds": String(spec.timeoutSeconds) }
+    : { "pulumi.com/waitFor": "jsonpath={.metadata.name}" };

@@ -1,0 +1,69 @@
+// The objects that pods rely on: node labels and NetworkAttachmentDefinitions. And the test pod.
+import * as k8s from "@pulumi/kubernetes";
+import type * as pulumi from "@pulumi/pulumi";
+import { objectLabels } from "../../core/kubernetes/labels";
+import { lookUp, mapRecord, sortedEntries } from "../../core/records";
+import { requireNode } from "../../core/resources/nodes";
+import { annotationsFor } from "../pod-networks";
+import { attachmentKind } from "../workloads/multus";
+import { testPod } from "../workloads/test-pod";
+import { type Context, waiting } from "./context";
+import type { HostSteps } from "./hosts";
+
+export function createDefinitions(
+  { name, plan, parent }: Context,
+  crds: pulumi.Resource[],
+  hosts: Record<string, HostSteps>,
+): Record<string, pulumi.CustomResource> {
+  return mapRecord(plan.attachments, ({ namespace, config, nodeConfigs, resourceName }, attachment) => {
+    const files = Object.keys(nodeConfigs).flatMap((node) => lookUp(hosts, node)?.apply ?? []);
+    const annotations = resourceName === undefined ? undefined : { "k8s.v1.cni.cncf.io/resourceName": resourceName };
+    return new k8s.apiextensions.CustomResource(
+      `${name}/${attachment}`,
+      {
+        apiVersion: `${attachmentKind.group}/v1`,
+        kind: attachmentKind.kind,
+        metadata: { name: attachment, namespace, labels: { "app.kubernetes.io/part-of": "multus" }, annotations },
+        // An empty configuration sends Multus to the node's own file.
+        spec: { config: config ?? "" },
+      },
+      { parent, dependsOn: [...crds, ...files] },
+    );
+  });
+}
+
+/** A node is labelled once it has its attachments, so that no pod is sent there before. */
+export function labelNodes(
+  { name, plan, parent }: Context,
+  definitions: Record<string, pulumi.CustomResource>,
+  hosts: Record<string, HostSteps>,
+): pulumi.CustomResource[] {
+  // Unknown in the preview of a new stack, whose cluster may not be there yet.
+  const cluster = Object.values(definitions)[0]?.id;
+  return sortedEntries(plan.nodes).flatMap(([node, { labels }]) => {
+    if (Object.keys(labels).length === 0) return [];
+    const apply = lookUp(hosts, node)?.apply;
+    const exists = requireNode(name, node, [cluster, apply?.id], { parent });
+    const dependsOn = apply ? [exists, apply] : [exists];
+    return new k8s.core.v1.NodePatch(
+      `${name}/${node}/labels`,
+      { metadata: { name: node, labels } },
+      { parent, dependsOn },
+    );
+  });
+}
+
+export function createTestPod({ name, spec, plan, parent }: Context, dependsOn: pulumi.Resource[]): void {
+  if (!spec.testPod || !spec.images.busybox) return;
+  const metadata = {
+    name: "multus-test",
+    namespace: spec.testPod.namespace,
+    labels: objectLabels("multus", "multus-test"),
+    annotations: { ...annotationsFor(spec.testPod.networks, spec.attachments), ...waiting(spec, spec.verify) },
+  };
+  new k8s.core.v1.Pod(
+    `${name}/multus-test`,
+    { metadata, spec: testPod(spec, plan, spec.testPod, spec.images.busybox) },
+    { parent, dependsOn, replaceOnChanges: ["spec"], deleteBeforeReplace: true },
+  );
+}

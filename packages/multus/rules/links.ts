@@ -1,0 +1,143 @@
+import { parseAddress } from "../../core/addresses";
+import { duplicates } from "../../core/records";
+import type { MultusAttachmentArgs, MultusBridgeArgs, MultusSriovArgs } from "../args";
+import { masterOptions } from "../attachment";
+import { subnetsOf } from "../ranges";
+import { quoted, type Scope } from "./scope";
+
+export const secondDefaultRoute =
+  "a second default route beside eth0's, so replies may leave by the wrong interface. " +
+  "Use defaultRoute in podAnnotations, or add sbr: {}.";
+
+function checkMaster(attachment: MultusAttachmentArgs, scope: Scope): void {
+  const key = (["macvlan", "ipvlan", "vlan"] as const).find((candidate) => attachment[candidate]);
+  const link = masterOptions(attachment);
+  if (!key || !link) return;
+  const here = scope.at(key);
+  const nodes = Object.values(attachment.nodes ?? {});
+  const hasMaster =
+    !here.lacks(link, "master") || (nodes.length > 0 && nodes.every((node) => node.master !== undefined));
+  if (!hasMaster && (link.vlanId !== undefined || link.linkInContainer)) {
+    const reason = link.vlanId === undefined ? "linkInContainer" : "vlanId";
+    here.at("master").problem(`is required with ${reason}. Name the NIC here, or for each of the attachment's nodes.`);
+  }
+  if (key !== "vlan" && link.linkInContainer && link.vlanId !== undefined) {
+    here.at("vlanId").problem("makes a link on the node, but linkInContainer looks in the pod. Remove one of them.");
+  }
+  if (attachment.macvlan?.mode === "vepa") {
+    here
+      .at("mode")
+      .warn(
+        '"vepa" needs a switch that reflects frames, or pods on one node cannot reach each other. "bridge" needs none.',
+      );
+  }
+}
+
+function checkBridge(bridge: MultusBridgeArgs, hasIpam: boolean, scope: Scope): void {
+  if (bridge.bridge === "cni0") {
+    scope.at("bridge").warn('"cni0" is usually the primary network\'s bridge. Choose another name.');
+  }
+  if (bridge.hairpinMode && bridge.promiscMode)
+    scope.problem("has hairpinMode and promiscMode, which exclude each other. Keep one.");
+  if (bridge.disableContainerInterface && hasIpam) {
+    scope
+      .at("disableContainerInterface")
+      .problem("leaves no interface to give an address to. Remove it, or remove ipam.");
+  }
+  for (const key of ["isGateway", "isDefaultGateway", "ipMasq"] as const) {
+    if (bridge[key] && !hasIpam) scope.at(key).problem("needs addresses. Add ipam, or remove it.");
+  }
+  if (bridge.vlan && bridge.vlanTrunk?.length)
+    scope.problem("has vlan and vlanTrunk, which exclude each other. Keep one.");
+  for (const [position, { id, minID, maxID }] of (bridge.vlanTrunk ?? []).entries()) {
+    const item = scope.at("vlanTrunk", position);
+    if (minID === undefined && maxID === undefined ? id === undefined : minID === undefined || maxID === undefined) {
+      item.problem("names no VLANs. Give id, or both minID and maxID.");
+    } else if (minID !== undefined && maxID !== undefined && minID > maxID) {
+      item.problem(`runs from ${minID} down to ${maxID}. Swap minID and maxID.`);
+    }
+  }
+}
+
+function checkSriov(sriov: MultusSriovArgs, scope: Scope): void {
+  scope.exactlyOne(sriov, ["resourceName", "deviceID"]);
+  if (sriov.vlan === 0 || scope.lacks(sriov, "vlan")) {
+    if (sriov.vlanQoS) scope.at("vlanQoS").problem("is a part of the VLAN tag. Set vlan, or remove it.");
+    if (sriov.vlanProto === "802.1ad")
+      scope.at("vlanProto").problem("is a part of the VLAN tag. Set vlan, or remove it.");
+  }
+  if (sriov.maxTxRate && (sriov.minTxRate ?? 0) > sriov.maxTxRate) {
+    scope.at("minTxRate").problem(`is above maxTxRate, ${sriov.maxTxRate}. Lower it.`);
+  }
+}
+
+function checkInterfaceSettings(attachment: MultusAttachmentArgs, scope: Scope): void {
+  const { ipvlan, tuning, ipam } = attachment;
+  for (const key of ["macvlan", "sriov", "tuning"] as const) {
+    const mac = attachment[key]?.mac;
+    if (mac === undefined) continue;
+    if (ipvlan)
+      scope.at(key, "mac").problem("cannot be set on ipvlan, which shares the NIC's. Remove it, or use macvlan.");
+    else
+      scope
+        .at(key, "mac")
+        .warn(`${quoted(mac)} goes to every pod, so it suits exactly one. podAnnotations gives each its own.`);
+  }
+  const hasIpv6 = subnetsOf(ipam).some(({ family }) => family === 6);
+  for (const key of ["macvlan", "ipvlan", "vlan", "bridge", "tuning"] as const) {
+    const mtu = attachment[key]?.mtu;
+    if (hasIpv6 && mtu !== undefined && mtu < 1280)
+      scope.at(key, "mtu").problem(`${mtu} is too small for IPv6. Give 1280 or more.`);
+  }
+  for (const [first, second] of duplicates(Object.keys(tuning?.sysctl ?? {}), (key) => key.replaceAll("/", "."))) {
+    scope.at("tuning", "sysctl", second).problem(`is the same setting as ${first}. Keep one.`);
+  }
+}
+
+/**
+ * The rules of the plugins themselves.
+ * @param hasIpam Whether anything gives the interface an address, even a plugin that is not known here.
+ */
+export function checkLinks(attachment: MultusAttachmentArgs, hasIpam: boolean, scope: Scope): void {
+  const { bridge, sriov, hostDevice, flannel, ipvlan, vlan, ipam, sbr } = attachment;
+  checkMaster(attachment, scope);
+  checkInterfaceSettings(attachment, scope);
+  if (bridge) checkBridge(bridge, hasIpam, scope.at("bridge"));
+  if (sriov) checkSriov(sriov, scope.at("sriov"));
+  if (hostDevice) {
+    const nodes = Object.values(attachment.nodes ?? {});
+    const named = nodes.some((node) => node.master !== undefined) ? { device: "" } : {};
+    scope
+      .at("hostDevice")
+      .exactlyOne({ ...hostDevice, ...named }, ["device", "hwaddr", "kernelpath", "pciBusID", "resourceName"]);
+    if (Object.keys(hostDevice).length === 0 && "device" in named && nodes.some((node) => node.master === undefined)) {
+      scope
+        .at("hostDevice", "device")
+        .problem("is required. Name the NIC here, or give each of the attachment's nodes a master.");
+    }
+  }
+  if ((ipvlan ?? vlan) && !hasIpam) scope.at("ipam").problem(`is required by ${ipvlan ? "ipvlan" : "vlan"}. Set it.`);
+  if (ipvlan && ipam?.dhcp) {
+    scope
+      .at("ipam", "dhcp")
+      .problem("cannot tell ipvlan's pods apart, since they share one MAC address. Use whereabouts, or macvlan.");
+  }
+  if (sbr && !hasIpam && !flannel)
+    scope.at("sbr").problem("routes by the interface's address, and it has none. Add ipam, or remove sbr.");
+  for (const [, second] of duplicates(sbr?.gateways ?? [], (gateway) => parseAddress(gateway)?.family)) {
+    scope.at("sbr", "gateways").problem(`has ${quoted(second)} as a second gateway of its family. Keep one.`);
+  }
+  if (flannel && ipam) scope.at("ipam").problem("does not go with flannel, which brings its own addresses. Remove it.");
+  if (flannel && flannel.subnetFile === undefined) {
+    scope
+      .at("flannel")
+      .warn(
+        "reads the default subnetFile. If flannel is the primary network too, pods have it as eth0 already, and this gives " +
+          "its addresses out twice. Remove it then.",
+      );
+  }
+  for (const key of ["bridge", "flannel"] as const) {
+    if (attachment[key]?.isDefaultGateway && !sbr)
+      scope.at(key, "isDefaultGateway").warn(`gives pods ${secondDefaultRoute}`);
+  }
+}

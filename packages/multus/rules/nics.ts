@@ -1,0 +1,50 @@
+// What two attachments cannot both do with one NIC.
+import { duplicates, pairsOf } from "../../core/records";
+import { canMeet, lowerLink, masterOptions, type Placement } from "../attachment";
+import type { Scope } from "./scope";
+
+interface Use extends Placement {
+  readonly nic: string;
+  /** `trunk` is the NIC under a VLAN link. */
+  readonly as: "macvlan" | "passthru" | "l2" | "l3" | "l3s" | "podVlan" | "trunk" | "moved";
+}
+
+function usesOf(placement: Placement): Use[] {
+  const { macvlan, ipvlan, hostDevice } = placement.attachment;
+  if (hostDevice?.device !== undefined) return [{ ...placement, nic: hostDevice.device, as: "moved" }];
+  const link = masterOptions(placement.attachment);
+  if (!link || link.linkInContainer) return [];
+  const macvlanUse = macvlan?.mode === "passthru" ? "passthru" : "macvlan";
+  const as = macvlan ? macvlanUse : ipvlan ? (ipvlan.mode ?? "l2") : "podVlan";
+  const use: Use = { ...placement, nic: lowerLink(link) ?? "the default route's NIC", as };
+  return link.vlanId === undefined || link.master === undefined
+    ? [use]
+    : [use, { ...use, nic: link.master, as: "trunk" }];
+}
+
+function clash(a: Use["as"], b: Use["as"]): string | undefined {
+  const either = (use: Use["as"]) => a === use || b === use;
+  if (a === b && a !== "passthru") return undefined;
+  if (either("moved")) return "hostDevice takes it away from the node. Use another NIC.";
+  if (either("trunk")) return undefined;
+  if (either("podVlan")) return "the vlan plugin needs that VLAN for itself. Use macvlan with vlanId for both.";
+  if (either("passthru")) return "a passthru macvlan needs it for itself. Use another mode or another NIC.";
+  if (either("macvlan"))
+    return 'a NIC serves macvlan or ipvlan, never both ("device or resource busy"). Use one kind, or another NIC.';
+  return "all ipvlans of a NIC have one mode. Give both the same.";
+}
+
+export function checkNics(placements: readonly Placement[], scope: Scope): void {
+  const reported = new Set<string>();
+  for (const group of duplicates(placements.flatMap(usesOf), (use) => use.nic)) {
+    const kinds = [...new Set(group.map((use) => use.as))];
+    if (kinds.length === 1 && kinds[0] !== "passthru") continue;
+    for (const [a, b] of pairsOf(group)) {
+      const reason = a.name !== b.name && canMeet(a, b) && !reported.has(b.name) && clash(a.as, b.as);
+      if (!reason) continue;
+      reported.add(b.name);
+      const node = a.node ?? b.node;
+      scope.at(b.name).problem(`shares ${b.nic}${node ? ` on ${node}` : ""} with ${a.name}, but ${reason}`);
+    }
+  }
+}

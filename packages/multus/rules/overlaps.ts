@@ -1,0 +1,110 @@
+// No address may be given out twice.
+import {
+  formatAddress,
+  formatCidr,
+  overlaps,
+  parseCidr,
+  parseInterfaceAddress,
+  type Range,
+} from "../../core/addresses";
+import { canMeet, lowerLink, masterOptions, type Placement, sharesLink } from "../attachment";
+import { poolOf, rangesOf, subnetsOf } from "../ranges";
+import type { Scope } from "./scope";
+
+interface Run extends Placement, Range {
+  readonly subnet?: string;
+}
+
+function runsOf(placement: Placement): Run[] {
+  const { ipam } = placement.attachment;
+  const fixed = (ipam?.static?.addresses ?? []).flatMap(({ address }) => parseInterfaceAddress(address)?.address ?? []);
+  const pooled = rangesOf(ipam).flatMap((range) =>
+    poolOf(range, Boolean(ipam?.hostLocal)).map((run) => ({ ...run, subnet: range.subnet })),
+  );
+  return [...fixed, ...pooled].map((run) => ({ ...placement, ...run }));
+}
+
+/** Only host-local has a record on each node. Any other source counts once, however many nodes there are. */
+function distinctRuns(placements: readonly Placement[]): Run[] {
+  const seen = new Set<string>();
+  return placements.flatMap((placement) => {
+    const { name, attachment } = placement;
+    const ranges = JSON.stringify([name, rangesOf(attachment.ipam)]);
+    const isNodeLocal = attachment.ipam?.hostLocal && !sharesLink(attachment);
+    if (seen.has(ranges) && !isNodeLocal && !(placement.node && attachment.nodes?.[placement.node]?.hostLocal))
+      return [];
+    seen.add(ranges);
+    return runsOf(placement);
+  });
+}
+
+const linkOf = ({ attachment }: Run): string => {
+  const link = masterOptions(attachment);
+  return JSON.stringify([
+    link && lowerLink(link),
+    attachment.bridge?.bridge,
+    attachment.bridge?.vlan,
+    attachment.sriov?.vlan,
+  ]);
+};
+
+function mayOverlap(a: Run, b: Run): boolean {
+  const [first, second] = [a.attachment.ipam?.whereabouts, b.attachment.ipam?.whereabouts];
+  if (a.name === b.name) return a.node === b.node || !a.attachment.ipam?.hostLocal || !sharesLink(a.attachment);
+  if (first && second) {
+    // One link with one record, as when it is offered in two namespaces; or two links with a record each.
+    const sameRecord = first.networkName === second.networkName;
+    return linkOf(a) === linkOf(b) ? sameRecord && a.subnet === b.subnet : !sameRecord;
+  }
+  return !canMeet(a, b) && [a, b].every(({ attachment }) => attachment.bridge && attachment.ipam?.hostLocal);
+}
+
+function describeOverlap(a: Run, b: Run): string {
+  const [first, last] = [b.first, a.last < b.last ? a.last : b.last].map((address) => formatAddress(a.family, address));
+  return first === last ? (first ?? "") : `${first ?? ""} to ${last ?? ""}`;
+}
+
+export function checkOverlaps(placements: readonly Placement[], scope: Scope): void {
+  const runs = distinctRuns(placements).sort((a, b) => a.family - b.family || Number(a.first - b.first));
+  const reported = new Set<string>();
+  let open: Run[] = [];
+  for (const run of runs) {
+    open = open.filter((earlier) => overlaps(earlier, run));
+    for (const other of open.filter((earlier) => !mayOverlap(earlier, run))) {
+      const isOwn = other.name === run.name;
+      const key = isOwn ? `${run.name}/${run.node ?? ""}` : [other.name, run.name].sort().join();
+      if (reported.has(key)) continue;
+      reported.add(key);
+      const addresses = describeOverlap(other, run);
+      if (isOwn) {
+        scope
+          .at(run.name, "nodes", run.node ?? "")
+          .problem(
+            `gives out ${addresses}, and so does ${other.node ?? ""} on the same link. Give each node a hostLocal range of its own, or use ipam.whereabouts.`,
+          );
+      } else {
+        scope
+          .at(run.name)
+          .problem(`gives out ${addresses}, and so does ${other.name}. Give each a subnet or a range of its own.`);
+      }
+    }
+    open.push(run);
+  }
+}
+
+export function checkReserved(placements: readonly Placement[], reservedCidrs: readonly string[], scope: Scope): void {
+  const reserved = reservedCidrs.flatMap((text) => parseCidr(text) ?? []);
+  const reported = new Set<string>();
+  for (const { name, attachment } of placements) {
+    for (const subnet of subnetsOf(attachment.ipam)) {
+      const taken = reserved.find((range) => overlaps(range, subnet));
+      if (!taken || reported.has(name)) continue;
+      reported.add(name);
+      scope
+        .at(name)
+        .problem(
+          `is on ${formatCidr(subnet)}, which overlaps ${formatCidr(taken)} of reservedCidrs. Choose another subnet.`,
+        );
+    }
+  }
+}

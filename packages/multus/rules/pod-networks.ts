@@ -1,0 +1,132 @@
+import { contains, parseAddress, parseInterfaceAddress } from "../../core/addresses";
+import { duplicates, lookUp } from "../../core/records";
+import { listWords } from "../../core/report";
+import { suggest } from "../../core/suggest";
+import type { MultusAttachmentArgs, MultusPodNetwork } from "../args";
+import { capabilitiesOf, effective, placementsOf } from "../attachment";
+import { poolOf, rangesOf, subnetsOf } from "../ranges";
+import { isHostOn, isRouterOn } from "./ipam";
+import { quoted, type Scope } from "./scope";
+
+type Attachments = Record<string, MultusAttachmentArgs>;
+
+function checkIps({ name, ips = [] }: MultusPodNetwork, given: MultusAttachmentArgs, scope: Scope): void {
+  const { ipam } = effective(given);
+  if (ips.length === 0) {
+    if (ipam?.static && !ipam.static.addresses?.length)
+      scope.problem(`is required, since ${name} has no addresses of its own. Set it.`);
+    return;
+  }
+  if (!capabilitiesOf(given).ips) {
+    const cure = given.raw ? 'Add "capabilities": {"ips": true} to its plugin' : "Give it ipam.static";
+    scope.problem(`would be ignored by ${name}. ${cure}, or remove ips.`);
+    return;
+  }
+  if (ipam?.hostLocal && ips.length > 1) {
+    scope.problem("has more than the one address that hostLocal takes. Use ipam.static.");
+    return;
+  }
+  const pool = placementsOf(name, given).flatMap(({ attachment }) =>
+    rangesOf(attachment.ipam).flatMap((range) => poolOf(range, true)),
+  );
+  for (const [position, text] of ips.entries()) {
+    const parsed = parseInterfaceAddress(text);
+    if (!parsed) continue;
+    if (!isHostOn(parsed.network, parsed.address)) {
+      scope.at(position).problem(`${quoted(text)} is a network or broadcast address. Give a host's address.`);
+    } else if (pool.length > 0 && !pool.some((run) => contains(run, parsed.address))) {
+      scope.at(position).problem(`${quoted(text)} is not in the range of ${name}. Give one that is.`);
+    }
+  }
+}
+
+function checkMac({ name, mac }: MultusPodNetwork, given: MultusAttachmentArgs, scope: Scope): void {
+  if (mac === undefined || capabilitiesOf(given).mac) return;
+  const typedCure = given.ipvlan ? "ipvlan shares the NIC's, so use macvlan" : "Add tuning: {} to it";
+  const cure = given.raw ? 'Add "capabilities": {"mac": true} to its plugin' : typedCure;
+  scope.problem(`would be ignored by ${name}. ${cure}, or remove mac.`);
+}
+
+function checkDefaultRoute(
+  { name, ips, defaultRoute }: MultusPodNetwork,
+  given: MultusAttachmentArgs,
+  scope: Scope,
+): void {
+  if (!defaultRoute) return;
+  if (defaultRoute.length === 0) {
+    scope.problem("is empty. Give the gateway's address.");
+    return;
+  }
+  if (!given.ipam && !given.raw && !given.flannel) {
+    scope.problem(`needs an address, and ${name} has no ipam. Add that.`);
+    return;
+  }
+  if (effective(given).sbr) {
+    scope.problem(
+      `does not go with the sbr of ${name}, which takes the interface out of the main table. Keep one of them.`,
+    );
+    return;
+  }
+  const own = (ips ?? []).flatMap((text) => parseInterfaceAddress(text)?.network ?? []);
+  const subnets =
+    own.length > 0 ? own : placementsOf(name, given).flatMap(({ attachment }) => subnetsOf(attachment.ipam));
+  for (const [position, text] of defaultRoute.entries()) {
+    const router = parseAddress(text);
+    if (router && subnets.length > 0 && !subnets.some((subnet) => isRouterOn(subnet, router))) {
+      scope.at(position).problem(`${quoted(text)} is not on the subnet of ${name}. Give a router that is.`);
+    }
+  }
+  for (const [, second] of duplicates(defaultRoute, (text) => parseAddress(text)?.family)) {
+    scope.problem(`has ${quoted(second)} as a second gateway of its family. Keep one.`);
+  }
+}
+
+export function checkName(name: string, attachments: Attachments, scope: Scope): void {
+  if (lookUp(attachments, name) || !scope.report.isSound("attachments", name)) return;
+  scope.problem(`${quoted(name)} is not an attachment. ${suggest(name, Object.keys(attachments))}`);
+}
+
+/** The nodes that have all of these attachments. Undefined if none of them is limited. */
+export function nodesWithAll(names: readonly string[], attachments: Attachments): string[] | undefined {
+  const limits = names.flatMap((name) => lookUp(attachments, name)?.nodes ?? []);
+  return limits[0] && Object.keys(limits[0]).filter((node) => limits.every((nodes) => Object.hasOwn(nodes, node)));
+}
+
+export function checkCommonNode(names: readonly string[], attachments: Attachments, scope: Scope): void {
+  if (nodesWithAll(names, attachments)?.length !== 0) return;
+  const limited = [...new Set(names)].filter((name) => lookUp(attachments, name)?.nodes);
+  if (limited.length > 1)
+    scope.problem(`no node has all of ${listWords(limited)}. Ask for fewer, or give them a node in common.`);
+}
+
+/** The rules for what one pod asks for. */
+export function checkPodNetworks(networks: readonly MultusPodNetwork[], attachments: Attachments, scope: Scope): void {
+  // The shape check leaves a gap where it dropped an entry.
+  const entries = [...(networks as readonly (MultusPodNetwork | undefined)[]).entries()].flatMap(
+    ([position, network]) =>
+      network ? [{ network, here: scope.at(position), nic: network.interface ?? `net${position + 1}` }] : [],
+  );
+  for (const { network, here, nic } of entries) {
+    checkName(network.name, attachments, here.at("name"));
+    if (nic === "eth0" || nic === "lo")
+      here.at("interface").problem(`${quoted(nic)} is in every pod already. Choose another name.`);
+    const given = lookUp(attachments, network.name);
+    if (!given) continue;
+    checkIps(network, given, here.at("ips"));
+    checkMac(network, given, here.at("mac"));
+    checkDefaultRoute(network, given, here.at("defaultRoute"));
+  }
+  for (const [first, second] of duplicates(entries, ({ nic }) => nic)) {
+    second.here
+      .at("interface")
+      .problem(`${quoted(second.nic)} is also the interface of ${first.network.name}. Choose another name.`);
+  }
+  for (const [first, second] of duplicates(entries, ({ network }) => network.defaultRoute && "default")) {
+    second.here.at("defaultRoute").problem(`is also set for ${first.network.name}, and Multus takes one. Keep one.`);
+  }
+  checkCommonNode(
+    entries.map(({ network }) => network.name),
+    attachments,
+    scope,
+  );
+}

@@ -1,0 +1,129 @@
+import { type HostFacts, hostFacts } from "../core/hosts";
+import { resolveImages } from "../core/kubernetes/images";
+import { mapRecord, withoutUndefined } from "../core/records";
+import type {
+  MultusAttachmentArgs,
+  MultusAttachmentsArgs,
+  MultusDistribution,
+  MultusFlavor,
+  MultusLogLevel,
+  MultusPodNetwork,
+  MultusProvideArgs,
+} from "./args";
+import { effective } from "./attachment";
+import { distributions } from "./distributions";
+import { sortKeys } from "./json";
+
+export interface MultusAttachmentSpec extends MultusAttachmentArgs {
+  readonly namespace: string;
+}
+
+/** Multus itself, where the component installs it. */
+export interface MultusInstallSpec {
+  /** With no leading v. */
+  readonly version: string;
+  readonly flavor: MultusFlavor;
+  readonly logLevel: MultusLogLevel;
+  readonly primaryConfigFile?: string;
+}
+
+export interface MultusTestPodSpec {
+  readonly namespace: string;
+  readonly networks: MultusPodNetwork[];
+  readonly node?: string;
+}
+
+/** The args with their defaults: plain, sorted, and free of anything unknown or secret. */
+export interface MultusSpec {
+  /** Absent with `install: false`. */
+  readonly multus?: MultusInstallSpec;
+  readonly namespace: string;
+  readonly distribution: MultusDistribution;
+  readonly cniConfigDir: string;
+  readonly cniBinDir: string;
+  readonly crd: boolean;
+  readonly namespaceIsolation: boolean;
+  readonly globalNamespaces: string[];
+  readonly reservedCidrs: string[];
+  readonly attachments: Record<string, MultusAttachmentSpec>;
+  readonly nodes: Record<string, { readonly host: HostFacts }>;
+  readonly provide: Required<MultusProvideArgs>;
+  readonly installPackages: boolean;
+  /** Exactly the images that will run. */
+  readonly images: { readonly multus?: string; readonly whereabouts?: string; readonly busybox?: string };
+  readonly testPod?: MultusTestPodSpec;
+  readonly verify: boolean;
+  readonly timeoutSeconds: number;
+}
+
+const upstream = (name: string, tag: string) => ({
+  registry: "ghcr.io",
+  repository: `k8snetworkplumbingwg/${name}`,
+  tag,
+});
+
+function imagesOf(args: MultusAttachmentsArgs, multus: MultusInstallSpec | undefined): MultusSpec["images"] {
+  const images = resolveImages(
+    {
+      multus: upstream("multus-cni", `v${multus?.version ?? ""}${multus?.flavor === "thick" ? "-thick" : ""}`),
+      whereabouts: upstream("whereabouts", "v0.9.2"),
+      busybox: { registry: "docker.io", repository: "library/busybox", tag: "1.37.0" },
+    },
+    args.images,
+  );
+  const usesWhereabouts = Object.values(args.attachments ?? {}).some((given) => effective(given).ipam?.whereabouts);
+  return {
+    multus: multus && images.multus,
+    whereabouts: usesWhereabouts && args.provide?.whereabouts !== false ? images.whereabouts : undefined,
+    busybox: args.verify !== false || args.testPod ? images.busybox : undefined,
+  };
+}
+
+const withoutLastSlash = (path: string): string => path.replace(/\/$/, "");
+
+export const attachmentsOf = (args: MultusAttachmentsArgs): MultusSpec["attachments"] =>
+  mapRecord(args.attachments, (attachment) => ({ ...attachment, namespace: attachment.namespace ?? "default" }));
+
+export const testPodOf = ({ testPod, attachments }: MultusAttachmentsArgs): MultusTestPodSpec | undefined =>
+  testPod && {
+    namespace: testPod.namespace ?? "default",
+    networks:
+      testPod.networks ??
+      Object.keys(attachments ?? {})
+        .sort()
+        .map((name) => ({ name })),
+    node: testPod.node,
+  };
+
+/** For args that have passed their checks. */
+export function specOf(args: MultusAttachmentsArgs): MultusSpec {
+  const { install = true, version = "", flavor = "thin", logLevel = "error", distribution = "kubeadm" } = args;
+  const multus = install
+    ? { version: version.replace(/^v/, ""), flavor, logLevel, primaryConfigFile: args.primaryConfigFile }
+    : undefined;
+  return sortKeys<MultusSpec>({
+    multus,
+    namespace: args.namespace ?? "kube-system",
+    distribution,
+    cniConfigDir: withoutLastSlash(args.cniConfigDir ?? distributions[distribution].cniConfigDir),
+    cniBinDir: withoutLastSlash(args.cniBinDir ?? distributions[distribution].cniBinDir),
+    crd: args.crd ?? install,
+    namespaceIsolation: args.namespaceIsolation ?? false,
+    globalNamespaces: (args.globalNamespaces ?? ["default"]).toSorted(),
+    reservedCidrs: (args.reservedCidrs ?? []).toSorted(),
+    attachments: attachmentsOf(args),
+    nodes: mapRecord(args.nodes, (node) => ({ host: hostFacts(node, args.ssh) })),
+    provide: {
+      plugins: true,
+      whereabouts: true,
+      dhcpDaemon: true,
+      vlanLinks: true,
+      ...withoutUndefined(args.provide ?? {}),
+    },
+    installPackages: args.installPackages ?? true,
+    images: imagesOf(args, multus),
+    testPod: testPodOf(args),
+    verify: args.verify ?? true,
+    timeoutSeconds: args.timeoutSeconds ?? 600,
+  });
+}
