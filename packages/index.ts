@@ -1,3 +1,4 @@
+export * from "./calico";
 export * from "./contiv";
 export type { HostArgs, HostFacts, HostOptions, LoginFacts, SshArgs, SshLoginArgs, SshProxyArgs } from "./core/hosts";
 export { type Finding, InvalidArgsError } from "./core/report";

@@ -40,7 +40,7 @@ export interface CalicoTyphaSecretsArgs {
 
 /** Mutual TLS between calico-node and Typha. Set one of `generateOn`, `pem` and `secrets`. */
 export interface CalicoTyphaTlsArgs {
-  /** The node whose host makes the certificates, once, with openssl. They last ten years. */
+  /** The node whose host makes the certificates, once, with openssl. */
   readonly generateOn?: string;
   /** Certificates of your own. */
   readonly pem?: CalicoTyphaPemArgs;

@@ -4,11 +4,11 @@ import * as field from "../core/fields";
 import { hostShape, sshShape } from "../core/hosts";
 import { imageReference, imageRegistry } from "../core/kubernetes/images";
 import { labelKey, labelsShape } from "../core/kubernetes/labels";
+import { certificateRule, privateKeyRule } from "../core/pem";
 import { mapRecord } from "../core/records";
 import { input, object, record } from "../core/shape";
 import { CalicoBackend, CalicoEncapsulation, CalicoPoolUse } from "./args";
 import { CalicoFilterAction, CalicoFilterMatch, CalicoSourceAddress } from "./args-bgp";
-import { certificatePem, privateKeyPem } from "./certificates";
 import { versionRule } from "./releases";
 import { felixShape } from "./upstream/felix";
 import { asNumber, goRegExp, interfacePattern } from "./upstream/fields";
@@ -122,14 +122,14 @@ const addressDetection = (family: Family) =>
     firstFound: flag,
   });
 
-export const etcdPemRules = { ca: certificatePem, cert: certificatePem, key: privateKeyPem };
+export const etcdPemRules = { ca: certificateRule, cert: certificateRule, key: privateKeyRule };
 
 export const typhaPemRules = {
-  ca: certificatePem,
-  serverCert: certificatePem,
-  serverKey: privateKeyPem,
-  clientCert: certificatePem,
-  clientKey: privateKeyPem,
+  ca: certificateRule,
+  serverCert: certificateRule,
+  serverKey: privateKeyRule,
+  clientCert: certificateRule,
+  clientKey: privateKeyRule,
 };
 
 const commonName = matching(/^[\w.:-]{1,64}$/, "is not a common name. Use up to 64 letters, digits and . : _ -.");

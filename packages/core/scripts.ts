@@ -52,6 +52,9 @@ export function hostScript(paths: readonly string[], files?: () => Record<string
 /** Constant, and valid in any login shell. A script here would be quoted whole in every error. */
 export const loader = `sh -c 'read -r launch; eval "$launch"'`;
 
+/** The same for a `delete` that shares its stdin with a `create`: the script finds `verb=delete`. */
+export const deleteLoader = `sh -c 'read -r launch; { echo verb=delete; cat; } | eval "$launch"'`;
+
 let launcher: string | undefined;
 
 /** A step's stdin: one line for the loader, then the variables and the script for the root shell that it starts. */

@@ -2,6 +2,8 @@ import type * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { KubenetMesh } from "../kubenet";
 import { kubenetShape } from "../kubenet/shape";
+import { CalicoNetwork } from "../calico";
+import { calicoShape } from "../calico/shape";
 import { ContivNetwork } from "../contiv";
 import { contivShape } from "../contiv/shape";
 import { MultusAttachments } from "../multus";
@@ -25,6 +27,13 @@ export const components: Record<string, StackComponent> = {
     create(name, args, opts) {
       const mesh = new KubenetMesh(name, args, opts);
       return { resource: mesh, outputs: { nodes: mesh.nodes, externalPeers: mesh.externalPeers, graph: mesh.graph } };
+    },
+  },
+  calico: {
+    shape: calicoShape,
+    create(name, args, opts) {
+      const calico = new CalicoNetwork(name, args, opts);
+      return { resource: calico, outputs: { pools: calico.pools, ready: calico.ready } };
     },
   },
   contiv: {

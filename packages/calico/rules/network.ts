@@ -100,19 +100,25 @@ function checkPools(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): 
   }
 }
 
-function checkMachines(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): void {
+/** For the addresses that are known: the others are checked when they are. */
+export function checkMachines(nodes: CalicoNetworkArgs["nodes"], spec: CalicoSpec, report: Report): void {
   const faultOf = machineAddressRule(spec);
-  for (const [name, node] of sortedEntries(args.nodes)) {
-    for (const key of node.host === node.address ? (["address"] as const) : (["address", "host"] as const)) {
-      const text = plainText(node[key]);
-      const fault = faultOf(text);
-      if (fault) report.problem(["nodes", name, key], `${text ?? ""} ${fault}`);
+  const machines = sortedEntries(nodes).map(([name, { host, address }]) => ({
+    name,
+    host: plainText(host),
+    address: plainText(address),
+  }));
+  for (const machine of machines) {
+    for (const key of machine.host === machine.address ? (["address"] as const) : (["address", "host"] as const)) {
+      const fault = faultOf(machine[key]);
+      if (fault) report.problem(["nodes", machine.name, key], `${machine[key] ?? ""} ${fault}`);
     }
   }
-  const addressOf = ([, node]: [string, { address?: string }]) => parseAddress(node.address)?.first.toString();
-  for (const [[first, { address = "" }], ...others] of duplicates(sortedEntries(spec.nodes), addressOf)) {
-    const names = listWords(others.map(([name]) => name));
-    report.problem(["nodes", first, "address"], `${address} is also the address of ${names}. Give each node its own.`);
+  for (const [{ name, address = "" }, ...others] of duplicates(machines, (machine) =>
+    parseAddress(machine.address)?.first.toString(),
+  )) {
+    const names = listWords(others.map((other) => other.name));
+    report.problem(["nodes", name, "address"], `${address} is also the address of ${names}. Give each node its own.`);
   }
 }
 
@@ -131,6 +137,6 @@ function checkMtu(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): vo
 export function checkNetwork(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): void {
   checkRanges(args, spec, report);
   checkPools(args, spec, report);
-  checkMachines(args, spec, report);
+  checkMachines(args.nodes, spec, report);
   checkMtu(args, spec, report);
 }

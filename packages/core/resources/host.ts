@@ -1,7 +1,7 @@
 import { remote, type types } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import type { HostArgs, SshArgs } from "../hosts";
-import { type HostScript, loader, type ShellValue, stepInput } from "../scripts";
+import { deleteLoader, type HostScript, loader, type ShellValue, stepInput } from "../scripts";
 import { connectionTo } from "./connection";
 
 export interface HostSetup {
@@ -67,6 +67,15 @@ export class Host {
    */
   cleanup(name: string, args: StepArgs, opts: pulumi.CustomResourceOptions = {}): remote.Command {
     return this.command(name, this.offline ? {} : { delete: loader, stdin: this.stdin(args) }, opts);
+  }
+
+  /**
+   * Something that lives elsewhere and is only written from this host, which must not be offline. One script makes it,
+   * updates it and, with `verb=delete`, removes it. A replacement deletes first, or it would end with the thing gone.
+   */
+  object(name: string, args: StepArgs, opts: pulumi.CustomResourceOptions = {}): remote.Command {
+    const work = { ...this.work(args), delete: deleteLoader };
+    return this.command(name, work, { ...opts, deleteBeforeReplace: true });
   }
 
   private work(args: StepArgs): Pick<remote.CommandArgs, "create" | "stdin"> {

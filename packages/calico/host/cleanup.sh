@@ -1,0 +1,12 @@
+# shellcheck shell=sh disable=SC2154
+# Removes the files that the steps made. Follows files.sh. What calico-node made stays: the node may still be running pods.
+owns "$state_dir/owner" || exit 0
+if [ -f "$ledger" ]; then
+  # In reverse order, a folder comes after its files.
+  sort -r "$ledger" | while read -r path; do
+    if [ -d "$path" ]; then rmdir "$path" 2>/dev/null || :; else rm -f "$path"; fi
+  done
+  ! grep -qxF "$network_manager_file" "$ledger" || reload_network_manager || :
+fi
+rm -rf "$state_dir"
+rmdir "${state_dir%/*}" 2>/dev/null || :

@@ -1,0 +1,16 @@
+# shellcheck shell=sh disable=SC2154
+# Makes Typha's certificates once, and prints them. Follows certificates.sh and files.sh.
+# The CA's key is not kept, so nothing else can ever be signed with it.
+bundle=$state_dir/typha.pem
+names="$server_name $client_name"
+if [ "$(head -n 1 "$bundle" 2>/dev/null)" != "$names" ]; then
+  enter_key_folder
+  new_authority ca typha-ca
+  new_key server ec
+  issue server "$server_name" ca keyUsage=critical,digitalSignature extendedKeyUsage=serverAuth
+  new_key client ec
+  issue client "$client_name" ca keyUsage=critical,digitalSignature extendedKeyUsage=clientAuth
+  echo "$names" >names
+  cat names ca.crt server.crt server.key client.crt client.key | put "$bundle" 600
+fi
+cat "$bundle"

@@ -1,0 +1,8 @@
+export * from "./args";
+export * from "./args-bgp";
+export * from "./args-install";
+export { checkCalico, planCalico } from "./check";
+export type { CalicoNodePlan, CalicoObject, CalicoPeerPlan, CalicoPlan } from "./plan";
+export type { CalicoRelease } from "./releases";
+export { CalicoNetwork, type CalicoPoolOutputs } from "./resources/network";
+export * from "./spec";

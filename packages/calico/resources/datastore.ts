@@ -1,0 +1,129 @@
+import { createHash } from "node:crypto";
+import * as pulumi from "@pulumi/pulumi";
+import type { HostArgs } from "../../core/hosts";
+import { entryOf, mapRecord } from "../../core/records";
+import { Host } from "../../core/resources/host";
+import { hostScript } from "../../core/scripts";
+import { crdNameOf } from "../crds";
+import { checkAdoptedPool, fieldManager } from "../live/objects";
+import type { CalicoObject } from "../plan";
+import type { CalicoNodeSpec } from "../spec";
+import type { IpPoolSpec } from "../upstream/pool";
+import { checkLater, childOptions, type Context } from "./context";
+import { type Ownership, write } from "./kubernetes";
+
+/** Where Calico's objects go. */
+export interface Datastore {
+  put(
+    context: Context,
+    object: CalicoObject<object>,
+    ownership: Ownership,
+    after?: readonly pulumi.Resource[],
+  ): pulumi.Resource;
+  /** For a datastore that keeps a node's BGP settings apart from the Kubernetes Node. */
+  putNode?(context: Context, name: string, node: CalicoNodeSpec, after: readonly pulumi.Resource[]): pulumi.Resource;
+  /** Passes once the objects that are to be adopted are known to fit, where that could not be seen earlier. */
+  readonly guard?: pulumi.Output<unknown>;
+}
+
+/** @param crds By name. An object waits for that of its kind. */
+export function kubernetesDatastore(crds: ReadonlyMap<string, pulumi.Resource>): Datastore {
+  return {
+    put(context, { kind, name, spec }, ownership, after = []) {
+      const crd = crds.get(crdNameOf(kind));
+      return write(context, { kind, name, body: { spec } }, ownership, { after: crd ? [crd, ...after] : after });
+    },
+  };
+}
+
+interface WriteMode {
+  /** Whether the object must be there already, or must not unless we made it. */
+  readonly expect?: "present" | "absent";
+  /** For an object that others write to as well: the fields to set, and how to clear them. */
+  readonly patch?: object;
+  readonly unpatch?: object;
+}
+
+const scripts = {
+  object: hostScript(["calico/host/datastore.sh", "calico/host/object.sh"]),
+  readPools: hostScript(["calico/host/datastore.sh", "calico/host/read-pools.sh"]),
+};
+
+const markKey = "pulumi-podnet/owner";
+
+function guardAdoptedPools(context: Context, host: Host, prepared: pulumi.Resource): pulumi.Output<void> | undefined {
+  const pools = context.plan.pools.filter((pool) => pool.adopt);
+  if (pools.length === 0) return undefined;
+  const variables = {
+    bin_dir: context.spec.calicoctl.binDir,
+    pools: pools.map(({ name }) => name).join(" "),
+    // Reads again whenever the args change.
+    wanted: JSON.stringify(pools),
+  };
+  const { stdout } = host.step("pools-to-adopt", { script: scripts.readPools, variables }, { dependsOn: prepared });
+  return checkLater(context, stdout, (json, report) => {
+    const found = JSON.parse(json) as { metadata: { annotations?: object }; spec: IpPoolSpec }[];
+    pools.forEach((pool, position) => {
+      const { metadata, spec } = found[position] ?? {};
+      const managedFields = markKey in (metadata?.annotations ?? {}) ? [{ manager: fieldManager }] : [];
+      checkAdoptedPool(pool, { metadata: { managedFields }, spec }, report);
+    });
+  });
+}
+
+/** @param prepared The control node's files: calicoctl, its wrapper and the certificates. */
+export function etcdDatastore(context: Context, controlNode: string, prepared: pulumi.Resource): Datastore {
+  const { name: component, parent, args, spec } = context;
+  // Not under the node's name: another control node must update the objects' resources, not replace them.
+  const login = entryOf(args.nodes ?? {}, controlNode) as HostArgs;
+  const host = new Host({ component, node: "etcd", args: login, ssh: args.ssh, parent });
+  const mark = createHash("sha256")
+    .update([pulumi.getProject(), pulumi.getStack(), component].join("/"))
+    .digest("hex")
+    .slice(0, 16);
+  const metadata = { annotations: { [markKey]: mark } };
+
+  const step = (
+    guarded: Context,
+    { kind, name, spec: fields, adopt }: CalicoObject<object>,
+    mode: WriteMode,
+    after: readonly pulumi.Resource[],
+  ) => {
+    const variables = {
+      bin_dir: spec.calicoctl.binDir,
+      kind,
+      name,
+      mark,
+      mark_key: markKey,
+      expect: mode.expect,
+      manifest: pulumi.jsonStringify({
+        apiVersion: "projectcalico.org/v3",
+        kind,
+        metadata: { name, ...metadata },
+        spec: fields,
+      }),
+      patch: mode.patch && pulumi.jsonStringify({ metadata, spec: mode.patch }),
+      unpatch: JSON.stringify({ metadata: { annotations: { [markKey]: null } }, spec: mode.unpatch }),
+    };
+    const options = { ...childOptions(guarded, [prepared, ...after]), retainOnDelete: adopt };
+    return host.object(`${kind}/${name}`, { script: scripts.object, variables, timeoutSeconds: 300 }, options);
+  };
+
+  return {
+    guard: guardAdoptedPools(context, host, prepared),
+    put(guarded, object, ownership, after = []) {
+      if (!object.kind.endsWith("Configuration")) {
+        return step(guarded, object, { expect: object.adopt ? "present" : "absent" }, after);
+      }
+      const unpatch = mapRecord(object.spec as Record<string, unknown>, () => null);
+      return step(guarded, object, ownership === "own" ? {} : { patch: object.spec, unpatch }, after);
+    },
+    putNode(guarded, name, { asNumber, routeReflectorClusterId }, after) {
+      const bgp = { asNumber, routeReflectorClusterID: routeReflectorClusterId };
+      const fields = { bgp, orchRefs: [{ nodeName: name, orchestrator: "k8s" }] };
+      const patch = { bgp: mapRecord(bgp, (value) => value ?? null) };
+      const unpatch = { bgp: mapRecord(bgp, () => null) };
+      return step(guarded, { kind: "Node", name, spec: fields, adopt: spec.adopt }, { patch, unpatch }, after);
+    },
+  };
+}

@@ -1,0 +1,107 @@
+// The checks that need more than the args: what is live, what the stack did before, and what other resources produce.
+import { local } from "@pulumi/command";
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import { ipAddress } from "../../core/fields";
+import { mapRecord } from "../../core/records";
+import { whenKnown } from "../../core/resources/checked";
+import { isPending } from "../../core/shape";
+import { checkAdoptedDaemonSet, type LiveDaemonSet } from "../live/daemon-set";
+import {
+  checkAdoptedObject,
+  checkAdoptedPool,
+  checkPoolLayout,
+  layoutOf,
+  type LiveObject,
+  type PoolLayout,
+} from "../live/objects";
+import { checkMachines } from "../rules/network";
+import type { IpPoolSpec } from "../upstream/pool";
+import { nodeName } from "../workloads/node";
+import { checkLater, childOptions, type Context, guardedBy } from "./context";
+import { readAdopted } from "./kubernetes";
+
+/** Compares what is to be adopted with the args. Resolves to the leftover variables of calico-node. */
+export function guardAdoption(context: Context): pulumi.Output<string[]> | undefined {
+  const { name, parent, spec, plan } = context;
+  // etcd can only be read from a host, which happens once that is prepared.
+  const pools = spec.etcd ? [] : plan.pools.filter((pool) => pool.adopt);
+  const singletons =
+    spec.etcd || !spec.adopt ? [] : [plan.bgpConfiguration, plan.felixConfiguration].flatMap((one) => one ?? []);
+  const agent =
+    spec.adopt && spec.install
+      ? k8s.apps.v1.DaemonSet.get(
+          `${name}/${nodeName}/must-exist-unless-adopt-is-false`,
+          `${spec.namespace}/${nodeName}`,
+          { parent },
+        )
+      : undefined;
+  if (pools.length + singletons.length === 0 && !agent) return undefined;
+
+  const live = pulumi.output({
+    pools: pools.map((pool) => readAdopted<LiveObject<IpPoolSpec>>(context, pool.kind, pool.name)),
+    singletons: singletons.map((one) => readAdopted<LiveObject<object>>(context, one.kind, one.name)),
+    agent: agent && { metadata: agent.metadata, spec: agent.spec },
+  });
+  return checkLater(context, live, (found, report) => {
+    pools.forEach((pool, position) => checkAdoptedPool(pool, found.pools[position] ?? {}, report));
+    singletons.forEach((one, position) => checkAdoptedObject(one, found.singletons[position] ?? {}, report));
+    return found.agent ? checkAdoptedDaemonSet(found.agent, spec, report) : [];
+  });
+}
+
+/** Keeps a value in the state, and from then on hands back that first one. It runs nothing and needs no cluster. */
+function remember<Value>(context: Context, what: string, value: Value) {
+  const record = new local.Command(
+    `${context.name}/${what}`,
+    { stdin: JSON.stringify(value) },
+    { ...childOptions(context), ignoreChanges: ["stdin"] },
+  );
+  return { id: record.id, first: record.stdin.apply((text) => JSON.parse(text ?? "") as Value) };
+}
+
+/** @returns `deployed`, which is unknown until the stack's first `up`. */
+export function guardDatastore(context: Context): { guard: pulumi.Output<void>; deployed: pulumi.Output<string> } {
+  const datastore = context.spec.etcd ? "etcd" : "Kubernetes";
+  const { id, first } = remember(context, "fixed-datastore", datastore);
+  const guard = checkLater(context, first, (was, report) => {
+    if (was === datastore) return;
+    const cure = "Put it back. To move, follow Calico's datastore migration, and take the result over in a new stack.";
+    report.problem(
+      ["etcd"],
+      `would change the datastore from ${was} to ${datastore}, and lose every pod's address. ${cure}`,
+    );
+  });
+  return { guard, deployed: id };
+}
+
+/**
+ * Refuses a new range or block size for a pool, which 3.31's CRDs and the compact ones would accept. A pool is
+ * remembered by its range and by its name, so that renaming it does not slip a new block size through.
+ */
+export function guardPools(context: Context): pulumi.Output<void> {
+  // An adopted pool is compared with the live one instead, so that a refused first attempt is not remembered.
+  const pools = context.plan.pools
+    .filter(({ adopt }) => !adopt)
+    .map(({ name, spec }) => ({ name, layout: layoutOf(spec) }));
+  const guardBy = (guarded: Context, keyOf: (pool: (typeof pools)[number]) => string) => {
+    const firsts = pools.map((pool) => remember<PoolLayout>(guarded, keyOf(pool), pool.layout).first);
+    return checkLater(context, pulumi.all(firsts), (known, report) => {
+      pools.forEach(({ name, layout }, position) => checkPoolLayout(name, known[position] ?? layout, layout, report));
+    });
+  };
+  const byRange = guardBy(context, ({ layout }) => `fixed-range/${layout.cidr.replaceAll(":", "-")}`);
+  return guardBy(guardedBy(context, byRange), ({ name }) => `fixed-pool/${name}`);
+}
+
+/** Runs the rules for machines' addresses again, once other resources have produced them. */
+export function guardAddresses(context: Context): pulumi.Output<void> | undefined {
+  const { args, spec, parent } = context;
+  if (!Object.values(args.nodes ?? {}).some(({ host, address }) => isPending(host) || isPending(address)))
+    return undefined;
+  const machines = mapRecord(args.nodes, ({ host, address }, name) => ({
+    host,
+    address: address === undefined ? undefined : whenKnown(address, ipAddress(), ["nodes", name, "address"], parent),
+  }));
+  return checkLater(context, pulumi.output(machines), (known, report) => checkMachines(known, spec, report));
+}

@@ -1,0 +1,140 @@
+// Calico's programs: their accounts, settings and workloads.
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import { dnsSubdomain } from "../../core/fields";
+import { objectLabels, selectorLabels } from "../../core/kubernetes/labels";
+import { controllersDeployment, controllersName } from "../workloads/controllers";
+import { configData, nodeDaemonSet, nodeName } from "../workloads/node";
+import { clusterGrants } from "../workloads/rbac";
+import { typhaDeployment, typhaName, typhaService } from "../workloads/typha";
+import { etcdSecretKeys, type Wiring } from "../workloads/wiring";
+import { childOptions, type Context } from "./context";
+import { generateTyphaFiles, type PreparedHost, verifyHosts } from "./hosts";
+import { apiServerHost, type EtcdAccess, inputAt, typhaPem } from "./inputs";
+import { autoName, autoNamed, createSecret, ownershipOf, write } from "./kubernetes";
+
+export interface InstallationNeeds {
+  readonly etcd: EtcdAccess | undefined;
+  readonly hosts: ReadonlyMap<string, PreparedHost>;
+  /** The CRDs and Calico's configuration, which must be there before its programs would make up their own. */
+  readonly configured: readonly pulumi.Resource[];
+  /** The variables that an adopted calico-node must lose. */
+  readonly leftovers: pulumi.Output<string[]> | undefined;
+}
+
+function createRights(context: Context): pulumi.Resource[] {
+  const { namespace } = context.spec;
+  const apiGroup = "rbac.authorization.k8s.io";
+  return clusterGrants(context.spec).flatMap(({ name, rules, user }) => {
+    const put = (kind: string, body: object, scope?: { namespace: string }) =>
+      write(context, { kind, name, labels: objectLabels("calico", name), body, ...scope }, ownershipOf(context.spec));
+    const subject = user ? { apiGroup, kind: "User", name: user } : { kind: "ServiceAccount", name, namespace };
+    return [
+      ...(user ? [] : [put("ServiceAccount", {}, { namespace })]),
+      put("ClusterRole", { rules }),
+      put("ClusterRoleBinding", { roleRef: { apiGroup, kind: "ClusterRole", name }, subjects: [subject] }),
+    ];
+  });
+}
+
+function typhaSecrets(context: Context, hosts: InstallationNeeds["hosts"]): Wiring["typhaSecrets"] {
+  const tls = context.spec.typha?.tls;
+  if (!tls) return undefined;
+  if (tls.source === "secrets") {
+    const named = (side: string) => inputAt(context, ["typha", "tls", "secrets", side], dnsSubdomain) ?? "";
+    return { server: named("server"), client: named("client") };
+  }
+  const maker = hosts.get(tls.generateOn ?? "");
+  const files = maker ? generateTyphaFiles(context, maker) : typhaPem(context);
+  const secretOf = (side: "server" | "client") =>
+    createSecret(context, `typha-${side}`, {
+      "ca.crt": files.ca,
+      "tls.crt": files[`${side}Cert`],
+      "tls.key": files[`${side}Key`],
+    });
+  return { server: secretOf("server"), client: secretOf("client") };
+}
+
+function wire(context: Context, { etcd, hosts }: InstallationNeeds): Wiring {
+  const configMap = new k8s.core.v1.ConfigMap(
+    autoName(context, "config"),
+    { metadata: autoNamed(context), data: configData(context.spec, etcd?.endpoints), immutable: true },
+    { ...childOptions(context), retainOnDelete: context.spec.adopt },
+  );
+  const { ca, cert, key } = etcdSecretKeys;
+  return {
+    configMap: configMap.metadata.name,
+    apiServerHost: apiServerHost(context),
+    etcdEndpoints: etcd?.endpoints,
+    etcdSecret:
+      etcd?.pem && createSecret(context, "etcd", { [ca]: etcd.pem.ca, [cert]: etcd.pem.cert, [key]: etcd.pem.key }),
+    typhaSecrets: typhaSecrets(context, hosts),
+  };
+}
+
+/** The provider's own time-out names no cure, so this gives it while the wait is still on. */
+function adviseIfSlow({ spec }: Context, agent: pulumi.Resource, after: readonly pulumi.Resource[]): void {
+  const advice = [
+    `calico-node is not ready on every node yet. \`kubectl -n ${spec.namespace} get pods -o wide -l k8s-app=${nodeName}\` shows where.`,
+    "If that node is dead, list it in `nodes` with `offline: true`, or remove it with `kubectl delete node`.",
+    "If it runs, read its pod's log: with the mesh off, a node is ready only once a BGP session is up.",
+  ].join("\n");
+  let timer: NodeJS.Timeout | undefined;
+  const seconds = Math.min(90, spec.rolloutTimeoutSeconds / 2);
+  pulumi.all(after.map(({ urn }) => urn)).apply(() => {
+    // Not on the DaemonSet: a message for a resource waits until that is done.
+    timer = setTimeout(() => void pulumi.log.warn(advice), seconds * 1000).unref();
+  });
+  agent.urn.apply(() => clearTimeout(timer));
+}
+
+/** Returns what `up` waits for. */
+export function install(context: Context, needs: InstallationNeeds): pulumi.Resource[] {
+  const { spec } = context;
+  const wiring = wire(context, needs);
+  const ready = [
+    ...createRights(context),
+    ...needs.configured,
+    ...[...needs.hosts.values()].map(({ cleanup }) => cleanup),
+  ];
+  const timeout = `${spec.rolloutTimeoutSeconds}s`;
+
+  const put = (kind: string, name: string, body: pulumi.Input<object>, after: pulumi.Resource[], awaited = false) => {
+    const annotations = awaited ? undefined : { "pulumi.com/skipAwait": "true" };
+    const manifest = {
+      kind,
+      name,
+      namespace: spec.namespace,
+      labels: objectLabels("calico", name),
+      annotations,
+      body: { spec: body },
+    };
+    return write(context, manifest, ownershipOf(spec), { after, customTimeouts: { create: timeout, update: timeout } });
+  };
+  const deploy = (name: string, body: object, after: pulumi.Resource[]) => [
+    put("Deployment", name, body, after, spec.verify),
+    put("PodDisruptionBudget", name, { maxUnavailable: 1, selector: { matchLabels: selectorLabels(name) } }, []),
+  ];
+
+  // Typha and calico-node start side by side: neither needs a pod network, and the one retries until the other answers.
+  const typha = spec.typha
+    ? [
+        ...deploy(typhaName, typhaDeployment(spec, spec.typha, wiring), ready),
+        put("Service", typhaName, typhaService, []),
+      ]
+    : [];
+
+  const awaitsAgent = spec.verify && !Object.values(spec.nodes).some((node) => node.offline);
+  const daemonSet =
+    needs.leftovers?.apply((emptied) => nodeDaemonSet(spec, wiring, emptied)) ?? nodeDaemonSet(spec, wiring);
+  const agent = put("DaemonSet", nodeName, daemonSet, ready, awaitsAgent);
+  if (awaitsAgent && !pulumi.runtime.isDryRun()) adviseIfSlow(context, agent, ready);
+
+  return [
+    agent,
+    ...typha,
+    // On the pod network, the controllers can only start after calico-node. With etcd, it needs the labels they copy.
+    ...deploy(controllersName, controllersDeployment(spec, wiring), spec.etcd ? ready : [agent]),
+    ...(spec.verify ? verifyHosts(context, needs.hosts.values(), agent) : []),
+  ];
+}

@@ -1,0 +1,26 @@
+import { createHash } from "node:crypto";
+import { parseAllDocuments } from "yaml";
+import type { Crd } from "../../core/kubernetes/crds";
+import { listWords } from "../../core/report";
+import { upstreamCrdNames } from "../crds";
+import type { CalicoRelease } from "../releases";
+
+/**
+ * The release's CRDs by name, from `crds.yaml` or from a whole manifest.
+ * @throws An error whose message reads on from the file's name.
+ */
+export function parseCrdFile(content: Buffer, release: CalicoRelease, sha256?: string): Map<string, Crd> {
+  const actual = createHash("sha256").update(content).digest("hex");
+  if (sha256 !== undefined && actual !== sha256) throw new Error(`has the SHA-256 ${actual}, not ${sha256}`);
+
+  const crds = new Map<string, Crd>();
+  for (const document of parseAllDocuments(content.toString("utf8"))) {
+    const [error] = document.errors;
+    if (error) throw new Error(`is not YAML at line ${error.linePos?.[0].line ?? 1}`);
+    const object = document.toJS() as (Partial<Crd> & { kind?: string }) | null;
+    if (object?.kind === "CustomResourceDefinition" && object.metadata) crds.set(object.metadata.name, object as Crd);
+  }
+  const missing = upstreamCrdNames(release).filter((name) => !crds.has(name));
+  if (missing.length > 0) throw new Error(`lacks ${listWords(missing, "and", 3)}`);
+  return crds;
+}
