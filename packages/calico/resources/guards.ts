@@ -6,7 +6,7 @@ import { ipAddress } from "../../core/fields";
 import { mapRecord } from "../../core/records";
 import { whenKnown } from "../../core/resources/checked";
 import { isPending } from "../../core/shape";
-import { checkAdoptedDaemonSet, type LiveDaemonSet } from "../live/daemon-set";
+import { checkAdoptedDaemonSet } from "../live/daemon-set";
 import {
   checkAdoptedObject,
   checkAdoptedPool,
