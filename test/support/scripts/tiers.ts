@@ -1,3 +1,4 @@
+import { ansibleBaseline, ansiblePackages } from "../ansible-baseline";
 import { prepareCluster } from "../cluster";
 import { prepareLab } from "../lab";
 import { prepareVirtualMachine } from "../lab/image";
@@ -6,6 +7,7 @@ import {
   canGetKubernetes,
   canGetPulumi,
   describeToolchain,
+  ensureSystemPackages,
   goProgram,
   hasGo,
   pulumiToolchain,
@@ -40,6 +42,7 @@ export async function prepareTiers(wanted: Tier[], tally: Tally): Promise<Tier[]
     await prepareLab();
     if (tiers.includes("vm")) await prepareVirtualMachine();
     if (canGetKubernetes()) await prepareCluster();
+    if (tiers.includes("lab") && ansibleBaseline.met) await ensureSystemPackages(ansiblePackages);
   };
   await Promise.all([tally.attempt("Building the toolchain", builds), tally.attempt("Preparing the lab", downloads)]);
   return tiers;
