@@ -2,7 +2,8 @@ import type { z } from "zod";
 import { pathOf, valueAt, withValueAt } from "./shape";
 
 function meaningOf(value: unknown, expected: string): unknown {
-  if (expected === "string" && typeof value === "number") return String(value);
+  // A fraction has lost its spelling: 3.30 arrives as 3.3.
+  if (expected === "string" && Number.isSafeInteger(value)) return String(value);
   if (typeof value !== "string") return value;
   if (expected === "number" && /^-?(0|[1-9]\d*)$/.test(value.trim())) return Number(value);
   if (expected === "boolean" && /^(true|yes|on)$/i.test(value.trim())) return true;
