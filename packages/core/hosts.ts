@@ -1,5 +1,6 @@
 import type { Input } from "@pulumi/pulumi";
 import { z } from "zod";
+import { formatCidr, parseAddress } from "./addresses";
 import { hostAddress, integer, matching, nonEmptyText, port } from "./fields";
 import { duplicates, sortedEntries, withoutUndefined } from "./records";
 import { listWords, type Report } from "./report";
@@ -133,6 +134,13 @@ export function hostFacts(node: HostOptions, shared: SshArgs | undefined): HostF
   };
 }
 
+/** One spelling for each address and each DNS name. */
+function canonical(host: Input<string> | undefined): Input<string> | undefined {
+  if (typeof host !== "string") return host;
+  const address = parseAddress(host);
+  return address ? formatCidr(address) : host.toLowerCase().replace(/\.$/, "");
+}
+
 /** The rules for `nodes` that hold in every component. */
 export function checkHosts(
   nodes: Record<string, Partial<HostArgs>> | undefined,
@@ -141,9 +149,9 @@ export function checkHosts(
 ): void {
   const machines = sortedEntries(nodes).map(([name, node]) => {
     const { port = 22, proxy } = mergeSsh(shared, node.ssh);
-    const route = [node.host, port, proxy?.host ?? "", proxy?.port ?? 22];
+    const route = [canonical(node.host), port, canonical(proxy?.host ?? ""), proxy?.port ?? 22];
     const isKnown = route.every((part) => typeof part === "string" || typeof part === "number");
-    return { name, login: isKnown ? JSON.stringify(route).toLowerCase() : undefined };
+    return { name, login: isKnown ? JSON.stringify(route) : undefined };
   });
   for (const [first, ...others] of duplicates(machines, (machine) => machine.login)) {
     const names = listWords(others.map((other) => other.name));
