@@ -1,0 +1,70 @@
+// What core asks of the engine, seen through Pulumi's mocks.
+import * as pulumi from "@pulumi/pulumi";
+import { beforeAll, describe, expect, it } from "vitest";
+import type { HostArgs, SshArgs } from "../../../packages/core/hosts";
+import { Report } from "../../../packages/core/report";
+import { summarize } from "../../../packages/core/resources/checked";
+import { connectionTo } from "../../../packages/core/resources/connection";
+import { Host } from "../../../packages/core/resources/host";
+
+const valueOf = <T>(value: pulumi.Input<T>) => new Promise((resolve) => pulumi.output(value).apply(resolve));
+let parent: pulumi.Resource;
+
+beforeAll(async () => {
+  await pulumi.runtime.setMocks({
+    newResource: ({ name, inputs }) => ({ id: name, state: inputs as object }),
+    call: () => ({}),
+  });
+  parent = new pulumi.ComponentResource("test:index:Parent", "parent");
+});
+
+it("a summary has the spec and the addresses, and no credential", () => {
+  const args = { nodes: { a: { host: "192.0.2.1", ssh: { password: "hidden" } }, b: {} } };
+  expect(summarize({ report: new Report(), spec: { mtu: 1420 } }, args)).toEqual({
+    summaryVersion: 1,
+    spec: { mtu: 1420 },
+    endpoints: { a: "192.0.2.1" },
+  });
+});
+
+it("a bastion inherits the credentials, but not the node's port or host key", () => {
+  const node = { host: "192.0.2.1", hostKey: "the node's", ssh: { port: 2222 } };
+  const shared: SshArgs = { user: "admin", privateKey: "key", proxy: { host: "bastion", user: "jump" } };
+  expect(connectionTo("a", node, shared, parent)).toEqual({
+    ...{ host: "192.0.2.1", hostKey: "the node's", port: 2222, user: "admin", privateKey: "key" },
+    proxy: { host: "bastion", user: "jump", privateKey: "key" },
+  });
+});
+
+describe("a host", () => {
+  const work = { script: () => "true" };
+  const hostNamed = (node: string, args: Partial<HostArgs> = {}) =>
+    new Host({ component: "c", node, args: { host: "192.0.2.1", ...args }, ssh: undefined, parent });
+
+  async function commandsOf(host: Host) {
+    const commands = [host.step("step", work), host.cleanup("cleanup", work)];
+    return valueOf(commands.map((each) => pulumi.all([each.create, each.delete]).apply((all) => all.map(Boolean))));
+  }
+
+  it("has steps that never delete, and a cleanup that never creates", async () => {
+    expect(await commandsOf(hostNamed("online"))).toEqual([
+      [true, false],
+      [false, true],
+    ]);
+  });
+
+  it("has nothing to dial for while it is offline", async () => {
+    expect(await commandsOf(hostNamed("offline", { offline: true }))).toEqual(Array(2).fill([false, false]));
+  });
+
+  it("gives a rebuilt machine other input, so that its steps run again", async () => {
+    const inputOn = (instanceId: string) => valueOf(hostNamed("a", { instanceId }).step(instanceId, work).stdin);
+    expect(await inputOn("first")).not.toBe(await inputOn("second"));
+  });
+
+  it("keeps a secret variable secret, and off the command line", async () => {
+    const step = hostNamed("b").step("step", { ...work, variables: { key: pulumi.secret("hidden") } });
+    expect(await pulumi.isSecret(step.stdin)).toBe(true);
+    expect(await valueOf(step.create)).not.toContain("hidden");
+  });
+});
