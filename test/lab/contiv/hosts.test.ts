@@ -1,0 +1,108 @@
+// The host steps on their own: what they refuse, and what they leave alone.
+import { X509Certificate } from "node:crypto";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { scripts } from "../../../packages/contiv/scripts";
+import { keyPairFault, privateKeyIn } from "../../../packages/core/pem";
+import { addContivHost, runStep } from "../../support/contiv/hosts";
+import { selfSignedPair } from "../../support/key-pair";
+import { eventually, type Host, Lab } from "../../support/lab";
+import { linuxRoot, skipped } from "../../support/skip";
+
+const dataDir = "/var/lib/etcd/contiv-data";
+const moduleFile = "/etc/modules-load.d/openvswitch.conf";
+const done = { status: 0, stderr: "" };
+
+describe.skipIf(skipped("Contiv's host steps", linuxRoot))("Contiv's host steps", () => {
+  let lab: Lab;
+  let host: Host;
+
+  beforeAll(async () => {
+    lab = await Lab.create();
+    host = await addContivHost(lab, "m1");
+  });
+  afterAll(() => lab.dispose());
+
+  const member = () => ({ address: host.address, peer_port: 6667, client_port: 6666 });
+  const check = (changes: object = {}) => {
+    const settings = { own_build: false, vlan_interface: "", control_plane: true, forward_mode: "routing" };
+    return runStep(host, scripts.check, { ...member(), ...settings, ...changes });
+  };
+  const prepare = (changes: object = {}) => runStep(host, scripts.prepare, { control_plane: true, ...changes });
+  const cleanUp = (changes: object = {}) =>
+    runStep(host, scripts.cleanup, { vxlan_port: 4789, delete_data: false, ...changes });
+  const files = () => host.run("find /etc /opt /var/lib /var/contiv -printf '%p %m\\n' 2>/dev/null | sort");
+
+  test("a released image is refused on a host with containerd, and a build of one's own is not", async () => {
+    await host.run("systemctl start containerd");
+    await eventually(() => host.run("test -S /run/containerd/containerd.sock"));
+    expect((await check()).stderr).toMatch(/^m1: this host runs containerd or CRI-O.*images\.netplugin/);
+    expect(await check({ own_build: true })).toMatchObject(done);
+    await host.run("systemctl stop containerd; rm -f /run/containerd/containerd.sock");
+  });
+
+  test("a wrong address or uplink is named", async () => {
+    expect((await check({ address: "192.0.2.77" })).stderr).toContain("no interface has the address 192.0.2.77");
+    expect((await check({ vlan_interface: "eth9" })).stderr).toContain("there is no interface eth9");
+  });
+
+  test("a cleanup undoes the preparation and the pods' links, unless the node lives on under another name", async () => {
+    await host.run("mkdir -p /opt/cni /etc/kubernetes /var/lib/etcd");
+    const before = await files();
+    expect(await prepare()).toMatchObject(done);
+    expect(await host.readFile(moduleFile)).toBe("openvswitch\n");
+    expect(await host.run("/opt/cni/bin/loopback 2>&1")).toContain("CNI loopback");
+    await host.run(`ip link add vport1 type veth peer vvport1; ip link add keep0 type veth peer keep1
+      ip link add vxlan_sys_4789 type vxlan id 1 dstport 4789`);
+
+    expect(await prepare({ owner: "renamed" })).toMatchObject(done);
+    expect(await cleanUp()).toMatchObject(done);
+    expect(await host.readFile(moduleFile)).toBe("openvswitch\n");
+
+    expect(await cleanUp({ owner: "renamed" })).toMatchObject(done);
+    expect(await files()).toBe(before);
+    expect((await host.run("ls /sys/class/net")).split("\n").filter((link) => /^(keep|v)/.test(link))).toEqual([
+      "keep0",
+      "keep1",
+    ]);
+  });
+
+  test("a module file that was there before stays", async () => {
+    await host.writeFile(moduleFile, "openvswitch");
+    await prepare();
+    await cleanUp();
+    expect(await host.readFile(moduleFile)).toBe("openvswitch");
+  });
+
+  test("the role's key is kept, and gets a certificate with names", async () => {
+    const { key } = await selfSignedPair();
+    await host.writeFile("/var/contiv/auth_proxy_key.pem", key);
+    const { stdout } = await runStep(host, scripts.proxyCertificate, { alt_names: "DNS:ui.example.com,IP:192.0.2.9" });
+    expect(privateKeyIn(stdout)).toBe(key.trim());
+    expect(keyPairFault(stdout, key)).toBeUndefined();
+    expect(new X509Certificate(stdout).subjectAltName).toBe("DNS:ui.example.com, IP Address:192.0.2.9");
+    expect(await host.run("ls /run")).not.toContain("podnet-keys");
+  });
+
+  test("a node does not found a second etcd while the first is out of reach", async () => {
+    await prepare();
+    const variables = { ...member(), members: `m1=${host.address} m2=${lab.address}`, founded: true };
+    expect((await runStep(host, scripts.etcd, variables)).stderr).toContain("other nodes hold etcd's data");
+    expect(await host.run("ls /etc/contiv/etcd")).toBe("");
+  });
+
+  test("etcd's data is never taken over, stranded or deleted by accident", async () => {
+    await host.writeFile(`${dataDir}/member/wal/0.wal`, "data");
+    expect((await check()).stderr).toContain("holds the data of another etcd");
+    await cleanUp({ delete_data: true });
+    expect(await host.readFile(`${dataDir}/member/wal/0.wal`)).toBe("data");
+
+    await prepare();
+    await runStep(host, scripts.etcd, { ...member(), members: `m1=${host.address}`, founded: false });
+    expect((await check()).stdout).toBe("member\n");
+    expect((await check({ peer_port: 7000 })).stderr).toContain(`belongs to https://${host.address}:6667`);
+    expect((await check({ data_dir: "/srv/contiv" })).stderr).toContain(`etcd's data is in ${dataDir}`);
+
+    expect(await cleanUp({ delete_data: true })).toMatchObject(done);
+    expect(await host.run("ls /var/lib/etcd")).toBe("");
+  });
+});
