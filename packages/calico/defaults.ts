@@ -55,7 +55,7 @@ function peerSpecs(peers: Record<string, CalicoPeerArgs> | undefined, args: Args
     const adopt = peer.adopt ?? args.adopt ?? false;
     const known = plainText(address);
     const ownName = node === undefined ? key : `${node}-${key}`;
-    const kubesprayName = known !== undefined && !known.includes(":") ? `${node ?? "global"}-${known}` : ownName;
+    const kubesprayName = known === undefined ? ownName : `${node ?? "global"}-${known.replaceAll(":", "-")}`;
     return withoutUndefined({
       ...peer,
       objectName: peer.objectName ?? (args.adopt && adopt ? kubesprayName : ownName),

@@ -61,7 +61,21 @@ export const felixSettings = (spec: CalicoSpec): FelixSettings =>
     ...spec.felix,
   });
 
-export const felixVariable = (setting: string): string => `FELIX_${setting.toUpperCase()}`;
+/** The settings whose variable has an older name. */
+const variableNames: Readonly<Record<string, string>> = {
+  endpointReportingDelay: "EndpointReportingDelaySecs",
+  ipipEnabled: "IpInIpEnabled",
+  ipipMTU: "IpInIpMtu",
+  iptablesLockProbeInterval: "IptablesLockProbeIntervalMillis",
+  iptablesPostWriteCheckInterval: "IptablesPostWriteCheckIntervalSecs",
+  netlinkTimeout: "NetlinkTimeoutSecs",
+  reportingInterval: "ReportingIntervalSecs",
+  reportingTTL: "ReportingTTLSecs",
+  usageReportingInitialDelay: "UsageReportingInitialDelaySecs",
+  usageReportingInterval: "UsageReportingIntervalSecs",
+};
+
+export const felixVariable = (setting: string): string => `FELIX_${(variableNames[setting] ?? setting).toUpperCase()}`;
 
 export function splitFelixSettings(spec: CalicoSpec): { object: FelixSettings; env: Record<string, string> } {
   const settings = Object.entries(felixSettings(spec));

@@ -66,7 +66,8 @@ function show(value: unknown, path: Path, isSecret: boolean): string {
   if (isRecord(value)) return "an object";
   const mayBeCredential = /^(ssh|proxy)$|key$|password|secret|token/i.test(String(path.findLast(isText)));
   const isLong = typeof value === "string" && (value.length > 100 || value.includes("PRIVATE KEY"));
-  if (isSecret || mayBeCredential || isLong) return "the value";
+  const holdsLogin = typeof value === "string" && /:\/\/.*@/.test(value);
+  if (isSecret || mayBeCredential || isLong || holdsLogin) return "the value";
   return typeof value === "string" ? JSON.stringify(value) : String(value);
 }
 

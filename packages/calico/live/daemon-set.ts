@@ -39,6 +39,9 @@ const felixDefaults: Readonly<Record<string, unknown>> = {
   vxlanVNI: 4096,
 };
 
+/** Kubespray still sets the first two, which no longer do anything. Typha's are checked as a whole. */
+const needsNoArg = /^FELIX_(IGNORELOOSERPF$|IPTABLESLOCKTIMEOUTSECS$|TYPHA)/;
+
 /** Variables that would beat the FelixConfiguration or a Node's AS number, or stop a node that may make no pool. */
 const wouldWin = (name: string): boolean => /^(FELIX_|CALICO_IPV[46]POOL_CIDR$|AS$)/.test(name);
 
@@ -50,7 +53,7 @@ function checkFelixVariable({ name, value = "" }: Variable, spec: CalicoSpec, re
   const setting = Object.keys(felixFields).find((field) => felixVariable(field) === name);
   const found = `the live calico-node has ${name}=${value}`;
   if (setting === undefined) {
-    if (!name.startsWith("FELIX_TYPHA")) report.warn(["adopt"], `${found}, which no arg stands for. It is emptied.`);
+    if (!needsNoArg.test(name)) report.warn(["adopt"], `${found}, which no arg stands for. It is emptied.`);
     return;
   }
   const isMtu = setting in tunnelOverhead;
@@ -105,6 +108,9 @@ function checkSetUp({ env = [], image = "", readinessProbe }: LiveContainer, spe
       ["version"],
       `cannot follow the live ${image}. Take over 3.27 or later, with a version that is no older.`,
     );
+  } else if (minor !== undefined && `3.${minor}` !== spec.release && spec.crds.source === "none" && !spec.etcd) {
+    const cure = "Set crds.file or crds.url to this version's, unless something else upgrades them.";
+    report.warn(["crds"], `stay those of 3.${minor}, while Calico moves to ${spec.release}. ${cure}`);
   }
 }
 

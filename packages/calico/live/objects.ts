@@ -6,8 +6,8 @@ import { encapsulationOf } from "../objects";
 import type { CalicoObject } from "../plan";
 import { defaultBlockSize, type IpPoolSpec } from "../upstream/pool";
 
-/** The manager of the fields that the component sets on objects which it did not create. */
-export const fieldManager = "pulumi-podnet";
+/** Manages the fields that the component sets on others' objects. Two patches under one name would undo each other. */
+export const fieldManager = "pulumi-podnet-calico";
 
 export interface LiveObject<Spec> {
   readonly metadata?: { readonly managedFields?: readonly { readonly manager?: string }[] };
@@ -51,15 +51,17 @@ export function checkAdoptedPool(
   live: LiveObject<IpPoolSpec>,
   report: Report,
 ): void {
-  const liveSpec = live.spec ?? { cidr: "" };
+  const liveSpec: IpPoolSpec = live.spec ?? { cidr: "" };
   checkPoolLayout(name, layoutOf(liveSpec), layoutOf(spec), report);
   if (isTakenOver(live)) return;
   const [was, wanted] = [encapsulationOf(liveSpec), encapsulationOf(spec)];
   if (was !== wanted)
     report.problem(["pools", name, "encapsulation"], `is ${wanted}, but the live pool has ${was}. ${asItIs}`);
+  const { ipipMode, vxlanMode, cidr, blockSize, ...rest } = spec;
   // Calico leaves out what is false.
-  const { ipipMode, vxlanMode, cidr, ...rest } = spec;
-  checkAdoptedObject({ kind: "IPPool", name, spec: rest }, { spec: { natOutgoing: false, ...liveSpec } }, report);
+  const { natOutgoing = false, disabled = false, disableBGPExport = false } = liveSpec;
+  const stated = { ...liveSpec, natOutgoing, disabled, disableBGPExport };
+  checkAdoptedObject({ kind: "IPPool", name, spec: rest }, { spec: stated }, report);
 }
 
 /** The fields whose change, in the middle of a take-over, would cut traffic or strip its encryption. */

@@ -16,6 +16,8 @@ import { machineAddressRule } from "./network";
 
 const calicoDefaultAsNumber = 64512;
 
+const isKubernetesName = (text: unknown): boolean => dnsSubdomain.safeParse(text).success;
+
 /** Finds what is wrong with a router's address. */
 export function routerAddressRule(spec: CalicoSpec): (text: string | undefined) => string | undefined {
   const machineFault = machineAddressRule(spec);
@@ -53,7 +55,8 @@ function checkPeers(spec: CalicoSpec, report: Report): void {
     const faults = faultsAt(report, path, { peerIP: "address" });
     const pending = peer.hasAddress && { peerIP: "" };
     if (report.isSound(...path, "peerSelector") || peer.peerSelector !== undefined) {
-      checkBgpPeer({ ...pending, ...bgpPeer(peer, node) }, faults);
+      // Without the node: the shape already keeps a nodeSelector off a node's own peers.
+      checkBgpPeer({ ...pending, ...bgpPeer(peer, undefined) }, faults);
     }
 
     const isOwn =
@@ -61,8 +64,9 @@ function checkPeers(spec: CalicoSpec, report: Report): void {
     const fault = isOwn ? "is the node's own address. Give the router's." : addressFault(peer.address);
     if (fault) faults.problem("peerIP", `${peer.address ?? ""} ${fault}`);
     if (peer.port !== undefined && !peer.hasAddress) faults.problem("port", "goes with address. Leave it out.");
-    if (peer.objectName.length > 253 && path.every((step) => dnsSubdomain.safeParse(step).success)) {
-      faults.problem("objectName", "would be longer than 253 characters. Set a shorter one.");
+    const isMadeOfSoundParts = report.isSound(...path, "address") && path.every(isKubernetesName);
+    if (isMadeOfSoundParts && !isKubernetesName(peer.objectName)) {
+      faults.problem("objectName", `would be ${peer.objectName}, which is too long or no Kubernetes name. Set one.`);
     }
     for (const [position, name] of (peer.filters ?? []).entries()) {
       if (filters.includes(name) || !report.isSound("bgp", "filters", name)) continue;

@@ -5,8 +5,16 @@ import { listWords } from "../../core/report";
 import { upstreamCrdNames } from "../crds";
 import type { CalicoRelease } from "../releases";
 
+type Document = (Partial<Crd> & { kind?: string; items?: Document[] }) | null;
+
+/** PowerShell saves a download as UTF-16, with a byte order mark. */
+function decode(content: Buffer): string {
+  const mark = content.subarray(0, 2).toString("hex");
+  return new TextDecoder(mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : "utf-8").decode(content);
+}
+
 /**
- * The release's CRDs by name, from `crds.yaml` or from a whole manifest.
+ * The release's CRDs by name, from `crds.yaml` a whole manifest, or kubectl's list.
  * @throws An error whose message reads on from the file's name.
  */
 export function parseCrdFile(content: Buffer, release: CalicoRelease, sha256?: string): Map<string, Crd> {
@@ -14,11 +22,13 @@ export function parseCrdFile(content: Buffer, release: CalicoRelease, sha256?: s
   if (sha256 !== undefined && actual !== sha256) throw new Error(`has the SHA-256 ${actual}, not ${sha256}`);
 
   const crds = new Map<string, Crd>();
-  for (const document of parseAllDocuments(content.toString("utf8"))) {
+  for (const document of parseAllDocuments(decode(content))) {
     const [error] = document.errors;
     if (error) throw new Error(`is not YAML at line ${error.linePos?.[0].line ?? 1}`);
-    const object = document.toJS() as (Partial<Crd> & { kind?: string }) | null;
-    if (object?.kind === "CustomResourceDefinition" && object.metadata) crds.set(object.metadata.name, object as Crd);
+    const root = document.toJS() as Document;
+    for (const object of Array.isArray(root?.items) ? root.items : [root]) {
+      if (object?.kind === "CustomResourceDefinition" && object.metadata) crds.set(object.metadata.name, object as Crd);
+    }
   }
   const missing = upstreamCrdNames(release).filter((name) => !crds.has(name));
   if (missing.length > 0) throw new Error(`lacks ${listWords(missing, "and", 3)}`);

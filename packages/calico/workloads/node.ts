@@ -99,6 +99,8 @@ function hostPaths({ cni }: CalicoSpec) {
   };
 }
 
+const upgradesIpam = ({ etcd, ipam }: CalicoSpec): boolean => !etcd && !ipam?.hostLocal;
+
 export function initContainers(spec: CalicoSpec, wiring: wire.Wiring): pods.Container[] {
   const paths = hostPaths(spec);
   const shared = { KUBERNETES_NODE_NAME: ownNode, ...wire.apiServerVariables(spec, wiring) };
@@ -129,7 +131,7 @@ export function initContainers(spec: CalicoSpec, wiring: wire.Wiring): pods.Cont
     command: ["calico-node", "-init", "-best-effort"],
     volumeMounts: [...mountsOf(paths.sysFs, paths.proc), { ...paths.run.mount, mountPropagation: "Bidirectional" }],
   };
-  const all = [...(spec.etcd || spec.ipam?.hostLocal ? [] : [upgradeIpam]), installCni, mountBpf];
+  const all = [...(upgradesIpam(spec) ? [upgradeIpam] : []), installCni, mountBpf];
   return all.map((container) => ({ ...container, ...privileged }));
 }
 
@@ -185,7 +187,7 @@ export function nodeDaemonSet(
         terminationGracePeriodSeconds: 0,
         initContainers: initContainers(spec, wiring),
         containers: [container],
-        volumes: pods.volumesOf(...mounts, cniBin, hostLocal, sysFs, proc),
+        volumes: pods.volumesOf(...mounts, cniBin, sysFs, proc, ...(upgradesIpam(spec) ? [hostLocal] : [])),
       },
     },
   };
