@@ -64,6 +64,9 @@ export const lowerLink = ({ master, vlanId }: MultusMasterArgs): string | undefi
 export const sharesLink = (attachment: MultusAttachmentArgs): boolean =>
   Boolean(masterOptions(attachment) ?? attachment.sriov ?? attachment.hostDevice);
 
+/** Whether sbr takes the interface's routes out of the main table. Given a table, it only adds a rule. */
+export const movesRoutes = ({ sbr }: MultusAttachmentArgs): boolean => sbr !== undefined && sbr.table === undefined;
+
 export const resourceNameOf = ({ sriov, hostDevice, raw }: MultusAttachmentArgs): string | undefined =>
   (sriov ?? hostDevice ?? raw)?.resourceName;
 

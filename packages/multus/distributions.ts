@@ -31,3 +31,9 @@ export const distributions: Record<MultusDistribution, Folders> = {
 export const nodeConfigDir = "/etc/cni/multus/net.d";
 
 export const dhcpSocket = "/run/cni/dhcp.sock";
+
+/** The plugins of the containernetworking project, which distributions package. */
+export const referencePlugins = (
+  "bandwidth bridge dhcp dummy firewall host-device host-local ipvlan loopback macvlan portmap ptp sbr static tap " +
+  "tuning vlan vrf"
+).split(" ");

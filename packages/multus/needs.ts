@@ -1,15 +1,43 @@
-import { compareText } from "../core/records";
+import { compareText, withoutUndefined } from "../core/records";
 import type { MultusAttachmentArgs } from "./args";
 import { lowerLink, masterOptions } from "./attachment";
-import { dhcpSocket } from "./distributions";
+import { dhcpSocket, referencePlugins } from "./distributions";
 
 /** Something that a node must have for an attachment to work. host/needs.sh tests each kind. */
 export interface MultusNeed {
-  readonly kind: "plugin" | "master" | "trunk" | "vlan" | "device" | "private-bridge" | "dhcp" | "file";
+  readonly kind: "plugin" | "option" | "master" | "trunk" | "vlan" | "device" | "private-bridge" | "dhcp" | "file";
   /** A name or a path. `-` is the NIC of the default route. */
   readonly subject: string;
-  /** The least MTU of a master or a trunk, or `master:id` of a VLAN link. */
+  /** The least MTU of a master or a trunk, `master:id` of a VLAN link, or the name of a plugin's option. */
   readonly detail?: string;
+}
+
+/** Options that came after release 1.0 of the plugins. An older plugin ignores them without a word. */
+const newerOptions = {
+  bridge: [
+    "disableContainerInterface",
+    "enabledad",
+    "ipMasqBackend",
+    "macspoofchk",
+    "portIsolation",
+    "preserveDefaultVlan",
+    "vlanTrunk",
+  ],
+  dhcp: ["priority", "provide", "request"],
+  ipvlan: ["linkInContainer"],
+  macvlan: ["bcqueuelen", "linkInContainer"],
+  sbr: ["addSourceHints", "gateways", "table"],
+  tuning: ["txQLen"],
+  vlan: ["linkInContainer"],
+};
+
+function optionNeeds(attachment: MultusAttachmentArgs): MultusNeed[] {
+  const plugins = { ...attachment, dhcp: attachment.ipam?.dhcp };
+  return Object.entries(newerOptions).flatMap(([subject, options]) =>
+    Object.keys(withoutUndefined(plugins[subject as keyof typeof newerOptions] ?? {}))
+      .filter((key) => options.includes(key))
+      .map((detail) => ({ kind: "option", subject, detail })),
+  );
 }
 
 function linkNeeds(attachment: MultusAttachmentArgs): MultusNeed[] {
@@ -37,6 +65,7 @@ export function needsOf(
     subject === undefined ? [] : [{ kind, subject }];
   return [
     ...[...binaries, ...(flannel ? ["bridge", "host-local"] : [])].flatMap((binary) => when("plugin", binary)),
+    ...optionNeeds(attachment),
     ...linkNeeds(attachment),
     ...when("device", device),
     // With a NIC in it, the bridge is a link that nodes share, and the preview cannot see that.
@@ -45,6 +74,10 @@ export function needsOf(
     ...when("file", flannel && (flannel.subnetFile ?? "/run/flannel/subnet.env")),
   ];
 }
+
+/** Whether a DaemonSet brings it, which may start later than the step or the pod that looks for it. */
+export const arrivesLate = ({ kind, subject }: MultusNeed): boolean =>
+  kind === "file" || (kind === "plugin" && !referencePlugins.includes(subject));
 
 /** A need, with who has it. */
 export interface MultusPlannedNeed extends MultusNeed {

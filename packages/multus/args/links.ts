@@ -165,7 +165,10 @@ export interface MultusTuningArgs {
 
 /** Source-based routing: what is sent from the interface's address leaves by that interface. */
 export interface MultusSbrArgs {
-  /** @default the first free table from 100 */
+  /**
+   * A table that you fill yourself: the plugin then only adds the rule, and moves no route. Excludes the other keys.
+   * @default the first free table from 100, which gets the interface's routes
+   */
   readonly table?: number;
   /** The table's default routes, one for each family. Needs plugins newer than 1.9.1. */
   readonly gateways?: string[];

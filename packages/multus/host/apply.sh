@@ -59,7 +59,8 @@ each_need provide_need
 while read -r attachment config; do
   [ -n "$attachment" ] || continue
   config_file=$node_config_dir/$attachment.conflist
-  [ ! -e "$config_file" ] || [ -d "$claims/config@$attachment" ] ||
+  # Multus finds the file by the attachment's name alone, whatever its namespace.
+  [ ! -e "$config_file" ] || holds "$config_file" "$config" || is_ours_alone "config@$attachment" ||
     fail "attachment $attachment needs $config_file, which something else wrote. Move it, or rename the attachment."
   want "config@$attachment"
   put_text "$config_file" 600 "$config"

@@ -15,14 +15,21 @@ missing_multus() {
   fi
 }
 
+# To exit is the one way to get a message into Pulumi's output.
+give_up() {
+  echo "$missing" | tee /dev/termination-log
+  exit 1
+}
+
 trap 'exit 0' TERM
-# Multus and whereabouts start together with this pod. To exit is the one way to get a message into Pulumi's output.
+missing=$(missing_needs)
+[ -z "$missing" ] || give_up
+
+# Multus and whatever brings $late_needs start together with this pod.
+needs=$late_needs
 tries=0
 while missing=$(missing_multus && missing_needs) && [ -n "$missing" ]; do
-  if [ $((tries += 1)) -gt "$patience" ]; then
-    echo "$missing" | tee /dev/termination-log
-    exit 1
-  fi
+  [ $((tries += 1)) -le "$patience" ] || give_up
   sleep 1
 done
 touch /checked/ready

@@ -17,6 +17,8 @@ want() {
   claim "$claims/$1/$own_claim"
 }
 
+is_ours_alone() { [ "$(ls -A "$claims/$1" 2>/dev/null)" = "$own_claim" ]; }
+
 remove_unit() {
   [ -f "$units/$1" ] || return 0
   systemctl disable --now --quiet "$1"
@@ -44,7 +46,7 @@ release_unwanted() {
   for item_dir in "$claims"/*; do
     [ -f "$item_dir/$own_claim" ] || continue
     case $wanted in *" ${item_dir##*/} "*) continue ;; esac
-    [ "$(ls -A "$item_dir")" != "$own_claim" ] || remove_item "${item_dir##*/}"
+    ! is_ours_alone "${item_dir##*/}" || remove_item "${item_dir##*/}"
     rm -f "$item_dir/$own_claim"
     rmdir "$item_dir" 2>/dev/null || :
   done

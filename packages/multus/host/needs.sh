@@ -106,9 +106,19 @@ test_plugin() {
   lacks "needs the CNI plugin $subject in $bin_dir. $cure"
 }
 
+# Packaged plugins do not tell their version, but a Go program holds the names of the JSON keys that it reads.
+reads_key() { grep -q -s -e "json:\"$1[,\"]" "$root$bin_dir/$subject"; }
+
+test_option() {
+  ! reads_key cniVersion || reads_key "$detail" ||
+    lacks "sets $detail, which the $subject plugin in $bin_dir is too old to know." \
+      "Put a current release of the CNI plugins there, or remove the option."
+}
+
 test_need() {
   case $kind in
   plugin) test_plugin ;;
+  option) test_option ;;
   master) test_master ;;
   trunk) test_nic "$subject" ;;
   vlan) test_vlan ;;

@@ -1,6 +1,6 @@
 # shellcheck shell=sh disable=SC2154
 # Installs whereabouts from its image, keeps its token fresh, and runs its reconciler.
-# The image's own scripts never renew the token, know only /etc/cni/net.d, and copy over a binary that may be running.
+# The image's own scripts write in place, so a pod that starts meanwhile could meet half a file.
 set -eu
 umask 077
 account=/var/run/secrets/kubernetes.io/serviceaccount
@@ -34,5 +34,5 @@ cp /whereabouts /host/bin/.whereabouts.new
 chmod 755 /host/bin/.whereabouts.new
 mv -f /host/bin/.whereabouts.new /host/bin/whereabouts
 
-while sleep 30; do renew || :; done &
+while sleep 5; do renew || :; done &
 exec /ip-control-loop

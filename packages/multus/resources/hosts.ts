@@ -1,13 +1,12 @@
 import type { remote } from "@pulumi/command";
 import type * as pulumi from "@pulumi/pulumi";
 import type { HostArgs } from "../../core/hosts";
-import { lookUp, mapRecord, sortedEntries } from "../../core/records";
+import { entryOf, mapRecord, sortedEntries } from "../../core/records";
 import { Host } from "../../core/resources/host";
 import { Hub } from "../../core/resources/hub";
 import { hostScript, readShell } from "../../core/scripts";
-import { dhcpSocket, nodeConfigDir } from "../distributions";
-import { needsTable } from "../needs";
-import { referencePlugins } from "../rules/cni-config";
+import { dhcpSocket, nodeConfigDir, referencePlugins } from "../distributions";
+import { arrivesLate, needsTable } from "../needs";
 import type { Context } from "./context";
 
 const places = { node_config_dir: nodeConfigDir, dhcp_socket: dhcpSocket };
@@ -33,8 +32,10 @@ function setUpHost(
   rights: pulumi.Resource[],
 ): HostSteps {
   const host = new Host({ component: name, node, args: login, ssh: args.ssh, parent });
-  const { needs = [], configs } = lookUp(plan.nodes, node) ?? {};
-  const plugins = needs.filter(({ kind, subject }) => kind === "plugin" && referencePlugins.includes(subject));
+  const { needs: all, configs } = entryOf(plan.nodes, node);
+  // The check pod waits for the others.
+  const needs = all.filter((need) => !arrivesLate(need));
+  const plugins = needs.filter(({ kind }) => kind === "plugin");
 
   const prepare = host.step("prepare", {
     script: prepareScript,
@@ -61,10 +62,7 @@ function setUpHost(
 
   const variables = {
     bin_dir: spec.cniBinDir,
-    // A DaemonSet brings the others, which may be later than this step. The check pod waits for those.
-    needs: needsTable(
-      needs.filter(({ kind, subject }) => kind !== "file" && (kind !== "plugin" || referencePlugins.includes(subject))),
-    ),
+    needs: needsTable(needs),
     configs: sortedEntries(configs)
       .map((entry) => entry.join(" "))
       .join("\n"),

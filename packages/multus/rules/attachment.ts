@@ -1,7 +1,7 @@
 import { lookUp, sortedEntries } from "../../core/records";
 import { suggest } from "../../core/suggest";
 import type { MultusAttachmentArgs, MultusIpamArgs } from "../args";
-import { differsByNode, masterOptions, onNode, sharesLink } from "../attachment";
+import { differsByNode, masterOptions, movesRoutes, onNode, sharesLink } from "../attachment";
 import { linkKeys, sourceKeys } from "../attachment-shape";
 import { checkCniConfig, sharedHostLocal } from "./cni-config";
 import { checkRanges, checkRoutes, checkSource } from "./ipam";
@@ -10,7 +10,7 @@ import type { Scope } from "./scope";
 
 function checkIpam(attachment: MultusAttachmentArgs, ipam: MultusIpamArgs, scope: Scope): void {
   const here = scope.at("ipam");
-  const hasSbr = attachment.sbr !== undefined;
+  const hasSbr = movesRoutes(attachment);
   here.exactlyOne(ipam, sourceKeys);
   checkSource(ipam, hasSbr, here);
 

@@ -2,17 +2,12 @@ import { isRecord } from "../../core/records";
 import { Report } from "../../core/report";
 import { suggest } from "../../core/suggest";
 import { MultusCniVersion } from "../args";
-import { sharesLink } from "../attachment";
+import { movesRoutes, sharesLink } from "../attachment";
+import { referencePlugins } from "../distributions";
 import { parseConfig, pluginsIn, readConfig } from "../raw";
 import { checkRanges, checkRoutes, checkSource } from "./ipam";
 import { checkLinks } from "./links";
 import { quoted, Scope } from "./scope";
-
-/** The plugins of the containernetworking project, which distributions package. */
-export const referencePlugins = (
-  "bandwidth bridge dhcp dummy firewall host-device host-local ipvlan loopback macvlan portmap ptp sbr static tap " +
-  "tuning vlan vrf"
-).split(" ");
 
 export const sharedHostLocal =
   "keeps its record on each node, so pods on two nodes of this link would get the same address. " +
@@ -71,11 +66,11 @@ export function checkCniConfig(text: string, scope: Scope, { resourceName, onOne
   const inner = new Scope(report);
   const hasIpam = plugins.some(({ ipam }) => isRecord(ipam) && ipam.type !== undefined);
   checkLinks(attachment, hasIpam, inner);
-  const { ipam, sbr } = attachment;
+  const { ipam } = attachment;
   if (ipam) {
     checkRanges(ipam, inner.at("ipam"));
-    checkSource(ipam, Boolean(sbr), inner.at("ipam"));
-    checkRoutes(ipam, [ipam], Boolean(sbr), inner.at("ipam"));
+    checkSource(ipam, movesRoutes(attachment), inner.at("ipam"));
+    checkRoutes(ipam, [ipam], movesRoutes(attachment), inner.at("ipam"));
     if (ipam.hostLocal && sharesLink(attachment) && !onOneNode) inner.at("ipam", "hostLocal").problem(sharedHostLocal);
   }
   for (const { path, message } of report.problems) {

@@ -1,8 +1,15 @@
-import { parseAddress } from "../../core/addresses";
+import { formatAddress, parseAddress, parseCidr } from "../../core/addresses";
 import { duplicates } from "../../core/records";
-import type { MultusAttachmentArgs, MultusBridgeArgs, MultusSriovArgs } from "../args";
-import { masterOptions } from "../attachment";
-import { subnetsOf } from "../ranges";
+import type {
+  MultusAttachmentArgs,
+  MultusAttachmentNodeArgs,
+  MultusBridgeArgs,
+  MultusHostDeviceArgs,
+  MultusSbrArgs,
+  MultusSriovArgs,
+} from "../args";
+import { masterOptions, movesRoutes } from "../attachment";
+import { poolOf, rangesOf, subnetsOf, usable } from "../ranges";
 import { quoted, type Scope } from "./scope";
 
 export const secondDefaultRoute =
@@ -59,6 +66,22 @@ function checkBridge(bridge: MultusBridgeArgs, hasIpam: boolean, scope: Scope): 
   }
 }
 
+/** Told no gateway, the bridge takes the subnet's first address. host-local keeps that free, and whereabouts does not. */
+function checkBridgeAddress({ bridge, ipam }: MultusAttachmentArgs, scope: Scope): void {
+  if (!ipam?.whereabouts || !(bridge?.isGateway || bridge?.isDefaultGateway)) return;
+  const ranges = rangesOf(ipam);
+  for (const range of ranges) {
+    const subnet = parseCidr(range.subnet);
+    if (!subnet || (ranges.length === 1 && range.gateway !== undefined)) continue;
+    const { first } = usable(subnet);
+    if (poolOf(range, false)[0]?.first !== first) continue;
+    const address = formatAddress(subnet.family, first);
+    scope
+      .at("ipam", ...range.path)
+      .problem(`would give a pod ${address}, which the bridge takes. Make that its gateway.`);
+  }
+}
+
 function checkSriov(sriov: MultusSriovArgs, scope: Scope): void {
   scope.exactlyOne(sriov, ["resourceName", "deviceID"]);
   if (sriov.vlan === 0 || scope.lacks(sriov, "vlan")) {
@@ -68,6 +91,27 @@ function checkSriov(sriov: MultusSriovArgs, scope: Scope): void {
   }
   if (sriov.maxTxRate && (sriov.minTxRate ?? 0) > sriov.maxTxRate) {
     scope.at("minTxRate").problem(`is above maxTxRate, ${sriov.maxTxRate}. Lower it.`);
+  }
+}
+
+function checkHostDevice(hostDevice: MultusHostDeviceArgs, nodes: MultusAttachmentNodeArgs[], scope: Scope): void {
+  const naming = nodes.filter((node) => node.master !== undefined).length;
+  const selectors = naming > 0 ? { ...hostDevice, device: "" } : hostDevice;
+  scope.exactlyOne(selectors, ["device", "hwaddr", "kernelpath", "pciBusID", "resourceName"]);
+  if (Object.keys(hostDevice).length === 0 && naming > 0 && naming < nodes.length) {
+    scope.at("device").problem("is required. Name the NIC here, or give each of the attachment's nodes a master.");
+  }
+}
+
+function checkSbr(sbr: MultusSbrArgs, hasAddress: boolean, scope: Scope): void {
+  if (!hasAddress) scope.problem("routes by the interface's address, and it has none. Add ipam, or remove sbr.");
+  for (const [, second] of duplicates(sbr.gateways ?? [], (gateway) => parseAddress(gateway)?.family)) {
+    scope.at("gateways").problem(`has ${quoted(second)} as a second gateway of its family. Keep one.`);
+  }
+  if (sbr.table === undefined) return;
+  scope.at("table").warn("gets a rule, but no routes. Fill that table in the pod, or remove the key.");
+  for (const key of ["gateways", "addSourceHints"] as const) {
+    if (sbr[key]) scope.at(key).problem("is ignored beside table. Keep one of them.");
   }
 }
 
@@ -103,30 +147,16 @@ export function checkLinks(attachment: MultusAttachmentArgs, hasIpam: boolean, s
   checkMaster(attachment, scope);
   checkInterfaceSettings(attachment, scope);
   if (bridge) checkBridge(bridge, hasIpam, scope.at("bridge"));
+  checkBridgeAddress(attachment, scope);
   if (sriov) checkSriov(sriov, scope.at("sriov"));
-  if (hostDevice) {
-    const nodes = Object.values(attachment.nodes ?? {});
-    const named = nodes.some((node) => node.master !== undefined) ? { device: "" } : {};
-    scope
-      .at("hostDevice")
-      .exactlyOne({ ...hostDevice, ...named }, ["device", "hwaddr", "kernelpath", "pciBusID", "resourceName"]);
-    if (Object.keys(hostDevice).length === 0 && "device" in named && nodes.some((node) => node.master === undefined)) {
-      scope
-        .at("hostDevice", "device")
-        .problem("is required. Name the NIC here, or give each of the attachment's nodes a master.");
-    }
-  }
+  if (hostDevice) checkHostDevice(hostDevice, Object.values(attachment.nodes ?? {}), scope.at("hostDevice"));
   if ((ipvlan ?? vlan) && !hasIpam) scope.at("ipam").problem(`is required by ${ipvlan ? "ipvlan" : "vlan"}. Set it.`);
   if (ipvlan && ipam?.dhcp) {
     scope
       .at("ipam", "dhcp")
       .problem("cannot tell ipvlan's pods apart, since they share one MAC address. Use whereabouts, or macvlan.");
   }
-  if (sbr && !hasIpam && !flannel)
-    scope.at("sbr").problem("routes by the interface's address, and it has none. Add ipam, or remove sbr.");
-  for (const [, second] of duplicates(sbr?.gateways ?? [], (gateway) => parseAddress(gateway)?.family)) {
-    scope.at("sbr", "gateways").problem(`has ${quoted(second)} as a second gateway of its family. Keep one.`);
-  }
+  if (sbr) checkSbr(sbr, hasIpam || Boolean(flannel), scope.at("sbr"));
   if (flannel && ipam) scope.at("ipam").problem("does not go with flannel, which brings its own addresses. Remove it.");
   if (flannel && flannel.subnetFile === undefined) {
     scope
@@ -137,7 +167,7 @@ export function checkLinks(attachment: MultusAttachmentArgs, hasIpam: boolean, s
       );
   }
   for (const key of ["bridge", "flannel"] as const) {
-    if (attachment[key]?.isDefaultGateway && !sbr)
+    if (attachment[key]?.isDefaultGateway && !movesRoutes(attachment))
       scope.at(key, "isDefaultGateway").warn(`gives pods ${secondDefaultRoute}`);
   }
 }

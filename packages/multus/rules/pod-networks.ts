@@ -3,7 +3,7 @@ import { duplicates, lookUp } from "../../core/records";
 import { listWords } from "../../core/report";
 import { suggest } from "../../core/suggest";
 import type { MultusAttachmentArgs, MultusPodNetwork } from "../args";
-import { capabilitiesOf, effective, placementsOf } from "../attachment";
+import { capabilitiesOf, effective, movesRoutes, placementsOf } from "../attachment";
 import { poolOf, rangesOf, subnetsOf } from "../ranges";
 import { isHostOn, isRouterOn } from "./ipam";
 import { quoted, type Scope } from "./scope";
@@ -61,7 +61,7 @@ function checkDefaultRoute(
     scope.problem(`needs an address, and ${name} has no ipam. Add that.`);
     return;
   }
-  if (effective(given).sbr) {
+  if (movesRoutes(effective(given))) {
     scope.problem(
       `does not go with the sbr of ${name}, which takes the interface out of the main table. Keep one of them.`,
     );

@@ -2,9 +2,9 @@ import { dirname } from "node:path/posix";
 import { env, fromField, hostMount, mountsOf, nodeAgent, type PodSpec, volumesOf } from "../../core/kubernetes/pods";
 import { sortedEntries } from "../../core/records";
 import { readShell } from "../../core/scripts";
-import { needsTable } from "../needs";
+import { referencePlugins } from "../distributions";
+import { arrivesLate, needsTable } from "../needs";
 import type { MultusPlan } from "../plan";
-import { referencePlugins } from "../rules/cni-config";
 import type { MultusSpec } from "../spec";
 import { plainRoot } from "./multus";
 
@@ -43,7 +43,8 @@ export function checkPod(spec: MultusSpec, plan: MultusPlan, image: string): Pod
           config_dir: spec.cniConfigDir,
           bin_dir: spec.cniBinDir,
           reference_plugins: referencePlugins.join(" "),
-          needs: needsTable(plan.needs),
+          needs: needsTable(plan.needs.filter((need) => !arrivesLate(need))),
+          late_needs: needsTable(plan.needs.filter(arrivesLate)),
           patience: Math.min(45, Math.ceil(spec.timeoutSeconds / 5)),
         }),
         // Unlike a readiness probe, this costs nothing once it has passed.
