@@ -15,6 +15,8 @@ export interface FakeNodeOptions {
 export class FakeKubelet {
   /** Pods for which this returns true stay Pending, as if a container never came up. They can still be deleted. */
   stalls: (pod: Pod) => boolean = () => false;
+  /** Pods for which this returns true do not finish their deletion, as if a container were slow to stop. */
+  lingers: (pod: Pod) => boolean = () => false;
   private readonly nodes = new Map<string, { address: string; dead: boolean }>();
   private readonly stopping = new AbortController();
   private running = false;
@@ -48,7 +50,7 @@ export class FakeKubelet {
     await this.sync();
   }
 
-  /** Looks at every pod again, as is needed after a change to `stalls`. */
+  /** Looks at every pod again, as is needed after a change to `stalls` or `lingers`. */
   async sync(): Promise<void> {
     if (!this.running) return;
     const { items } = await this.api.request<{ items: Pod[] }>("GET", "/api/v1/pods");
@@ -83,6 +85,7 @@ export class FakeKubelet {
     const path = `/api/v1/namespaces/${namespace}/pods/${name}`;
     try {
       if (deletionTimestamp) {
+        if (this.lingers(pod)) return;
         await this.api.request("DELETE", path, { gracePeriodSeconds: 0, preconditions: { uid } });
       } else if (["Pending", "Running"].includes(pod.status.phase) && !isReady(pod) && !this.stalls(pod)) {
         const status = startedStatus(pod, node.address, pod.spec.hostNetwork ? node.address : this.podAddress(pod));

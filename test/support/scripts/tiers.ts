@@ -33,7 +33,9 @@ export async function prepareTiers(wanted: Tier[], tally: Tally): Promise<Tier[]
 
   const builds = async () => {
     say(describeToolchain(await pulumiToolchain()));
-    if (!tiers.includes("lab") || !hasGo()) return;
+    if (!hasGo()) return;
+    if (tiers.includes("lab") || tiers.includes("vm")) await goProgram("cni-plugins");
+    if (!tiers.includes("lab")) return;
     await goProgram("multus");
     await goProgram("whereabouts");
   };

@@ -24,6 +24,7 @@ const recipes = {
     scripts: [{ module: "github.com/pulumi/pulumi/sdk/v3", file: "nodejs/dist/pulumi-analyzer-policy" }],
   },
   kubernetes: { minutes: 10, target: ".", renames: { kubernetes: "pulumi-resource-kubernetes" } },
+  "cni-plugins": { minutes: 1 },
   multus: { minutes: 2, renames: { "passthru-cni": "passthru" } },
   whereabouts: { minutes: 2, renames: { cmd: "whereabouts", controlloop: "ip-control-loop" } },
 } satisfies Record<string, Recipe>;
