@@ -47,9 +47,9 @@ function checkSubnet(key: string, network: ContivSubnetSpec, spec: ContivSpec, r
 function checkSubnetV6(key: string, { subnetV6, gatewayV6 }: ContivSubnetSpec, report: Report): void {
   const at = (field: string): Path => ["networks", key, field];
   const subnet = parseCidr(subnetV6);
-  // netmaster's pattern for a prefix length leaves these out.
-  if (subnet?.family === 6 && [0, 108, 109, 118, 119, 128].includes(subnet.prefixLength)) {
-    report.problem(at("subnetV6"), `/${subnet.prefixLength} is a size that netmaster refuses. Choose another.`);
+  // netmaster allocates in nothing wider than /16, and its pattern for a prefix length has these gaps.
+  if (subnet?.family === 6 && (subnet.prefixLength < 16 || [108, 109, 118, 119, 128].includes(subnet.prefixLength))) {
+    report.problem(at("subnetV6"), `/${subnet.prefixLength} is a size that netmaster refuses. Use one such as /64.`);
   }
   for (const [field, text] of Object.entries({ subnetV6, gatewayV6 })) {
     if (text?.includes(".") && report.isSound(...at(field))) {

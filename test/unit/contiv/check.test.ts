@@ -74,6 +74,7 @@ describe("one mistake gives one problem", () => {
     [blue({ subnet: "224.1.0.0/24" }), /multicast/],
     [blue({ gateway: "10.241.0.1" }), /^networks\.blue\.gateway: /],
     [blue({ gateway: "10.240.0.255" }), /^networks\.blue\.gateway: /],
+    [blue({ subnetV6: "fd00::/15" }), /\/15 is a size that netmaster refuses/],
     [blue({ subnetV6: "fd00::/118" }), /\/118 is a size that netmaster refuses/],
     [blue({ subnetV6: "fd00::/64", gatewayV6: "fd01::1" }), /^networks\.blue\.gatewayV6: /],
     [blue({ gatewayV6: "fd01::1" }), /has no subnetV6/],
