@@ -5,7 +5,10 @@
 netmaster() {
   netmaster_path=$1
   shift
-  request "$@" "http://127.0.0.1:$netmaster_port/api/v1/$netmaster_path/"
+  request "$@" "http://127.0.0.1:$netmaster_port/api/v1/$netmaster_path/" && return
+  # A Go stack trace may follow the reason.
+  reply=$(printf '%s\n' "$reply" | head -n 1)
+  return 1
 }
 
 must_read() { netmaster "$1" || fail "netmaster did not answer for $1: $reply. $(see_pod contiv-netmaster)"; }
