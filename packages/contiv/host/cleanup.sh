@@ -18,7 +18,13 @@ for link in $(ip -o link show type veth | sed -n 's/^[0-9]*: \(v\{1,2\}port[0-9]
   ip link delete "$link" 2>/dev/null || :
 done
 
-# The bridges' own links go only with the module. If something else uses it, they stay until a reboot.
+# Only Open vSwitch can delete its links, and they hold the module. Left up, they would keep the routes to pods.
+for link in $(ip -o link show type openvswitch | sed -n 's/^[0-9]*: \([^@:]*\).*/\1/p'); do
+  case $link in contiv*) ;; *) [ -f "$state/made-ovs-database" ] || continue ;; esac
+  ip address flush dev "$link"
+  ip link set dev "$link" down
+done
+
 [ ! -f "$state/loaded-module" ] || modprobe -r vport_vxlan openvswitch 2>/dev/null || :
 [ ! -f "$state/wrote-module-file" ] || rm -f "$module_file"
 
