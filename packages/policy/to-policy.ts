@@ -1,0 +1,96 @@
+// From a rule to a policy of Pulumi's.
+//
+// Every policy validates resources, also those that compare several: each resource is compared with the earlier ones.
+// A stack validation would see only outputs, and would run after `up` has made the change.
+import type { PolicyConfigSchema, ResourceValidationArgs, ResourceValidationPolicy } from "@pulumi/policy";
+import { z } from "zod";
+import { formatFinding, Report } from "../core/report";
+import { checkShape, object } from "../core/shape";
+import { type Component, kindOf, readComponent, titleOf } from "./component";
+import { plainCopy } from "./inputs";
+import { type KubernetesObject, objectTypeOf, ownerOf, parseUrn } from "./object";
+import type { Context, Rule } from "./rule";
+
+const exceptions = z
+  .array(z.string())
+  .default([])
+  .describe("What this policy leaves alone: resources by name, or a part of a component as <component>/<part>.");
+
+/** What a policy has met, by URN. */
+class Seen<Subject> {
+  private readonly subjects = new Map<string, Subject>();
+
+  add(urn: string, subject: Subject): void {
+    this.subjects.set(urn, subject);
+  }
+
+  /** The others in this resource's stack. */
+  besides(urn: string): Subject[] {
+    const { stack } = parseUrn(urn);
+    return [...this.subjects].flatMap(([other, subject]) =>
+      other !== urn && other.startsWith(`${stack}::`) ? [subject] : [],
+    );
+  }
+}
+
+export function toPolicy(rule: Rule): ResourceValidationPolicy {
+  const shape = { ...rule.settings, exceptions };
+  const settingsShape = object(shape);
+  const [components, objects] = [new Seen<Component>(), new Seen<KubernetesObject>()];
+
+  function judge(args: ResourceValidationArgs, check: (context: Context<Record<string, unknown>>) => string[]) {
+    // Pulumi checks only the keys that it knows, so a mistyped one would switch the policy off.
+    const report = new Report();
+    checkShape(settingsShape, args.getConfig(), report);
+    if (!report.ok)
+      return report.problems.map((one) => `cannot be checked. In the policy's config, ${formatFinding(one)}`);
+
+    const settings = settingsShape.parse(args.getConfig());
+    if (settings.exceptions.includes(args.name)) return [];
+    return check({
+      settings,
+      components: components.besides(args.urn),
+      objects: objects.besides(args.urn),
+      covers: ({ name }, part) => !settings.exceptions.includes(`${name}/${part}`),
+    });
+  }
+
+  function componentViolations(args: ResourceValidationArgs): string[] {
+    const { type, name, urn, props } = args;
+    const kind = kindOf(type);
+    if (!kind || !rule.kinds.includes(kind)) return [];
+    const component = readComponent(kind, name, plainCopy(props));
+    const violations =
+      typeof component === "string"
+        ? [`cannot be checked: it ${component}`]
+        : judge(args, (context) => {
+            components.add(urn, component);
+            return rule.checkComponent?.(component, context) ?? [];
+          });
+    return violations.map((violation) => `${titleOf({ kind, name })} ${violation}`);
+  }
+
+  function objectViolations(args: ResourceValidationArgs): string[] {
+    const { name, urn, props, provider } = args;
+    const type = objectTypeOf(args.type);
+    if (!type || !rule.readsObject?.(type)) return [];
+    const inputs = plainCopy(props) as Record<string, unknown>;
+    const subject = { ...type, name, inputs, cluster: provider?.urn, owner: ownerOf(urn) };
+    const violations = judge(args, (context) => {
+      objects.add(urn, subject);
+      return rule.checkObject?.(subject, context) ?? [];
+    });
+    return violations.map((violation) => `${titleOf(subject)} ${violation}`);
+  }
+
+  const { properties } = z.toJSONSchema(z.object(shape), { io: "input", target: "draft-4" });
+  return {
+    name: rule.name,
+    description: rule.description,
+    enforcementLevel: rule.enforcementLevel,
+    configSchema: { properties } as PolicyConfigSchema,
+    validateResource(args, reportViolation) {
+      for (const violation of [...componentViolations(args), ...objectViolations(args)]) reportViolation(violation);
+    },
+  };
+}

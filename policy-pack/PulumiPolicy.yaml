@@ -1,0 +1,2 @@
+description: What an organisation allows in its pod networks.
+runtime: nodejs

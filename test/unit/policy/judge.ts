@@ -1,0 +1,29 @@
+import * as sdk from "@pulumi/policy";
+import { createPolicies } from "../../../packages/policy";
+import { type Registered, urnOf } from "../../support/summaries";
+
+// The SDK exports it, but leaves it out of its declarations.
+const { unknownCheckingProxy } = sdk as unknown as { unknownCheckingProxy: (inputs: object) => object };
+
+export interface Deployed extends Registered {
+  stack?: string;
+  provider?: string;
+}
+
+/** Passes resources to one policy as Pulumi does: in turn, and behind the proxy that throws on an unknown value. */
+export function violations(policy: string, resources: Deployed[], config: object = {}): string[] {
+  const validate = createPolicies().find(({ name }) => name === policy)?.validateResource as sdk.ResourceValidation;
+  const found: string[] = [];
+  for (const resource of resources) {
+    const args = {
+      type: resource.type.split("$").at(-1),
+      name: resource.name,
+      urn: urnOf(resource, resource.stack),
+      props: unknownCheckingProxy(resource.inputs),
+      provider: { urn: resource.provider ?? "default" },
+      getConfig: () => config,
+    };
+    void validate(args as sdk.ResourceValidationArgs, (message) => found.push(message));
+  }
+  return found;
+}
