@@ -1,5 +1,6 @@
 // Each command is loaded when it runs, so that none waits for the libraries of another.
 import { Command, CommanderError, Option } from "commander";
+import type { DiffOptions } from "./diff/command";
 import type { PlanOptions } from "./plan/command";
 import { InputError, printable, type Terminal } from "./terminal";
 
@@ -18,6 +19,19 @@ function commands(terminal: Terminal): Command {
     .action(async (file: string, options: PlanOptions) => {
       const { plan } = await import("./plan/command.js");
       await plan(file, options, terminal);
+    });
+
+  podnet
+    .command("diff")
+    .description("put a preview's changes to the network into words, and mark those that interrupt traffic")
+    .argument("[file]", "what `pulumi preview --json` prints, or - for standard input", "-")
+    .addOption(new Option("-f, --format <format>").choices(["text", "markdown"]).default("text"))
+    .addOption(
+      new Option("--fail-on <changes>", "exit with 2 if there are such changes").choices(["disruptive", "any"]),
+    )
+    .action(async (file: string, options: DiffOptions) => {
+      const { diff } = await import("./diff/command.js");
+      await diff(file, options, terminal);
     });
 
   return podnet;
