@@ -82,10 +82,20 @@ export async function kubernetesBinaries(): Promise<string> {
           "or install micromamba, which fetches them from conda-forge.",
       );
     }
-    const prefix = path.join(tmpDir, "env");
-    await run("micromamba", ["create", "--yes", "--prefix", prefix, "--channel", "conda-forge", ...packages]);
+    await installFromConda(tmpDir, packages);
   });
   return path.join(folder, "env", "bin");
+}
+
+/** The folder of a conda-forge package's programs. It needs micromamba. */
+export async function condaPrograms(name: string, version: string): Promise<string> {
+  const folder = await cached(name, version, (tmpDir) => installFromConda(tmpDir, [`${name}=${version}`]));
+  return path.join(folder, "env", "bin");
+}
+
+function installFromConda(folder: string, packages: string[]): Promise<string> {
+  const prefix = path.join(folder, "env");
+  return run("micromamba", ["create", "--yes", "--prefix", prefix, "--channel", "conda-forge", ...packages]);
 }
 
 async function kubernetesOnPath(): Promise<string | undefined> {

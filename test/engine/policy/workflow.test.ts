@@ -1,0 +1,16 @@
+import path from "node:path";
+import { describe, expect, it } from "vitest";
+import { repoPath } from "../../support/paths";
+import { tryRun, which } from "../../support/run";
+import { requirement, skipped } from "../../support/skip";
+import { condaPrograms } from "../../support/toolchain/system";
+
+const obtainable = requirement(Boolean(which("actionlint") ?? which("micromamba")), "actionlint or micromamba on PATH");
+
+describe.skipIf(skipped("the check of the example workflow", obtainable))("the example workflow", () => {
+  it("passes actionlint", async () => {
+    const actionlint = which("actionlint") ?? path.join(await condaPrograms("actionlint", "1.7.12"), "actionlint");
+    const workflow = repoPath("examples", "github-actions", "network.yml");
+    expect(await tryRun(actionlint, [workflow])).toMatchObject({ code: 0, output: "" });
+  });
+});
