@@ -25,6 +25,7 @@ function buildScripts(role: string[]): StepScripts {
   return {
     prepare: hostScript([
       "core/host/packages.sh",
+      "core/host/cni-configs.sh",
       plugins,
       ...own("names", "networks", ...role, "steps/preflight", "steps/prepare"),
     ]),

@@ -18,7 +18,7 @@ const scripts = {
   })),
   cleanup: hostScript([files, "calico/host/cleanup.sh"]),
   typha: hostScript([packages, "core/host/certificates.sh", files, "calico/host/typha-certificates.sh"]),
-  verify: hostScript(["calico/host/verify.sh"]),
+  verify: hostScript(["core/host/wait.sh", "core/host/cni-configs.sh", "calico/host/verify.sh"]),
 };
 
 export interface PreparedHost {

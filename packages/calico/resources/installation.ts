@@ -3,6 +3,7 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { dnsSubdomain } from "../../core/fields";
 import { objectLabels, selectorLabels } from "../../core/kubernetes/labels";
+import { skipEveryWait } from "../../core/kubernetes/rollouts";
 import { controllersDeployment, controllersName } from "../workloads/controllers";
 import { configData, nodeDaemonSet, nodeName } from "../workloads/node";
 import { clusterGrants } from "../workloads/rbac";
@@ -100,7 +101,7 @@ export function install(context: Context, needs: InstallationNeeds): pulumi.Reso
   const timeout = `${spec.rolloutTimeoutSeconds}s`;
 
   const put = (kind: string, name: string, body: pulumi.Input<object>, after: pulumi.Resource[], awaited = false) => {
-    const annotations = awaited ? undefined : { "pulumi.com/skipAwait": "true" };
+    const annotations = awaited ? undefined : skipEveryWait;
     const manifest = {
       kind,
       name,

@@ -2,6 +2,7 @@
 import type { Input } from "@pulumi/pulumi";
 import { objectLabels, selectorLabels } from "../../core/kubernetes/labels";
 import * as pods from "../../core/kubernetes/pods";
+import { rollingUpdate } from "../../core/kubernetes/rollouts";
 import { mapRecord, withoutUndefined } from "../../core/records";
 import { splitFelixSettings } from "../felix";
 import type { CalicoSpec } from "../spec";
@@ -171,7 +172,7 @@ export function nodeDaemonSet(
   const metricsPort = Number(spec.felix.prometheusMetricsPort ?? 9091);
   return {
     selector: { matchLabels: selectorLabels(nodeName) },
-    updateStrategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable } },
+    updateStrategy: rollingUpdate(maxUnavailable),
     template: {
       metadata: {
         labels: objectLabels("calico", nodeName),

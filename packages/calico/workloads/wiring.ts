@@ -1,5 +1,5 @@
 import type { Input } from "@pulumi/pulumi";
-import { type EnvValue, type HostMount, hostMount, type PodSpec } from "../../core/kubernetes/pods";
+import { type EnvValue, type HostMount, hostMount, type PodSpec, secretMount } from "../../core/kubernetes/pods";
 import type { CalicoSpec } from "../spec";
 
 /** What the pods need from other resources. ConfigMaps and Secrets get a new name with new data, which rolls them. */
@@ -17,11 +17,6 @@ export const hostCertNames = { ca: "ca_cert.crt", cert: "cert.crt", key: "key.pe
 /** Where Calico's installer looks for etcd's files, and what it expects them to be called. */
 const podCertDir = "/calico-secrets";
 export const etcdSecretKeys = { ca: "etcd-ca", cert: "etcd-cert", key: "etcd-key" };
-
-const secretMount = (name: string, secretName: Input<string>, mountPath: string): HostMount => ({
-  volume: { name, secret: { secretName, defaultMode: 0o440 } },
-  mount: { name, mountPath, readOnly: true },
-});
 
 export function etcdMounts({ etcd }: CalicoSpec, { etcdSecret }: Wiring): HostMount[] {
   if (etcdSecret !== undefined) return [secretMount("etcd-secret", etcdSecret, podCertDir)];

@@ -9,16 +9,6 @@ request() {
   case $status in 2??) ;; *) return 1 ;; esac
 }
 
-# within SECONDS COMMAND...: true as soon as the command is.
-within() {
-  give_up_at=$(($(date +%s) + $1))
-  shift
-  until "$@"; do
-    [ "$(date +%s)" -lt "$give_up_at" ] || return 1
-    sleep 1
-  done
-}
-
 # from_reply JQ_ARGUMENT...
 from_reply() { printf '%s' "$reply" | jq -cr "$@"; }
 

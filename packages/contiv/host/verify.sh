@@ -2,6 +2,7 @@
 # Waits until this node could take a pod.
 
 keys=http://127.0.0.1:$client_port/v2/keys
+cni_file=/etc/cni/net.d/1-contiv.conf
 
 # Each entry's value is JSON inside JSON, and expires ten seconds after its netplugin stops.
 is_registered() {
@@ -9,7 +10,7 @@ is_registered() {
   case $reply in *"\\\"Hostname\\\":\\\"$node\\\""*) ;; *) return 1 ;; esac
 }
 
-has_cni_plugin() { [ -x /opt/cni/bin/contivk8s ] && [ -f /etc/cni/net.d/1-contiv.conf ]; }
+has_cni_plugin() { [ -x /opt/cni/bin/contivk8s ] && [ -f "$cni_file" ]; }
 
 within 90 request "$keys/?quorum=true" ||
   fail "etcd does not answer on this node: $reply. Is it a Node of the cluster, with the role label that" \
@@ -18,11 +19,5 @@ within 90 has_cni_plugin || fail "the CNI plugin is not installed. $(see_pod con
 within 90 is_registered ||
   fail "no netplugin has registered as $node, which must be this Node's name. $(see_pod contiv-netplugin)"
 
-for config in /etc/cni/net.d/*; do
-  case $config in
-  */1-contiv.conf) break ;;
-  *.conf | *.conflist | *.json)
-    grep -q multus "$config" || fail "$config sorts first, so pods would not use Contiv. Remove it, then retry."
-    ;;
-  esac
-done
+earlier=$(earlier_cni_configs "$cni_file" | head -n 1)
+[ -z "$earlier" ] || fail "$earlier sorts first, so pods would not use Contiv. Remove it, then retry."

@@ -32,7 +32,7 @@ export const onNodes = (names: readonly string[]): types.input.core.v1.Affinity 
   },
 });
 
-/** A path of the host: `volume` goes into the pod, and `mount` into each container that needs it. */
+/** A path of the host, or a Secret: `volume` goes into the pod, and `mount` into each container that needs it. */
 export interface HostMount {
   readonly volume: Volume;
   readonly mount: VolumeMount;
@@ -53,6 +53,11 @@ export const hostMount = (
 ): HostMount => ({
   volume: { name, hostPath: { path, ...(type && { type }) } },
   mount: { name, mountPath: at, ...(readOnly && { readOnly }), ...(propagation && { mountPropagation: propagation }) },
+});
+
+export const secretMount = (name: string, secretName: Input<string>, mountPath: string): HostMount => ({
+  volume: { name, secret: { secretName, defaultMode: 0o440 } },
+  mount: { name, mountPath, readOnly: true },
 });
 
 export const volumesOf = (...mounts: HostMount[]): Volume[] => mounts.map(({ volume }) => volume);

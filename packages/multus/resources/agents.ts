@@ -5,6 +5,7 @@ import { hostAddress } from "../../core/fields";
 import { compactCrd } from "../../core/kubernetes/crds";
 import { objectLabels, selectorLabels } from "../../core/kubernetes/labels";
 import { env, type PodSpec } from "../../core/kubernetes/pods";
+import { rollingUpdate } from "../../core/kubernetes/rollouts";
 import { type Account, createAccount } from "../../core/resources/account";
 import { whenKnown } from "../../core/resources/checked";
 import { createRetainedCrds } from "../../core/resources/crds";
@@ -52,7 +53,7 @@ function createDaemonSet(
       metadata: { name: agent.name, namespace: spec.namespace, labels, annotations: waiting(spec, agent.awaited) },
       spec: {
         selector: { matchLabels: selectorLabels(agent.name) },
-        updateStrategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: agent.maxUnavailable } },
+        updateStrategy: rollingUpdate(agent.maxUnavailable),
         template: { metadata: { labels: { ...labels, ...selectorLabels(agent.name) } }, spec: agent.pod },
       },
     },

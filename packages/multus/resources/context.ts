@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
+import { skipRolloutWait } from "../../core/kubernetes/rollouts";
 import type { MultusAttachmentsArgs } from "../args";
 import type { MultusPlan } from "../plan";
 import type { MultusSpec } from "../spec";
@@ -24,6 +25,4 @@ export function ownName({ name }: Context, prefix: string): string {
  * Multus's rights would then go while its file is still on the nodes.
  */
 export const waiting = (spec: MultusSpec, awaited: boolean): Record<string, string> =>
-  awaited
-    ? { "pulumi.com/timeoutSeconds": String(spec.timeoutSeconds) }
-    : { "pulumi.com/waitFor": "jsonpath={.metadata.name}" };
+  awaited ? { "pulumi.com/timeoutSeconds": String(spec.timeoutSeconds) } : skipRolloutWait;

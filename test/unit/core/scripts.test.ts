@@ -17,7 +17,10 @@ it("any text reaches a shell as it was", () => {
 });
 
 describe.skipIf(skipped("core's host scripts", linuxRoot))("a step", () => {
-  const library = hostScript(["core/host/packages.sh", "core/host/download.sh"]);
+  const library = hostScript([
+    "core/host/packages.sh",
+    ...["download", "wait", "cni-configs"].map((name) => `core/host/${name}.sh`),
+  ]);
   let folder: string;
 
   beforeEach(() => {
@@ -74,6 +77,22 @@ describe.skipIf(skipped("core's host scripts", linuxRoot))("a step", () => {
     expect(step('owns "$PWD/marker"').status).toBe(0);
     step('claim "$PWD/marker"', { owner: "b" });
     expect(step('owns "$PWD/marker"').status).toBe(1);
+  });
+
+  it("waits until a command is true, but not for ever", () => {
+    expect(step("second() { [ -f tried ] || { touch tried; false; }; }; within 60 second").status).toBe(0);
+    expect(step("within 0 false").status).toBe(1);
+  });
+
+  it("finds the CNI configs that would win, whether or not its own is there", () => {
+    const earlier = () => step("earlier_cni_configs ./10-own.conf").stdout;
+    expect(earlier()).toBe("");
+    for (const name of ["00-multus.conf", "05-a.conflist", "05-b.bak", "06-c.json", "9-later.conf"]) {
+      writeFileSync(join(folder, name), "");
+    }
+    expect(earlier()).toBe("./05-a.conflist\n./06-c.json\n");
+    writeFileSync(join(folder, "10-own.conf"), "");
+    expect(earlier()).toBe("./05-a.conflist\n./06-c.json\n");
   });
 
   it("installs a download only if its checksum matches, and does not fetch it twice", () => {

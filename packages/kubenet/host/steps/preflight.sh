@@ -19,9 +19,7 @@ check_owner() {
 }
 
 check_cni_files() {
-  for file in "${cni_file%/*}"/*; do
-    case $file in "$cni_file") return ;; *multus*) continue ;; *.conf | *.conflist | *.json) ;; *) continue ;; esac
-    [ "$(printf '%s\n' "$file" "$cni_file" | sort | head -n 1)" = "$file" ] || return 0
+  for file in $(earlier_cni_configs "$cni_file"); do
     refuse "$file sorts before ${cni_file##*/}, so pods would use that network. Remove it, and what wrote it."
   done
 }
