@@ -14,7 +14,7 @@ import {
 import { readShell } from "../../core/scripts";
 import type { ContivSpec } from "../spec";
 import { configName, localEtcd, loopback, type Setting, settingsOf } from "./config";
-import { container, type DaemonSet, daemonSet, onControlPlane } from "./daemon-set";
+import { container, type DaemonSet, daemonSet, type PlacedPod } from "./daemon-set";
 
 const setting = (key: Setting) => fromConfigMap(configName, key);
 const checksumOf = (spec: ContivSpec, keys: Setting[]): string => checksum(keys.map((key) => settingsOf(spec)[key]));
@@ -65,7 +65,7 @@ export function netmasterDaemonSet(spec: ContivSpec, access: Input<string>): Dae
     }),
     volumeMounts: mountsOf(kubernetesConfig),
   };
-  const pod = { ...onControlPlane, containers: [netmaster], volumes: volumesOf(kubernetesConfig) };
+  const pod: PlacedPod = { on: "controlPlane", containers: [netmaster], volumes: volumesOf(kubernetesConfig) };
   return daemonSet(
     "contiv-netmaster",
     spec,
@@ -155,6 +155,6 @@ export function apiProxyDaemonSet(spec: ContivSpec, image: string, certificate: 
     env: env({ NO_NETMASTER_STARTUP_CHECK: true }),
     volumeMounts: mountsOf(files),
   };
-  const pod = { ...onControlPlane, containers: [proxy], volumes: volumesOf(files) };
+  const pod: PlacedPod = { on: "controlPlane", containers: [proxy], volumes: volumesOf(files) };
   return daemonSet("contiv-api-proxy", spec, pod, { certificate });
 }

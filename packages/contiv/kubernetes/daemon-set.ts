@@ -2,6 +2,7 @@ import type { types } from "@pulumi/kubernetes";
 import type { Input } from "@pulumi/pulumi";
 import { objectLabels, selectorLabels } from "../../core/kubernetes/labels";
 import { type Container, type DaemonSetSpec, nodeAgent, type PodSpec } from "../../core/kubernetes/pods";
+import { rollingUpdate, skipEveryWait, skipRolloutWait } from "../../core/kubernetes/rollouts";
 import type { ContivSpec } from "../spec";
 import { loopback, namespace } from "./config";
 
@@ -17,14 +18,28 @@ const matchingAny = (nodeSelectorTerms: types.input.core.v1.NodeSelectorTerm[]):
   affinity: { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } },
 });
 
-export const onControlPlane = matchingAny(
-  roleLabels.map((key) => ({ matchExpressions: [{ key, operator: "Exists" }] })),
-);
-
 /** By label and never by name, so that a new worker needs no change to any manifest. */
-export const onWorkers = matchingAny([
-  { matchExpressions: roleLabels.map((key) => ({ key, operator: "DoesNotExist" })) },
-]);
+const placements = {
+  controlPlane: matchingAny(roleLabels.map((key) => ({ matchExpressions: [{ key, operator: "Exists" }] }))),
+  workers: matchingAny([{ matchExpressions: roleLabels.map((key) => ({ key, operator: "DoesNotExist" })) }]),
+  everywhere: {},
+};
+
+export interface PlacedPod extends PodSpec {
+  /** @default "everywhere" */
+  readonly on?: keyof typeof placements;
+}
+
+const offlineCount = ({ nodes }: ContivSpec, on: keyof typeof placements): number =>
+  Object.values(nodes).filter(
+    ({ host, controlPlane }) => host.offline && on !== (controlPlane ? "workers" : "controlPlane"),
+  ).length;
+
+/** A dead node's pod neither starts nor stops. Otherwise a delete waits, so that hosts are cleaned after their pods. */
+function waiting(spec: ContivSpec, offline: number): { annotations?: Record<string, string> } {
+  if (offline > 0) return { annotations: skipEveryWait };
+  return spec.verify ? {} : { annotations: skipRolloutWait };
+}
 
 /** A container that is ready once it listens. It is not pulled again at each start, as `latest` would be. */
 export const container = (name: string, image: string, port?: number): Container => ({
@@ -38,19 +53,22 @@ export const container = (name: string, image: string, port?: number): Container
 export function daemonSet(
   name: string,
   spec: ContivSpec,
-  pod: PodSpec,
+  { on = "everywhere", ...pod }: PlacedPod,
   checksums: Record<string, Input<string>>,
 ): DaemonSet {
   const labels = objectLabels("contiv", name);
   const annotations = Object.fromEntries(Object.entries(checksums).map(([key, sum]) => [`checksum/${key}`, sum]));
+  const offline = offlineCount(spec, on);
   return {
-    metadata: { name, namespace, labels, ...(!spec.verify && { annotations: { "pulumi.com/skipAwait": "true" } }) },
+    metadata: { name, namespace, labels, ...waiting(spec, offline) },
     spec: {
       selector: { matchLabels: selectorLabels(name) },
+      updateStrategy: rollingUpdate(1 + offline),
       template: {
         metadata: { labels, annotations },
         spec: {
           ...nodeAgent,
+          ...placements[on],
           // The cluster's DNS runs on the network that these pods bring up.
           dnsPolicy: "Default",
           automountServiceAccountToken: pod.serviceAccountName !== undefined,

@@ -1,9 +1,9 @@
 import type { Input } from "@pulumi/pulumi";
-import { env, hostMount, mountsOf, volumesOf } from "../../core/kubernetes/pods";
+import { env, hostMount, mountsOf, secretMount, volumesOf } from "../../core/kubernetes/pods";
 import { readShell } from "../../core/scripts";
 import type { ContivSpec } from "../spec";
 import { localEtcd } from "./config";
-import { container, type DaemonSet, daemonSet, onControlPlane, onWorkers } from "./daemon-set";
+import { container, type DaemonSet, daemonSet, type PlacedPod } from "./daemon-set";
 
 /** A member on each control-plane node. Its settings are on the host, so a new member changes nothing here. */
 export function etcdDaemonSet(spec: ContivSpec, authority: Input<string>): DaemonSet {
@@ -18,7 +18,7 @@ export function etcdDaemonSet(spec: ContivSpec, authority: Input<string>): Daemo
     env: env({ CONFIG_DIR: configDir }),
     volumeMounts: mountsOf(...paths),
   };
-  const pod = { ...onControlPlane, containers: [etcd], volumes: volumesOf(...paths) };
+  const pod: PlacedPod = { on: "controlPlane", containers: [etcd], volumes: volumesOf(...paths) };
   return daemonSet("contiv-etcd", spec, pod, { authority });
 }
 
@@ -32,6 +32,7 @@ export const initialCluster = ({ ports }: ContivSpec, members: readonly string[]
 export function etcdProxyDaemonSet(spec: ContivSpec, peers: Input<string>, authority: Input<string>): DaemonSet {
   const tls = "/etc/etcd-proxy";
   const data = "/var/lib/etcd-proxy";
+  const { volume, mount } = secretMount("tls", etcdProxySecret, tls);
   const proxy = {
     ...container("contiv-etcd-proxy", spec.images.etcd, spec.ports.etcdClient),
     command: ["etcd"],
@@ -44,14 +45,8 @@ export function etcdProxyDaemonSet(spec: ContivSpec, peers: Input<string>, autho
       ETCD_PEER_CERT_FILE: `${tls}/tls.crt`,
       ETCD_PEER_KEY_FILE: `${tls}/tls.key`,
     }),
-    volumeMounts: [
-      { name: "tls", mountPath: tls, readOnly: true },
-      { name: "data", mountPath: data },
-    ],
+    volumeMounts: [mount, { name: "data", mountPath: data }],
   };
-  const volumes = [
-    { name: "tls", secret: { secretName: etcdProxySecret, defaultMode: 0o400 } },
-    { name: "data", emptyDir: {} },
-  ];
-  return daemonSet("contiv-etcd-proxy", spec, { ...onWorkers, containers: [proxy], volumes }, { authority });
+  const volumes = [volume, { name: "data", emptyDir: {} }];
+  return daemonSet("contiv-etcd-proxy", spec, { on: "workers", containers: [proxy], volumes }, { authority });
 }
