@@ -1,8 +1,11 @@
 // Each command is loaded when it runs, so that none waits for the libraries of another.
 import { Command, CommanderError, Option } from "commander";
 import type { DiffOptions } from "./diff/command";
+import type { ImportOptions } from "./import/command";
 import type { PlanOptions } from "./plan/command";
 import { InputError, printable, type Terminal } from "./terminal";
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function commands(terminal: Terminal): Command {
   const podnet = new Command("podnet")
@@ -16,9 +19,28 @@ function commands(terminal: Terminal): Command {
     .description("check a stack's config, and print its addresses or the mesh's graph")
     .argument("<file>", "a Pulumi.<stack>.yaml, or - for standard input")
     .addOption(new Option("-f, --format <format>").choices(["table", "json", "mermaid", "dot"]).default("table"))
+    .option("--project <name>", "the namespace of the config keys", "podnet")
     .action(async (file: string, options: PlanOptions) => {
       const { plan } = await import("./plan/command.js");
       await plan(file, options, terminal);
+    });
+
+  podnet
+    .command("import")
+    .description("turn an Ansible inventory into stack config or TypeScript")
+    .argument("<source>", "an inventory, the JSON of `ansible-inventory --list`, a vars file, or - for standard input")
+    .addOption(new Option("-f, --format <format>").choices(["yaml", "ts"]).default("yaml"))
+    .option("-e, --extra-vars <name=value|@file>", "override variables, as in Ansible; may be repeated", collect)
+    .option("-l, --limit <group>", "only the hosts of this group")
+    .option("--playbook-dir <folder>", "where the playbook's group_vars and host_vars are")
+    .addOption(
+      new Option("--kubespray <age>", "whose Calico defaults hold; guessed from the names").choices(["old", "current"]),
+    )
+    .option("--no-adopt", "for a new cluster: take nothing over")
+    .option("--project <name>", "the namespace of the config keys", "podnet")
+    .action(async (source: string, options: ImportOptions) => {
+      const { importInventory } = await import("./import/command.js");
+      await importInventory(source, options, terminal);
     });
 
   podnet

@@ -2,21 +2,16 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { listWords } from "../core/report";
-import { suggest } from "../core/suggest";
 import { tidy } from "../core/tidy";
 import { components } from "./components";
+import { configKeyFault, configKeys } from "./config-keys";
 
 const config = new pulumi.Config();
-const keys = Object.keys(components);
 
 function refuseUnknownKeys(): void {
-  const prefix = `${config.name}:`;
   for (const key of Object.keys(pulumi.runtime.allConfig())) {
-    const name = key.slice(prefix.length);
-    // A mistyped key would otherwise read as a component that is to be deleted.
-    if (key.startsWith(prefix) && !keys.includes(name)) {
-      throw new pulumi.RunError(`The config key ${key} is not known. ${suggest(name, keys)}`);
-    }
+    const fault = configKeyFault(key, config.name);
+    if (fault) throw new pulumi.RunError(`The config key ${key} ${fault}`);
   }
 }
 
@@ -43,7 +38,7 @@ function deploy(): Record<string, unknown> {
   }
   if (earlier.length === 0) {
     throw new pulumi.RunError(
-      `No component is configured. Set ${listWords(keys, "or")} in the stack's config; examples/ shows how.`,
+      `No component is configured. Set ${listWords(configKeys, "or")} in the stack's config; examples/ shows how.`,
     );
   }
   return outputs;

@@ -3,6 +3,9 @@ import { InputError } from "../terminal";
 
 export const mebibyte = 2 ** 20;
 
+/** A file that is past a limit, as opposed to one that is malformed. */
+export class LimitError extends InputError {}
+
 export const nameOf = (file: string): string => (file === "-" ? "standard input" : file);
 
 const causes: Record<string, string> = {
@@ -12,7 +15,7 @@ const causes: Record<string, string> = {
 };
 
 /** Stops at the limit, so that neither a huge file nor an endless pipe is read to its end. */
-async function readBytes(file: string, limit: number): Promise<Buffer> {
+export async function readBytes(file: string, limit: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -29,13 +32,13 @@ async function readBytes(file: string, limit: number): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-export const tooLarge = (name: string, limit: number): InputError =>
-  new InputError(
+export const tooLarge = (name: string, limit: number): LimitError =>
+ new LimitError(
     `${name}: is larger than ${limit / mebibyte} MiB, the limit. Leave out what is not about the network.`,
   );
 
 /** UTF-8, or the UTF-16 that PowerShell's `>` writes. */
-function decode(bytes: Buffer, name: string): string {
+export function decode(bytes: Buffer, name: string): string {
   const mark = bytes.subarray(0, 2).toString("hex");
   const encoding = mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : "utf-8";
   const text = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");

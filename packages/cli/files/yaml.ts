@@ -1,19 +1,141 @@
-import { type Document, LineCounter, parseDocument } from "yaml";
+import { isAlias, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument, type Scalar, type YAMLMap } from "yaml";
+import { isRecord } from "../../core/records";
+import type { Path } from "../../core/report";
 import { InputError } from "../terminal";
+import { LimitError, mebibyte, tooLarge } from "./text";
 
-/** A YAML or JSON file. */
+export const maxYamlBytes = mebibyte;
+/** The next two count every alias as written out. A mesh of 1,000 nodes has fewer than 20,000 values. */
+const maxValues = 200_000;
+const maxCharacters = 16 * mebibyte;
+const maxDepth = 64;
+
+/** Ansible's tags, under the keys that `ansible-inventory` gives them in JSON. */
+const tagKeys: Record<string, string> = { "!vault": "__ansible_vault", "!unsafe": "__ansible_unsafe" };
+
+/** Parsers disagree about 010, 1_000 and 1.10. As text, such a value is either right or refused with its line. */
+function scalarOf({ value, source, tag = "" }: Scalar): unknown {
+  const key = tagKeys[tag];
+  if (key) return { [key]: source };
+  return typeof value === "number" && String(value) !== source ? source : value;
+}
+
+/** A YAML or JSON file that knows the line of each value. Its errors never quote the text, which may hold secrets. */
 export class YamlFile {
   readonly value: unknown;
   private readonly lines = new LineCounter();
-  private readonly document: Document;
+  private readonly offsets = new WeakMap<object, Map<string, number>>();
+  private readonly anchors = new Map<string, { value: unknown; values: number; characters: number }>();
+  private values = 0;
+  private characters = 0;
 
+  /** With `lenient`, what can be read of a malformed file is read, so that only the limits are enforced. */
   constructor(
     readonly name: string,
     text: string,
+    private readonly lenient = false,
   ) {
-    this.document = parseDocument(text, { merge: true, prettyErrors: false, lineCounter: this.lines });
-    const [error] = this.document.errors;
-    if (error) throw new InputError(`${name}:${this.lines.linePos(error.pos[0]).line}: ${error.message}.`);
-    this.value = this.document.toJS();
+    if (Buffer.byteLength(text) > maxYamlBytes) throw tooLarge(name, maxYamlBytes);
+    // The library's check for repeated keys, and its search for anchors, take quadratic time.
+    const options = { uniqueKeys: false, prettyErrors: false, lineCounter: this.lines };
+    const { contents, errors } = parseDocument(text, options);
+    const [error] = errors;
+    if (error?.code === "RESOURCE_EXHAUSTION") throw this.tooDeep(error.pos[0]);
+    if (error?.code === "MULTIPLE_DOCS") this.malformed(error.pos[0], "a second document starts here. Remove the ---.");
+    else if (error) this.malformed(error.pos[0], `is not valid YAML: ${error.message.split(/:? ["']|: /)[0] ?? ""}.`);
+    this.value = this.read(contents, 0);
+  }
+
+  /** `name:line` of the value at this path, or of the nearest one around it. */
+  locate(path: Path): string {
+    let value = this.value;
+    let offset: number | undefined;
+    for (const step of path.map(String)) {
+      const found = typeof value === "object" && value ? this.offsets.get(value)?.get(step) : undefined;
+      if (found === undefined) break;
+      offset = found;
+      value = (value as Record<string, unknown>)[step];
+    }
+    return offset === undefined ? this.name : this.at(offset);
+  }
+
+  private at(offset: number): string {
+    return `${this.name}:${this.lines.linePos(offset).line}`;
+  }
+
+  private malformed(offset: number, cause: string): void {
+    if (!this.lenient) throw new InputError(`${this.at(offset)}: ${cause}`);
+  }
+
+  private tooDeep(offset: number): LimitError {
+    return new LimitError(`${this.at(offset)}: is nested more than ${maxDepth} deep, the limit. Flatten it.`);
+  }
+
+  private count(values: number, characters: number, offset: number): void {
+    this.values += values;
+    this.characters += characters;
+    if (this.values <= maxValues && this.characters <= maxCharacters) return;
+    const limit = this.values > maxValues ? "200,000 values" : "16 MiB";
+    throw new LimitError(
+      `${this.at(offset)}: with its aliases written out, the file passes the limit of ${limit} here. Repeat less.`,
+    );
+  }
+
+  private read(node: unknown, depth: number): unknown {
+    if (!node) return null;
+    const offset = offsetOf(node);
+    if (depth > maxDepth) throw this.tooDeep(offset);
+    if (isAlias(node)) {
+      const anchor = this.anchors.get(node.source);
+      if (!anchor) this.malformed(offset, "this alias has no finished anchor before it. Quote text that starts with *.");
+      this.count(anchor?.values ?? 0, anchor?.characters ?? 0, offset);
+      return anchor?.value;
+    }
+    const { values, characters } = this;
+    this.count(1, isScalar(node) ? (node.source?.length ?? 0) : 0, offset);
+    let value: unknown = null;
+    if (isScalar(node)) value = scalarOf(node);
+    if (isMap(node)) value = this.readMap(node, depth + 1);
+    if (isSeq(node)) {
+      const items = node.items.map((item) => this.read(item, depth + 1));
+      this.offsets.set(items, new Map(node.items.map((item, position) => [String(position), offsetOf(item)])));
+      value = items;
+    }
+    const { anchor } = node as Node;
+    if (anchor) this.anchors.set(anchor, { value, values: this.values - values, characters: this.characters - characters });
+    return value;
+  }
+
+  private readMap(node: YAMLMap, depth: number): object {
+    const entries = new Map<string, unknown>();
+    const offsets = new Map<string, number>();
+    const own = new Set<string>();
+    for (const pair of node.items) {
+      const offset = offsetOf(pair.key);
+      const [key, value] = [this.read(pair.key, depth), this.read(pair.value, depth)];
+      if (typeof key === "object" && key) this.malformed(offset, "this key is not text. Quote a value that starts with {{.");
+      // A host called `true` or `null` keeps its name.
+      const name = isScalar(pair.key) ? (pair.key.source ?? "") : typeof key === "object" ? "" : String(key as string);
+      if (name === "<<") {
+        for (const merged of [value].flat()) {
+          if (!isRecord(merged)) this.malformed(offset, "<< takes a mapping, or a list of them. Check the anchor.");
+          for (const [inherited, at] of (isRecord(merged) && this.offsets.get(merged)) || []) {
+            if (entries.has(inherited)) continue;
+            entries.set(inherited, (merged as Record<string, unknown>)[inherited]);
+            offsets.set(inherited, at);
+          }
+        }
+        continue;
+      }
+      if (own.has(name)) this.malformed(offset, `this key is also set at ${this.at(offsets.get(name) ?? 0)}. Keep one.`);
+      own.add(name);
+      entries.set(name, value);
+      offsets.set(name, offset);
+    }
+    const record = Object.fromEntries(entries);
+    this.offsets.set(record, offsets);
+    return record;
   }
 }
+
+const offsetOf = (node: unknown): number => (node as Node | null)?.range?.[0] ?? 0;

@@ -1,33 +1,59 @@
-import { isRecord, sortedEntries } from "../../core/records";
-import { describeProblems } from "../../core/report";
+import { type Finding, formatPath } from "../../core/report";
 import { valueAt } from "../../core/shape";
-import { tidy } from "../../core/tidy";
-import type { KubenetMeshArgs } from "../../kubenet/args";
-import { checkKubenet } from "../../kubenet/check";
-import { toDot, toMermaid } from "../../kubenet/graph";
-import { planFromSpec } from "../../kubenet/plan";
-import { kubenetShape } from "../../kubenet/shape";
-import { mebibyte, nameOf, readText } from "../files/text";
-import { YamlFile } from "../files/yaml";
-import { InputError, type Terminal } from "../terminal";
-import { table } from "./table";
+import type { ConfigKey } from "../../stack/config-keys";
+import { checkers, type Views } from "../components";
+import { nameOf, readText } from "../files/text";
+import { maxYamlBytes, YamlFile } from "../files/yaml";
+import { parsePath, problemsError } from "../findings";
+import { InputError, printable, type Terminal } from "../terminal";
+import { componentsIn, encryptedFault } from "./stack-file";
+import { formatTable } from "./table";
 
 export interface PlanOptions {
   readonly format: "table" | "json" | "mermaid" | "dot";
+  readonly project: string;
 }
 
-export async function plan(path: string, { format }: PlanOptions, terminal: Terminal): Promise<void> {
-  const file = new YamlFile(nameOf(path), await readText(path, mebibyte));
-  const args = valueAt(file.value, ["config", "podnet:mesh"]);
-  if (!isRecord(args)) throw new InputError(`${file.name}: has no podnet:mesh under config.`);
-  const { report, spec } = checkKubenet(tidy(kubenetShape, args) as KubenetMeshArgs);
-  if (!spec) throw new InputError(describeProblems(file.name, report.problems));
-  const mesh = planFromSpec(spec);
-  const rows = sortedEntries(mesh.nodes).map(([NODE, node]) => ({
-    NODE,
-    PODS: node.podCidr,
-    TUNNEL: node.tunnelAddress,
-  }));
-  const render = { table: () => table(rows), json: () => JSON.stringify(rows), mermaid: toMermaid, dot: toDot };
-  terminal.out(`${render[format](mesh)}\n`);
+async function check(file: YamlFile, project: string, terminal: Terminal): Promise<Map<ConfigKey, Views>> {
+  const warn = (text: string) => terminal.err(`${printable(text)}\n`);
+  if (valueAt(file.value, ["environment"])) {
+    warn(`${file.locate(["environment"])}: warning: what environments add to the config is not checked.`);
+  }
+  const planned = new Map<ConfigKey, Views>();
+  const problems: string[][] = [];
+  for (const { key, path, args, encrypted } of componentsIn(file, project)) {
+    const { report, views } = await checkers[key](args);
+    const line = (finding: Finding, label = "") => {
+      const steps = parsePath(finding.path);
+      const isUnreadable = encrypted.has(finding.path) && finding.message.startsWith("must be a plain value");
+      const message = isUnreadable ? encryptedFault : finding.message;
+      return `${file.locate([...path, ...steps])}: ${label}${formatPath([key, ...steps])}: ${message}`;
+    };
+    for (const warning of report.warnings) warn(line(warning, "warning: "));
+    problems.push(report.problems.map((problem) => line(problem)));
+    if (views) planned.set(key, views);
+  }
+  if (problems.flat().length > 0) throw problemsError(problems.flat());
+  return planned;
+}
+
+function render(planned: Map<ConfigKey, Views>, format: PlanOptions["format"], fileName: string): string {
+  if (format === "mermaid" || format === "dot") {
+    const draw = planned.get("mesh")?.[format];
+    if (!draw) throw new InputError(`${fileName}: has no mesh, and only a mesh has a graph. Leave --format out.`);
+    return draw();
+  }
+  const components = [...planned].map(([key, views]) => [key, views.tables()] as const);
+  if (format === "json") return JSON.stringify(Object.fromEntries(components), undefined, 2);
+  const tables = components.flatMap(([key, byName]) =>
+    Object.entries(byName).flatMap(([name, rows]) =>
+      Object.keys(rows).length > 0 ? [formatTable(`${key} ${name}`, rows)] : [],
+    ),
+  );
+  return printable(tables.join("\n\n") || "The config passes its checks, and plans no address.");
+}
+
+export async function plan(path: string, { format, project }: PlanOptions, terminal: Terminal): Promise<void> {
+  const file = new YamlFile(nameOf(path), await readText(path, maxYamlBytes));
+  terminal.out(`${render(await check(file, project, terminal), format, file.name)}\n`);
 }

@@ -1,0 +1,45 @@
+import { stringify } from "yaml";
+import { isRecord } from "../../core/records";
+import type { ConfigKey } from "../../stack/config-keys";
+
+export type Imported = ReadonlyMap<ConfigKey, unknown>;
+
+/** Quoted wherever YAML 1.1 or 1.2 would read text as something else. */
+export function toStackConfig(imported: Imported, project: string): string {
+  const config = Object.fromEntries([...imported].map(([key, args]) => [`${project}:${key}`, args]));
+  return stringify({ config }, { compat: "yaml-1.1", aliasDuplicateObjects: false, lineWidth: 0 });
+}
+
+const classes: Record<ConfigKey, string> = {
+  mesh: "KubenetMesh",
+  calico: "CalicoNetwork",
+  contiv: "ContivNetwork",
+  multus: "MultusAttachments",
+};
+
+const maxInlineLength = 80;
+
+function literal(value: unknown, indent = ""): string {
+  const inner = `${indent}  `;
+  const join = (open: string, parts: string[], close: string, padding: string) => {
+    const inline = parts.join(", ");
+    if (parts.length === 0) return open + close;
+    if (indent && inline.length <= maxInlineLength && !inline.includes("\n")) return open + padding + inline + padding + close;
+    return `${open}\n${parts.map((part) => `${inner}${part},\n`).join("")}${indent}${close}`;
+  };
+  if (Array.isArray(value)) return join("[", value.map((item) => literal(item, inner)), "]", "");
+  if (!isRecord(value)) return JSON.stringify(value);
+  const keyOf = (key: string) => (/^[a-z]\w*$/i.test(key) ? key : JSON.stringify(key));
+  return join("{", Object.entries(value).map(([key, child]) => `${keyOf(key)}: ${literal(child, inner)}`), "}", " ");
+}
+
+/** A program that makes what the ready stack would, under the same names and in the same order. */
+export function toTypeScript(imported: Imported): string {
+  const keys = [...imported.keys()];
+  const statements = keys.map((key, position) => {
+    const options = position > 0 ? `, { dependsOn: [${keys.slice(0, position).join(", ")}] }` : "";
+    const binding = position < keys.length - 1 ? `const ${key} = ` : "";
+    return `${binding}new ${classes[key]}("${key}", ${literal(imported.get(key))}${options});\n`;
+  });
+  return [`import { ${keys.map((key) => classes[key]).sort().join(", ")} } from "pulumi-podnet";\n`, ...statements].join("\n");
+}

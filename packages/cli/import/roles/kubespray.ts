@@ -1,0 +1,89 @@
+// What the Calico, Contiv and Multus roles share: Kubespray's groups, and how it names and addresses nodes.
+import { duplicates } from "../../../core/records";
+import { listWords } from "../../../core/report";
+import { InputError } from "../../terminal";
+import { type Host, looseHost } from "../inventory";
+import type { Setting } from "../setting";
+import { Variables } from "../variables";
+import type { Context } from "./context";
+import { addressOf } from "./logins";
+
+/** Kubespray once wrote these with hyphens. */
+const groupNames = {
+  controlPlane: ["kube_control_plane", "kube_master"],
+  reflector: ["calico_rr"],
+  node: ["k8s_cluster", "kube_control_plane", "kube_master", "kube_node", "calico_rr"],
+  etcd: ["etcd"],
+};
+
+export const isIn = (kind: keyof typeof groupNames, { groups }: Host): boolean =>
+  [...groups].some((name) => groupNames[kind].includes(name.toLowerCase().replaceAll("-", "_")));
+
+export class Cluster {
+  /** The control plane comes first. A vars file has none. */
+  readonly nodes: readonly Host[];
+  /** Kubespray sets the cluster up from the first node of the control plane, with its variables. */
+  readonly vars: Variables;
+  /** Whether the inventory has Kubespray's groups. */
+  readonly hasGroups: boolean;
+
+  constructor(readonly context: Context) {
+    const { inventory, journal } = context;
+    const members = inventory.hosts.filter((host) => isIn("node", host));
+    this.hasGroups = members.length > 0;
+    this.nodes = (this.hasGroups ? members : inventory.hosts).toSorted(
+      (a, b) => Number(isIn("controlPlane", b)) - Number(isIn("controlPlane", a)),
+    );
+    this.vars = new Variables(this.nodes.length > 0 ? this.nodes : [looseHost("", inventory.vars)], journal);
+  }
+
+  varsOf(host: Host): Variables {
+    return Variables.of(host, this.context.journal);
+  }
+
+  /** As in `kubectl get nodes`. */
+  nameOf(host: Host): string {
+    return (this.varsOf(host).get("kube_override_hostname").value ?? host.name).toLowerCase();
+  }
+
+  /** Where other nodes reach it, if the inventory says. Else Kubespray takes the address of its default route. */
+  addressOf(host: Host): Setting {
+    const vars = this.varsOf(host);
+    return vars.optional("ip").or(vars.optional("access_ip"));
+  }
+
+  /** For an arg that must have an address. */
+  bestAddressOf(host: Host): Setting {
+    const address = this.addressOf(host);
+    if (address.isSet) return address;
+    this.context.journal.notes.add("A host with no ip is taken to be reached in the cluster at its SSH address.");
+    return addressOf(this.varsOf(host), host);
+  }
+
+  /** An entry for each node, by its name in Kubernetes. */
+  byNode<T>(entryOf: (host: Host) => T): Record<string, T> {
+    const [twins] = duplicates(this.nodes, (host) => this.nameOf(host));
+    if (twins) {
+      const names = listWords(twins.map(({ name }) => name));
+      throw new InputError(`${names} would be the same Kubernetes node. Give each a name of its own.`);
+    }
+    const others = this.context.inventory.hosts.filter((host) => this.hasGroups && !isIn("node", host));
+    if (others.length > 0) {
+      this.context.journal.notes.add(`Not Kubernetes nodes, so left out: ${listWords(others.map(({ name }) => name))}.`);
+    }
+    return Object.fromEntries(this.nodes.map((host) => [this.nameOf(host), entryOf(host)]));
+  }
+
+  /** The whole reference of an image whose repository or tag the inventory sets. */
+  image(prefix: string, repository: string, tag: string): Setting {
+    const [ownRepository, ownTag] = [this.vars.get(`${prefix}_image_repo`), this.vars.get(`${prefix}_image_tag`)];
+    return ownRepository.or(ownTag).map(() => `${ownRepository.value ?? repository}:${ownTag.value ?? tag}`);
+  }
+}
+
+/** An AS number may be written as two halves: 1.10. */
+export const asNumber = (setting: Setting): Setting =>
+  setting.map((text) => {
+    const [, high, low] = /^(\d+)\.(\d+)$/.exec(text) ?? [];
+    return low === undefined || Number(low) > 65535 ? text : String(Number(high) * 65536 + Number(low));
+  });

@@ -1,0 +1,75 @@
+// Ansible itself reads an inventory: its precedence, host ranges and plugins are not repeated here.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { tooLarge } from "../../files/text";
+import { InputError } from "../../terminal";
+import { maxListingBytes } from "./listing";
+
+const maxSeconds = 120;
+
+const settings = {
+  ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED: "true",
+  ANSIBLE_INVENTORY_EXPORT: "false",
+  ANSIBLE_NOCOLOR: "true",
+  ANSIBLE_FORCE_COLOR: "false",
+  ANSIBLE_VERBOSITY: "0",
+};
+
+/** Ansible quotes the offending line, passwords and all. Only the place and the cause are passed on. */
+function explain(stderr: string, source: string): string {
+  const text = stderr.replace(/\s+/g, " ");
+  const details = `\`ansible-inventory --list -i ${source}\` shows the details.`;
+  if (/vault secrets|decryption failed/i.test(text)) {
+    return `${source}: has files that Ansible Vault encrypts. Set ANSIBLE_VAULT_PASSWORD_FILE to their password's file.`;
+  }
+  if (/locale/i.test(text)) return `${source}: Ansible needs a UTF-8 locale that is installed. Set LC_ALL=C.UTF-8.`;
+  const ini = / with '?ini'? plugin: (?:Failed to parse inventory: )?(\S+:\d+): ([^:]+?)(, got| ?[:'"[]| ERROR|$)/.exec(text);
+  const yaml = /(?:loading YAML\. (.+?) )?The error appears to be in '(.+?)': line (\d+)/.exec(text);
+  const isIni = ini && (!yaml || (ini[1]?.startsWith(`${yaml[2] ?? ""}:`) && !/\.(ya?ml|json)$/.test(yaml[2] ?? "")));
+  if (isIni) return `${ini[1] ?? ""}: Ansible cannot read this line: ${ini[2] ?? ""}. ${details}`;
+  if (yaml) return `${yaml[2] ?? ""}:${yaml[3] ?? ""}: is not valid YAML: ${yaml[1] ?? "Ansible refuses it"}. ${details}`;
+  const [, origin = source] = /Origin: (\S+?:\d+)/.exec(text) ?? [];
+  return `${origin}: Ansible cannot read this inventory. ${details}`;
+}
+
+/** What `ansible-inventory --list` prints for this inventory. */
+export async function listInventory(source: string, playbookDir: string | undefined): Promise<string> {
+  const args = ["--list", `--inventory=${source}`, ...(playbookDir ? [`--playbook-dir=${playbookDir}`] : [])];
+  const child = spawn("ansible-inventory", args, {
+    env: { ...process.env, ...settings },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  let refusal: InputError | undefined;
+  const stop = (reason: InputError) => {
+    refusal ??= reason;
+    child.kill("SIGKILL");
+    // An inventory script may outlive Ansible, and hold the pipes.
+    child.stdout.destroy();
+    child.stderr.destroy();
+  };
+  const slow = `${source}: Ansible took more than ${maxSeconds} seconds. Give the output of \`ansible-inventory --list\`.`;
+  const timer = setTimeout(() => stop(new InputError(slow)), maxSeconds * 1000);
+
+  const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
+  let size = 0;
+  for (const stream of ["stdout", "stderr"] as const) {
+    child[stream].on("data", (chunk: Buffer) => {
+      output[stream].push(chunk);
+      size += chunk.length;
+      if (size > maxListingBytes) stop(tooLarge(`the listing of ${source}`, maxListingBytes));
+    });
+  }
+  try {
+    await once(child, "close");
+  } catch {
+    throw new InputError(
+      `${source}: is an inventory, and ansible-inventory cannot be run. ` +
+        "Put Ansible on PATH, or give the output of `ansible-inventory --list`.",
+    );
+  } finally {
+    clearTimeout(timer);
+  }
+  if (refusal) throw refusal;
+  if (child.exitCode !== 0) throw new InputError(explain(Buffer.concat(output.stderr).toString(), source));
+  return Buffer.concat(output.stdout).toString();
+}

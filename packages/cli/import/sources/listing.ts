@@ -1,0 +1,51 @@
+// The JSON that `ansible-inventory --list` prints.
+import { z } from "zod";
+import { compareText, isRecord, lookUp } from "../../../core/records";
+import { formatPath } from "../../../core/report";
+import { pathOf } from "../../../core/shape";
+import { mebibyte } from "../../files/text";
+import { InputError } from "../../terminal";
+import type { Host } from "../inventory";
+
+/** Each host repeats all of its variables, which is about 10 kB with Kubespray. */
+export const maxListingBytes = 32 * mebibyte;
+
+const vars = z.custom<Record<string, unknown>>(isRecord);
+const names = z.array(z.string()).nullish();
+const group = z.object({ hosts: names, children: names, vars: vars.nullish() }).nullable();
+const listing = z.object({ _meta: z.object({ hostvars: z.record(z.string(), vars) }) }).catchall(group);
+
+type Groups = Record<string, z.infer<typeof group>>;
+
+export const isListing = (value: unknown): boolean => isRecord(value) && "_meta" in value;
+
+function membersOf(name: string, groups: Groups): string[] {
+  // A set is iterated as it grows, and takes each group once.
+  const family = new Set([name]);
+  for (const parent of family) for (const child of lookUp(groups, parent)?.children ?? []) family.add(child);
+  return [...family].flatMap((member) => lookUp(groups, member)?.hosts ?? []);
+}
+
+export function hostsIn(value: unknown, source: string): Host[] {
+  const { data, error } = listing.safeParse(value);
+  if (!data) {
+    const at = formatPath(error.issues[0] ? pathOf(error.issues[0]) : []);
+    throw new InputError(`${source}: ${at} is not as \`ansible-inventory --list\` prints it. Give its output unchanged.`);
+  }
+  const { _meta, ...groups } = data;
+  const groupsOf = new Map<string, Set<string>>();
+  for (const [name, members] of Object.entries(groups)) {
+    if (Object.keys(members?.vars ?? {}).length > 0) {
+      throw new InputError(
+        `${source}: the variables of the group ${name} are not merged into its hosts. ` +
+          "Run `ansible-inventory --list` without --export, or give the inventory itself.",
+      );
+    }
+    for (const host of membersOf(name, groups)) groupsOf.set(host, (groupsOf.get(host) ?? new Set()).add(name));
+  }
+  const hosts = [...new Set([...groupsOf.keys(), ...Object.keys(_meta.hostvars)])].sort(compareText);
+  if (hosts.length === 0) {
+    throw new InputError(`${source}: has no hosts, so Ansible reports no variables. Add the hosts, or give a vars file.`);
+  }
+  return hosts.map((name) => ({ name, vars: lookUp(_meta.hostvars, name) ?? {}, groups: groupsOf.get(name) ?? new Set() }));
+}

@@ -1,0 +1,113 @@
+// Tells the three kinds of source apart, and applies --limit and --extra-vars.
+import { isRecord } from "../../../core/records";
+import type { Path } from "../../../core/report";
+import { valueAt, withValueAt } from "../../../core/shape";
+import { suggest } from "../../../core/suggest";
+import { nameOf, readText } from "../../files/text";
+import { maxYamlBytes, YamlFile } from "../../files/yaml";
+import { InputError } from "../../terminal";
+import type { Inventory, Vars } from "../inventory";
+import { listInventory } from "./ansible";
+import { isFolder, isIni, vetInventory } from "./files";
+import { hostsIn, isListing, maxListingBytes } from "./listing";
+
+export interface SourceOptions {
+  readonly extraVars?: readonly string[];
+  readonly limit?: string;
+  readonly playbookDir?: string;
+}
+
+function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+const isGroup = (value: unknown): boolean => isRecord(value) && ["hosts", "children", "vars"].some((key) => key in value);
+
+/** A YAML inventory holds groups and nothing else, or names the plugin that makes them. */
+function isYamlInventory(value: Record<string, unknown>): boolean {
+  const entries = Object.values(value).filter((entry) => entry !== null && JSON.stringify(entry) !== "{}");
+  return typeof value.plugin === "string" || (entries.length > 0 && entries.every(isGroup));
+}
+
+function yamlIn(name: string, text: string): YamlFile {
+  if (!text.startsWith("$ANSIBLE_VAULT;")) return new YamlFile(name, text);
+  throw new InputError(`${name}:1: is encrypted. Pipe \`ansible-vault view\` into \`podnet import -\`.`);
+}
+
+function varsOf(file: YamlFile): Vars {
+  if (isRecord(file.value)) return file.value;
+  throw new InputError(`${file.name}:1: holds no variables. Give a vars file, an inventory, or its listing.`);
+}
+
+async function throughAnsible(source: string, playbookDir: string | undefined): Promise<Inventory> {
+  if (source === "-") {
+    throw new InputError("standard input: is an inventory, which Ansible reads from files only. Give its path.");
+  }
+  if (playbookDir !== undefined && !(await isFolder(playbookDir))) {
+    throw new InputError(`--playbook-dir: ${playbookDir} is not a folder. Check the path.`);
+  }
+  const locate = await vetInventory(source, playbookDir);
+  return { hosts: hostsIn(jsonIn(await listInventory(source, playbookDir)), source), vars: {}, locate };
+}
+
+async function read(source: string, playbookDir: string | undefined): Promise<Inventory> {
+  if (source !== "-" && (await isFolder(source))) return throughAnsible(source, playbookDir);
+  const name = nameOf(source);
+  const text = await readText(source, maxListingBytes);
+  const json = jsonIn(text);
+  if (isListing(json)) return { hosts: hostsIn(json, name), vars: {}, locate: () => name };
+  if (text.startsWith("#!") || isIni(name, text)) return throughAnsible(source, playbookDir);
+
+  const file = yamlIn(name, text);
+  // An INI inventory with no groups is a list of lines, which YAML reads as one text.
+  const isHostList = typeof file.value === "string" && !/\.(ya?ml|json)$/.test(name);
+  if (isHostList || isYamlInventory(varsOf(file))) return throughAnsible(source, playbookDir);
+  if (isListing(file.value)) return { hosts: hostsIn(file.value, name), vars: {}, locate: () => name };
+  return { hosts: [], vars: varsOf(file), locate: (path) => file.locate(path) };
+}
+
+function limitTo(group: string, inventory: Inventory): Inventory {
+  const hosts = inventory.hosts.filter(({ groups }) => groups.has(group));
+  if (hosts.length > 0) return { ...inventory, hosts };
+  const known = [...new Set(inventory.hosts.flatMap(({ groups }) => [...groups]))].sort();
+  throw new InputError(`--limit: no host is in the group ${group}. ${suggest(group, known)}`);
+}
+
+function withVariable(vars: Vars, path: Path, value: unknown): Vars {
+  const parent = path.slice(0, -1);
+  const hasParent = parent.length === 0 || isRecord(valueAt(vars, parent));
+  return withValueAt(hasParent ? vars : withVariable(vars, parent, {}), path, value) as Vars;
+}
+
+function overridden(inventory: Inventory, change: (vars: Vars) => Vars, locate: (path: Path) => string | false): Inventory {
+  return {
+    hosts: inventory.hosts.map((host) => ({ ...host, vars: change(host.vars) })),
+    vars: change(inventory.vars),
+    locate: (path, host) => locate(path) || inventory.locate(path, host),
+  };
+}
+
+async function withExtraVars(given: string, inventory: Inventory): Promise<Inventory> {
+  if (given.startsWith("@")) {
+    const file = yamlIn(nameOf(given.slice(1)), await readText(given.slice(1), maxYamlBytes));
+    const extra = varsOf(file);
+    const locate = (path: Path) => Object.hasOwn(extra, String(path[0])) && file.locate(path);
+    return overridden(inventory, (vars) => ({ ...vars, ...extra }), locate);
+  }
+  const [, name, value] = /^(\w+(?:\.[\w-]+)*)=(.*)$/s.exec(given) ?? [];
+  if (name === undefined) throw new InputError("--extra-vars: takes name=value or @file.");
+  const steps = name.split(".");
+  const locate = (path: Path) => steps.every((step, depth) => step === path[depth]) && "--extra-vars";
+  return overridden(inventory, (vars) => withVariable(vars, steps, value), locate);
+}
+
+export async function loadInventory(source: string, options: SourceOptions): Promise<Inventory> {
+  let inventory = await read(source, options.playbookDir);
+  if (options.limit !== undefined) inventory = limitTo(options.limit, inventory);
+  for (const given of options.extraVars ?? []) inventory = await withExtraVars(given, inventory);
+  return inventory;
+}

@@ -1,0 +1,74 @@
+import { isRecord } from "../../core/records";
+import { formatPath, listWords, type Path } from "../../core/report";
+import { valueAt } from "../../core/shape";
+import { type ConfigKey, configKeyFault, configKeys, isConfigKey } from "../../stack/config-keys";
+import type { YamlFile } from "../files/yaml";
+import { problemsError } from "../findings";
+import { InputError } from "../terminal";
+
+/** One component's part of a Pulumi.<stack>.yaml. */
+export interface ConfiguredComponent {
+  readonly key: ConfigKey;
+  /** Where it is in the file. */
+  readonly path: Path;
+  readonly args: unknown;
+  /** The formatted paths of its encrypted values. */
+  readonly encrypted: ReadonlySet<string>;
+}
+
+export const encryptedFault = "is encrypted, so it cannot be planned here. Store it in clear, or use `pulumi preview`.";
+
+const isEncrypted = (value: unknown): boolean =>
+  isRecord(value) && typeof value.secure === "string" && Object.keys(value).length === 1;
+
+/** An encrypted value is checked like one that another resource has yet to produce. */
+function withPendingSecrets(value: unknown, path: Path, encrypted: Set<string>): unknown {
+  if (isEncrypted(value)) {
+    encrypted.add(formatPath(path));
+    return Promise.resolve();
+  }
+  const convert = (child: unknown, step: string | number) => withPendingSecrets(child, [...path, step], encrypted);
+  if (Array.isArray(value)) return value.map(convert);
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, convert(child, key)]));
+}
+
+/** `pulumi config set mesh '{…}'` stores JSON text. */
+function objectIn(value: unknown): unknown {
+  try {
+    return typeof value === "string" ? JSON.parse(value) : value;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The components that the ready stack would make from this file, in its order. */
+export function componentsIn(file: YamlFile, project: string): ConfiguredComponent[] {
+  const config = valueAt(file.value, ["config"]);
+  const found = new Map<ConfigKey, ConfiguredComponent>();
+  const problems: string[] = [];
+  for (const [written, value] of Object.entries(isRecord(config) ? config : {})) {
+    const path = ["config", written];
+    const refuse = (fault: string) => problems.push(`${file.locate(path)}: ${written} ${fault}`);
+    const qualified = written.includes(":") ? written : `${project}:${written}`;
+    const fault = configKeyFault(qualified, project);
+    const key = qualified.slice(qualified.indexOf(":") + 1);
+    const args = objectIn(value);
+    if (fault) refuse(fault);
+    else if (!isConfigKey(key)) continue;
+    else if (found.has(key)) refuse(`is also set at ${file.locate(found.get(key)?.path ?? [])}. Keep one.`);
+    else if (isEncrypted(args)) refuse(encryptedFault);
+    else if (!isRecord(args)) refuse("must hold an object: the component's args.");
+    else {
+      const encrypted = new Set<string>();
+      found.set(key, { key, path, args: withPendingSecrets(args, [], encrypted), encrypted });
+    }
+  }
+  if (problems.length > 0) throw problemsError(problems);
+  if (found.size > 0) return configKeys.flatMap((key) => found.get(key) ?? []);
+  const keys = listWords(
+    configKeys.map((key) => `${project}:${key}`),
+    "or",
+  );
+  throw new InputError(`${file.locate(["config"])}: no component is configured. Set ${keys} under config.`);
+}
