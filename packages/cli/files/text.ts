@@ -33,7 +33,7 @@ export async function readBytes(file: string, limit: number): Promise<Buffer> {
 }
 
 export const tooLarge = (name: string, limit: number): LimitError =>
- new LimitError(
+  new LimitError(
     `${name}: is larger than ${limit / mebibyte} MiB, the limit. Leave out what is not about the network.`,
   );
 

@@ -1,4 +1,14 @@
-import { isAlias, isMap, isScalar, isSeq, LineCounter, type Node, parseDocument, type Scalar, type YAMLMap } from "yaml";
+import {
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseDocument,
+  type Scalar,
+  type YAMLMap,
+} from "yaml";
 import { isRecord } from "../../core/records";
 import type { Path } from "../../core/report";
 import { InputError } from "../terminal";
@@ -87,7 +97,8 @@ export class YamlFile {
     if (depth > maxDepth) throw this.tooDeep(offset);
     if (isAlias(node)) {
       const anchor = this.anchors.get(node.source);
-      if (!anchor) this.malformed(offset, "this alias has no finished anchor before it. Quote text that starts with *.");
+      if (!anchor)
+        this.malformed(offset, "this alias has no finished anchor before it. Quote text that starts with *.");
       this.count(anchor?.values ?? 0, anchor?.characters ?? 0, offset);
       return anchor?.value;
     }
@@ -102,7 +113,8 @@ export class YamlFile {
       value = items;
     }
     const { anchor } = node as Node;
-    if (anchor) this.anchors.set(anchor, { value, values: this.values - values, characters: this.characters - characters });
+    if (anchor)
+      this.anchors.set(anchor, { value, values: this.values - values, characters: this.characters - characters });
     return value;
   }
 
@@ -113,7 +125,8 @@ export class YamlFile {
     for (const pair of node.items) {
       const offset = offsetOf(pair.key);
       const [key, value] = [this.read(pair.key, depth), this.read(pair.value, depth)];
-      if (typeof key === "object" && key) this.malformed(offset, "this key is not text. Quote a value that starts with {{.");
+      if (typeof key === "object" && key)
+        this.malformed(offset, "this key is not text. Quote a value that starts with {{.");
       // A host called `true` or `null` keeps its name.
       const name = isScalar(pair.key) ? (pair.key.source ?? "") : typeof key === "object" ? "" : String(key as string);
       if (name === "<<") {
@@ -127,7 +140,8 @@ export class YamlFile {
         }
         continue;
       }
-      if (own.has(name)) this.malformed(offset, `this key is also set at ${this.at(offsets.get(name) ?? 0)}. Keep one.`);
+      if (own.has(name))
+        this.malformed(offset, `this key is also set at ${this.at(offsets.get(name) ?? 0)}. Keep one.`);
       own.add(name);
       entries.set(name, value);
       offsets.set(name, offset);

@@ -24,13 +24,25 @@ function literal(value: unknown, indent = ""): string {
   const join = (open: string, parts: string[], close: string, padding: string) => {
     const inline = parts.join(", ");
     if (parts.length === 0) return open + close;
-    if (indent && inline.length <= maxInlineLength && !inline.includes("\n")) return open + padding + inline + padding + close;
+    if (indent && inline.length <= maxInlineLength && !inline.includes("\n"))
+      return open + padding + inline + padding + close;
     return `${open}\n${parts.map((part) => `${inner}${part},\n`).join("")}${indent}${close}`;
   };
-  if (Array.isArray(value)) return join("[", value.map((item) => literal(item, inner)), "]", "");
+  if (Array.isArray(value))
+    return join(
+      "[",
+      value.map((item) => literal(item, inner)),
+      "]",
+      "",
+    );
   if (!isRecord(value)) return JSON.stringify(value);
   const keyOf = (key: string) => (/^[a-z]\w*$/i.test(key) ? key : JSON.stringify(key));
-  return join("{", Object.entries(value).map(([key, child]) => `${keyOf(key)}: ${literal(child, inner)}`), "}", " ");
+  return join(
+    "{",
+    Object.entries(value).map(([key, child]) => `${keyOf(key)}: ${literal(child, inner)}`),
+    "}",
+    " ",
+  );
 }
 
 /** A program that makes what the ready stack would, under the same names and in the same order. */
@@ -41,5 +53,11 @@ export function toTypeScript(imported: Imported): string {
     const binding = position < keys.length - 1 ? `const ${key} = ` : "";
     return `${binding}new ${classes[key]}("${key}", ${literal(imported.get(key))}${options});\n`;
   });
-  return [`import { ${keys.map((key) => classes[key]).sort().join(", ")} } from "pulumi-podnet";\n`, ...statements].join("\n");
+  return [
+    `import { ${keys
+      .map((key) => classes[key])
+      .sort()
+      .join(", ")} } from "pulumi-podnet";\n`,
+    ...statements,
+  ].join("\n");
 }

@@ -2,7 +2,16 @@ import { isRecord } from "../../core/records";
 import { formatPath, listWords, type Path } from "../../core/report";
 import type { Journal, Origin } from "./journal";
 
-const switches: Record<string, boolean> = { true: true, yes: true, on: true, 1: true, false: false, no: false, off: false, 0: false };
+const switches: Record<string, boolean> = {
+  true: true,
+  yes: true,
+  on: true,
+  1: true,
+  false: false,
+  no: false,
+  off: false,
+  0: false,
+};
 
 const plain = (value: unknown): string => String(value).trim().toLowerCase();
 

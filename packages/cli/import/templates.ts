@@ -7,7 +7,8 @@ import type { Host, Vars } from "./inventory";
 /** Why a value cannot be known. It never holds the value. */
 export class Unresolved extends Error {}
 
-export const isSecretName = (name: string): boolean => /^vault_|pass(w|$|_)|secret|token|private_?key$|_key$|^key$/i.test(name);
+export const isSecretName = (name: string): boolean =>
+  /^vault_|pass(w|$|_)|secret|token|private_?key$|_key$|^key$/i.test(name);
 
 /** References can multiply like YAML's aliases. */
 const maxSteps = 20_000;
@@ -55,7 +56,8 @@ export class Resolver {
     if (isRecord(value) && "__ansible_vault" in value) throw new Unresolved("is a vault value");
     if (isRecord(value) && "__ansible_unsafe" in value) return value.__ansible_unsafe;
     if (typeof value !== "string" || !/\{[{%#]/.test(value)) return value;
-    if (/\{[{%#]/.test(value.replace(reference, ""))) throw new Unresolved("is a template that only Ansible can render");
+    if (/\{[{%#]/.test(value.replace(reference, "")))
+      throw new Unresolved("is a template that only Ansible can render");
 
     const [, whole] = wholeReference.exec(value) ?? [];
     if (whole !== undefined) return this.follow(whole, depth);

@@ -33,7 +33,8 @@ function listUnread(host: Host, path: Path, journal: Journal): void {
     const value = new Resolver(host, roleDefaults).valueAt(path);
     if (value === undefined || value === null || value === "") return;
     if (typeof value === "object" && (extent === "partly" || Object.keys(value).length === 0)) {
-      for (const key of Object.keys(value)) listUnread(host, [...path, Array.isArray(value) ? Number(key) : key], journal);
+      for (const key of Object.keys(value))
+        listUnread(host, [...path, Array.isArray(value) ? Number(key) : key], journal);
       return;
     }
     const [, reason] = reasons.find(([names]) => names.test(path.join("."))) ?? [];

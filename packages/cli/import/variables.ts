@@ -90,7 +90,10 @@ export class Variables {
   }
 
   private refuseUnresolved(origin: Origin, cause: string): void {
-    this.journal.problems.add(origin, `${cause}. Write the value out, or give it with -e ${formatPath(origin.path)}=VALUE.`);
+    this.journal.problems.add(
+      origin,
+      `${cause}. Write the value out, or give it with -e ${formatPath(origin.path)}=VALUE.`,
+    );
   }
 
   private resolve(host: Host, path: Path, onUnresolved: (origin: Origin, cause: string) => void): unknown {
@@ -114,7 +117,11 @@ export class Variables {
     });
     const others = this.hosts.filter((_, position) => texts[position]?.toLowerCase() !== texts[0]?.toLowerCase());
     if (others.length > 0) {
-      const names = listWords(others.map(({ name }) => name), "and", 3);
+      const names = listWords(
+        others.map(({ name }) => name),
+        "and",
+        3,
+      );
       const reason = `differs on ${names}. The cluster has one value, and it is that of ${this.hosts[0]?.name ?? ""}.`;
       this.journal.leftOut.add(this.originOf(path), reason);
     }

@@ -54,7 +54,7 @@ export function componentsIn(file: YamlFile, project: string): ConfiguredCompone
     const fault = configKeyFault(qualified, project);
     const key = qualified.slice(qualified.indexOf(":") + 1);
     const args = objectIn(value);
-    if (fault) refuse(fault);
+    if (fault) refuse(qualified.startsWith(`${project}:`) ? fault : `${fault} For another project, use --project.`);
     else if (!isConfigKey(key)) continue;
     else if (found.has(key)) refuse(`is also set at ${file.locate(found.get(key)?.path ?? [])}. Keep one.`);
     else if (isEncrypted(args)) refuse(encryptedFault);

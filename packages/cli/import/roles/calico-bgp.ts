@@ -65,7 +65,10 @@ function reflectorGroups(cluster: Cluster, reflectors: readonly Host[]): Peers {
   return Object.fromEntries(entries);
 }
 
-export function calicoRouting(cluster: Cluster): { bgp: Draft<CalicoBgpArgs>; of: (host: Host) => Draft<CalicoNodeArgs> } {
+export function calicoRouting(cluster: Cluster): {
+  bgp: Draft<CalicoBgpArgs>;
+  of: (host: Host) => Draft<CalicoNodeArgs>;
+} {
   const { vars, nodes } = cluster;
   const reflectors = nodes.filter((host) => isIn("reflector", host));
   const usesReflectors = vars.isOn("peer_with_calico_rr", reflectors.length > 0);
@@ -81,7 +84,8 @@ export function calicoRouting(cluster: Cluster): { bgp: Draft<CalicoBgpArgs>; of
     const own = cluster.varsOf(host);
     const isReflector = isIn("reflector", host);
     const clusterId = isReflector ? own.get("cluster_id") : undefined;
-    if (clusterId?.isSet === false) clusterId.refuse("is not set, and a route reflector needs it. Write it like 244.0.0.1.");
+    if (clusterId?.isSet === false)
+      clusterId.refuse("is not set, and a route reflector needs it. Write it like 244.0.0.1.");
     return {
       ...(peersWithRouters(host) && {
         asNumber: reflectors.length === 0 ? asNumber(own.get("local_as")) : undefined,

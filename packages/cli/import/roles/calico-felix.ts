@@ -28,7 +28,8 @@ const variables: Record<string, [name: string, standard?: string]> = {
 
 /** The field that an environment variable such as FELIX_LOGPREFIX sets, if that takes the value as it is. */
 function fieldFor(variable: string, value: string): string | undefined {
-  const [field, rule] = Object.entries(felixFields).find(([name]) => `felix_${name}`.toLowerCase() === variable.toLowerCase()) ?? [];
+  const [field, rule] =
+    Object.entries(felixFields).find(([name]) => `felix_${name}`.toLowerCase() === variable.toLowerCase()) ?? [];
   if (field === undefined || Object.hasOwn(derivedFelixSettings, field)) return undefined;
   return rule?.safeParse(tidy(rule, value)).success ? field : undefined;
 }
@@ -39,23 +40,34 @@ function extraEnvironment(vars: Variables): { felix: Settings; env: Settings } {
     const path = ["calico_node_extra_envs", name];
     const setting = isSecretName(name) ? undefined : vars.get(path);
     const field = fieldFor(name, setting?.value ?? "");
-    if (!setting || /:\/\/[^/]*@/.test(setting.value ?? "")) vars.leaveOut(path, "may be a secret, which nodeAgent.env cannot keep.");
+    if (!setting || /:\/\/[^/]*@/.test(setting.value ?? ""))
+      vars.leaveOut(path, "may be a secret, which nodeAgent.env cannot keep.");
     else if (field) felix.set(field, setting);
-    else if (/^FELIX_/i.test(name)) setting.leaveOut("no field of felix takes this value as it is. Set it there by hand.");
+    else if (/^FELIX_/i.test(name))
+      setting.leaveOut("no field of felix takes this value as it is. Set it there by hand.");
     else env.set(name, setting);
   }
   return { felix: Object.fromEntries(felix), env: Object.fromEntries(env) };
 }
 
 /** The args `felix` and `nodeAgent.env`. */
-export function felixOf(vars: Variables, isOld: boolean, backend: string | undefined): { felix: Settings; env: Settings } {
+export function felixOf(
+  vars: Variables,
+  isOld: boolean,
+  backend: string | undefined,
+): { felix: Settings; env: Settings } {
   const extra = extraEnvironment(vars);
   const usesIpvs = (vars.optional("kube_proxy_mode").value ?? "ipvs") === "ipvs";
   const felix = {
     defaultEndpointToHostAction: vars.get("calico_endpoint_to_host_action").or("Return"),
-    iptablesBackend: vars.get("calico_iptables_backend").or(isOld ? "Legacy" : "Auto").unless("Auto"),
+    iptablesBackend: vars
+      .get("calico_iptables_backend")
+      .or(isOld ? "Legacy" : "Auto")
+      .unless("Auto"),
     nftablesMode: vars.get("calico_nftable_mode").or("Disabled"),
-    ...Object.fromEntries(Object.entries(variables).map(([field, [name, standard = ""]]) => [field, vars.get(name).unless(standard)])),
+    ...Object.fromEntries(
+      Object.entries(variables).map(([field, [name, standard = ""]]) => [field, vars.get(name).unless(standard)]),
+    ),
     ...(backend === "vxlan" && {
       vxlanVNI: vars.get("calico_vxlan_vni").unless("4096"),
       vxlanPort: vars.get("calico_vxlan_port").unless("4789"),

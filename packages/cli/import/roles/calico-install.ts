@@ -25,7 +25,9 @@ function detectionOf(setting: Setting): Setting<install.CalicoAddressDetectionAr
     if (method === "interface") return { interface: value };
     if (method === "skip-interface") return { skipInterface: value };
     if (method === "cidr") return { cidrs: value.split(/\s*,\s*/) };
-    setting.refuse("is not one of Calico's methods. Use can-reach=, interface=, skip-interface=, cidr= or first-found.");
+    setting.refuse(
+      "is not one of Calico's methods. Use can-reach=, interface=, skip-interface=, cidr= or first-found.",
+    );
     return undefined;
   });
 }
@@ -33,7 +35,8 @@ function detectionOf(setting: Setting): Setting<install.CalicoAddressDetectionAr
 function podMtuOf(vars: Variables, isOld: boolean): Setting | undefined {
   if (!isOld && !vars.has("calico_mtu")) return undefined;
   const [mtu, vethMtu] = [vars.get("calico_mtu"), vars.get("calico_veth_mtu")];
-  if (vethMtu.isSet && vethMtu.value !== mtu.value) mtu.leaveOut("pods and tunnels share one MTU, that of calico_veth_mtu.");
+  if (vethMtu.isSet && vethMtu.value !== mtu.value)
+    mtu.leaveOut("pods and tunnels share one MTU, that of calico_veth_mtu.");
   return vethMtu.or(mtu);
 }
 
@@ -64,7 +67,11 @@ function etcdOf(cluster: Cluster): Draft<install.CalicoEtcdArgs> {
   // The names of the files hold the node's, which is {node} to the component.
   const anyNode = new Variables([looseHost("{node}", nodes[0]?.vars ?? context.inventory.vars)], context.journal);
   const folder = vars.get("etcd_cert_dir").value ?? `${vars.standard("etcd_config_dir").value ?? ""}/ssl`;
-  const file = (variable: string, standard: string) => anyNode.get(variable).or(standard).map((name) => `${folder}/${name}`);
+  const file = (variable: string, standard: string) =>
+    anyNode
+      .get(variable)
+      .or(standard)
+      .map((name) => `${folder}/${name}`);
   const given = vars.get("etcd_access_addresses").map((list) => list.split(/\s*,\s*/));
   return {
     endpoints: given.isSet ? given : endpoints,
@@ -97,7 +104,10 @@ function apiServerOf(cluster: Cluster): Draft<install.CalicoApiServerArgs> {
 }
 
 const cniOf = (vars: Variables, isOld: boolean): Draft<install.CalicoCniArgs> => ({
-  networkName: vars.get("calico_cni_name").or(isOld ? "cni0" : undefined).unless("k8s-pod-network"),
+  networkName: vars
+    .get("calico_cni_name")
+    .or(isOld ? "cni0" : undefined)
+    .unless("k8s-pod-network"),
   logFile: vars.get("calico_cni_log_file_path").unless("/var/log/calico/cni/cni.log"),
   allowIpForwarding: vars.get("calico_allow_ip_forwarding").flag().unless(false),
   bandwidth: true,
@@ -116,7 +126,8 @@ function nodeSelectorOf(vars: Variables): Setting<Record<string, string>> {
 
 function imagesOf(cluster: Cluster, version: string): Draft<install.CalicoImagesArgs> {
   const registry = cluster.vars.standard("quay_image_repo");
-  const image = (prefix: string, name: string) => cluster.image(prefix, `${registry.value ?? ""}/calico/${name}`, `v${version}`);
+  const image = (prefix: string, name: string) =>
+    cluster.image(prefix, `${registry.value ?? ""}/calico/${name}`, `v${version}`);
   return {
     registry: registry.unless("quay.io"),
     node: image("calico_node", "node"),
@@ -151,7 +162,10 @@ export function calicoInstallation(cluster: Cluster, { isOld, hasV6, version, ba
         memory: vars.get("calico_node_memory_requests").or("64M"),
       },
       limits: {
-        cpu: vars.get("calico_node_cpu_limit").or(isOld ? "300m" : "0").unless("0"),
+        cpu: vars
+          .get("calico_node_cpu_limit")
+          .or(isOld ? "300m" : "0")
+          .unless("0"),
         memory: vars.get("calico_node_memory_limit").or("500M"),
       },
       env,

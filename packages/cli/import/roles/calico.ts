@@ -13,7 +13,8 @@ const defaultVersion = "3.31.7";
 /** The defaults moved in 2022, from IPIP and BIRD to VXLAN. The names in an inventory tell its age. */
 function hasOldDefaults({ context, nodes, vars }: Cluster): boolean {
   if (context.kubespray) return context.kubespray === "old";
-  const hasOldNames = nodes.some(({ groups }) => groups.has("kube-master") || groups.has("kube_master")) || vars.has(/^ipip(_mode)?$/);
+  const hasOldNames =
+    nodes.some(({ groups }) => groups.has("kube-master") || groups.has("kube_master")) || vars.has(/^ipip(_mode)?$/);
   const isOld = hasOldNames && !vars.has("calico_cni_name");
   context.journal.notes.add(
     isOld
@@ -27,7 +28,9 @@ const modeOf = (setting: Setting) => setting.choice("Always", "CrossSubnet", "Ne
 
 function encapsulationOf(ipip: Setting, vxlan: Setting): Setting {
   if (ipip.value !== "Never" && vxlan.value !== "Never") {
-    ipip.refuse(`is on, and so is VXLAN. A pool has one of them: set this or ${String(vxlan.origin.path[0])} to Never.`);
+    ipip.refuse(
+      `is on, and so is VXLAN. A pool has one of them: set this or ${String(vxlan.origin.path[0])} to Never.`,
+    );
   }
   const [name, mode] = ipip.value === "Never" ? ["vxlan", vxlan] : ["ipip", ipip];
   return mode.map((value) => (value === "Never" ? "none" : value === "Always" ? name : `${name}CrossSubnet`));
@@ -62,7 +65,9 @@ export function importCalico(cluster: Cluster): Draft<CalicoNetworkArgs> {
   const isOld = hasOldDefaults(cluster);
   const version = vars.get("calico_version").map((text) => text.replace(/^v/, ""));
   if (!version.isSet) {
-    const advice = isOld ? "The role of 2020 installed 3.16: upgrade that with Kubespray first." : "Set it to what runs.";
+    const advice = isOld
+      ? "The role of 2020 installed 3.16: upgrade that with Kubespray first."
+      : "Set it to what runs.";
     context.journal.notes.add(`calico: calico_version is not set, so version is ${defaultVersion}. ${advice}`);
   }
 
@@ -71,7 +76,10 @@ export function importCalico(cluster: Cluster): Draft<CalicoNetworkArgs> {
   const podCidr = hasV4 ? vars.standard("kube_pods_subnet") : undefined;
   const podCidrV6 = hasV6 ? vars.standard("kube_pods_subnet_ipv6") : undefined;
   const pool = vars.get("calico_pool_name").value ?? "default-pool";
-  const backend = vars.get("calico_network_backend").choice("bird", "vxlan", "none").or(isOld ? "bird" : "vxlan");
+  const backend = vars
+    .get("calico_network_backend")
+    .choice("bird", "vxlan", "none")
+    .or(isOld ? "bird" : "vxlan");
   const routing = calicoRouting(cluster);
   const logins = loginsOf(cluster.nodes, "calico", context);
   return {

@@ -8,7 +8,10 @@ import { loginsOf } from "./logins";
 
 const builtIn = [podNetwork, hostNetwork];
 
-function networksOf({ vars, context }: Cluster, netMode: string): Draft<Pick<ContivNetworkArgs, "networks" | "tenants">> {
+function networksOf(
+  { vars, context }: Cluster,
+  netMode: string,
+): Draft<Pick<ContivNetworkArgs, "networks" | "tenants">> {
   // The role makes a VXLAN network unless it is told otherwise, whatever the mode.
   const encapsulation = netMode === "vxlan" ? undefined : "vxlan";
   const networks = new Map<string, Draft<ContivSubnetArgs>>();
@@ -58,7 +61,8 @@ function bgpOf(cluster: Cluster): Draft<ContivBgpArgs> {
 
 function imagesOf(cluster: Cluster, version: string): Draft<ContivNetworkArgs["images"]> {
   const registry = cluster.vars.standard("docker_image_repo");
-  const image = (prefix: string, name: string, tag: string) => cluster.image(prefix, `${registry.value ?? ""}/contiv/${name}`, tag);
+  const image = (prefix: string, name: string, tag: string) =>
+    cluster.image(prefix, `${registry.value ?? ""}/contiv/${name}`, tag);
   return {
     registry: registry.unless("docker.io"),
     netplugin: image("contiv", "netplugin", version),
@@ -72,11 +76,20 @@ export function importContiv(cluster: Cluster): Draft<ContivNetworkArgs> {
   const { vars, context } = cluster;
   const [lead] = cluster.nodes;
   if (!lead || !isIn("controlPlane", lead)) {
-    throw new InputError("Contiv needs the hosts of kube-master or kube_control_plane. Give an inventory that has them.");
+    throw new InputError(
+      "Contiv needs the hosts of kube-master or kube_control_plane. Give an inventory that has them.",
+    );
   }
-  context.journal.notes.add("contiv: Contiv is abandoned and gets no security fixes. acceptEndOfLife says that you know.");
-  if (context.adopt) context.journal.notes.add("contiv: a running Contiv is not taken over. Remove the role's before `up`.");
-  vars.get("contiv_generate_certificate").flag().unless(true).leaveOut("a certificate is made unless apiProxy.tls has one.");
+  context.journal.notes.add(
+    "contiv: Contiv is abandoned and gets no security fixes. acceptEndOfLife says that you know.",
+  );
+  if (context.adopt)
+    context.journal.notes.add("contiv: a running Contiv is not taken over. Remove the role's before `up`.");
+  vars
+    .get("contiv_generate_certificate")
+    .flag()
+    .unless(true)
+    .leaveOut("a certificate is made unless apiProxy.tls has one.");
 
   const version = vars.get("contiv_version").or("1.2.1");
   const forwardMode = vars.get("contiv_fwd_mode").choice("routing", "bridge").unless("routing");

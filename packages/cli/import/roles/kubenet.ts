@@ -18,7 +18,10 @@ const hasRole = (vars: Vars): boolean =>
 
 /** Two clusters of one inventory would otherwise be read as one, with half of it left out. */
 function refuseSeveralClusters(hosts: readonly Host[]): void {
-  const membersOf = ({ vars }: Host) => Object.keys(valueAt(vars, indexes) ?? {}).sort().join();
+  const membersOf = ({ vars }: Host) =>
+    Object.keys(valueAt(vars, indexes) ?? {})
+      .sort()
+      .join();
   const [first] = hosts;
   const members = first && membersOf(first);
   const other = hosts.find((host) => membersOf(host) !== members);
@@ -29,7 +32,12 @@ function refuseSeveralClusters(hosts: readonly Host[]): void {
 }
 
 /** The hosts that run the role, by their names in net_index. */
-function nodesOf(names: readonly string[], vars: Variables, hosts: readonly Host[], context: Context): Map<string, Host> {
+function nodesOf(
+  names: readonly string[],
+  vars: Variables,
+  hosts: readonly Host[],
+  context: Context,
+): Map<string, Host> {
   const { inventory, journal } = context;
   if (inventory.hosts.length === 0) {
     journal.notes.add("mesh: a vars file has no addresses, so each node's host is its name.");

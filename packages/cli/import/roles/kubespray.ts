@@ -13,6 +13,7 @@ const groupNames = {
   controlPlane: ["kube_control_plane", "kube_master"],
   reflector: ["calico_rr"],
   node: ["k8s_cluster", "kube_control_plane", "kube_master", "kube_node", "calico_rr"],
+  k8sCluster: ["k8s_cluster"],
   etcd: ["etcd"],
 };
 
@@ -69,7 +70,9 @@ export class Cluster {
     }
     const others = this.context.inventory.hosts.filter((host) => this.hasGroups && !isIn("node", host));
     if (others.length > 0) {
-      this.context.journal.notes.add(`Not Kubernetes nodes, so left out: ${listWords(others.map(({ name }) => name))}.`);
+      this.context.journal.notes.add(
+        `Not Kubernetes nodes, so left out: ${listWords(others.map(({ name }) => name))}.`,
+      );
     }
     return Object.fromEntries(this.nodes.map((host) => [this.nameOf(host), entryOf(host)]));
   }

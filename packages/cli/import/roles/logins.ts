@@ -25,7 +25,8 @@ export const addressOf = (vars: Variables, host: Host): Setting => either(vars, 
 function jumpHost(vars: Variables): Setting<object> {
   const options = vars.optional("ansible_ssh_common_args");
   return options.map((text) => {
-    const [, user, host, port] = /^(?:-J ?|-o ?['"]?ProxyJump[= ])(?:([\w.-]+)@)?([\w.-]+)(?::(\d+))?['"]?$/i.exec(text) ?? [];
+    const [, user, host, port] =
+      /^(?:-J ?|-o ?['"]?ProxyJump[= ])(?:([\w.-]+)@)?([\w.-]+)(?::(\d+))?['"]?$/i.exec(text) ?? [];
     if (host === undefined) options.leaveOut("only a lone -J or ProxyJump is read. A bastion goes into ssh.proxy.");
     return host === undefined ? undefined : { host, user, port };
   });
@@ -63,7 +64,9 @@ export function loginsOf(hosts: readonly Host[], key: ConfigKey, context: Contex
   const isShared = (arg: keyof Login) => new Set(logins.map((login) => JSON.stringify(login[arg].value))).size === 1;
   const sharedArgs = (["user", "port", "proxy"] as const).filter(isShared);
   const part = (login: Login | undefined, shared: boolean) =>
-    Object.fromEntries(Object.entries(login ?? {}).filter(([arg]) => sharedArgs.some((name) => name === arg) === shared));
+    Object.fromEntries(
+      Object.entries(login ?? {}).filter(([arg]) => sharedArgs.some((name) => name === arg) === shared),
+    );
 
   leaveCredentials(new Variables(hosts, journal), key);
   if (logins.some(({ user }) => !user.isSet)) {

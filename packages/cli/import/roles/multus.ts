@@ -33,7 +33,10 @@ function macvlanOf({ vars, context }: Cluster): Draft<MultusAttachmentArgs> {
 
 function installationOf(cluster: Cluster) {
   const { vars } = cluster;
-  const version = vars.get("multus_version").or(defaultVersion).map((text) => text.replace(/^v/, ""));
+  const version = vars
+    .get("multus_version")
+    .or(defaultVersion)
+    .map((text) => text.replace(/^v/, ""));
   const repository = `${vars.standard("github_image_repo").value ?? ""}/k8snetworkplumbingwg/multus-cni`;
   return {
     version,
@@ -51,7 +54,9 @@ export function importMultus(cluster: Cluster): Draft<MultusAttachmentsArgs> | u
   if (!isKubesprays && !hasMacvlanRole(cluster)) return undefined;
   const staysInstalled = isKubesprays && context.adopt;
   if (staysInstalled) {
-    context.journal.notes.add("multus: Kubespray's Multus stays, hence install: false. --no-adopt installs it instead.");
+    context.journal.notes.add(
+      "multus: Kubespray's Multus stays, hence install: false. --no-adopt installs it instead.",
+    );
   }
   const logins = loginsOf(cluster.nodes, "multus", context);
   return {

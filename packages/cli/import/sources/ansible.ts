@@ -23,18 +23,26 @@ function explain(stderr: string, source: string): string {
     return `${source}: has files that Ansible Vault encrypts. Set ANSIBLE_VAULT_PASSWORD_FILE to their password's file.`;
   }
   if (/locale/i.test(text)) return `${source}: Ansible needs a UTF-8 locale that is installed. Set LC_ALL=C.UTF-8.`;
-  const ini = / with '?ini'? plugin: (?:Failed to parse inventory: )?(\S+:\d+): ([^:]+?)(, got| ?[:'"[]| ERROR|$)/.exec(text);
+  const ini = / with '?ini'? plugin: (?:Failed to parse inventory: )?(\S+:\d+): ([^:]+?)(, got| ?[:'"[]| ERROR|$)/.exec(
+    text,
+  );
   const yaml = /(?:loading YAML\. (.+?) )?The error appears to be in '(.+?)': line (\d+)/.exec(text);
   const isIni = ini && (!yaml || (ini[1]?.startsWith(`${yaml[2] ?? ""}:`) && !/\.(ya?ml|json)$/.test(yaml[2] ?? "")));
   if (isIni) return `${ini[1] ?? ""}: Ansible cannot read this line: ${ini[2] ?? ""}. ${details}`;
-  if (yaml) return `${yaml[2] ?? ""}:${yaml[3] ?? ""}: is not valid YAML: ${yaml[1] ?? "Ansible refuses it"}. ${details}`;
-  const [, origin = source] = /Origin: (\S+?:\d+)/.exec(text) ?? [];
+  if (yaml)
+    return `${yaml[2] ?? ""}:${yaml[3] ?? ""}: is not valid YAML: ${yaml[1] ?? "Ansible refuses it"}. ${details}`;
+  const [, origin = source] = /Origin: (\S+?:\d+)/.exec(text) ?? /parse inventory source (\S+)/.exec(text) ?? [];
   return `${origin}: Ansible cannot read this inventory. ${details}`;
 }
 
-/** What `ansible-inventory --list` prints for this inventory. */
-export async function listInventory(source: string, playbookDir: string | undefined): Promise<string> {
-  const args = ["--list", `--inventory=${source}`, ...(playbookDir ? [`--playbook-dir=${playbookDir}`] : [])];
+/** What `ansible-inventory --list` prints for these inventories. Errors name the first. */
+export async function listInventory(sources: [string, ...string[]], playbookDir: string | undefined): Promise<string> {
+  const [source] = sources;
+  const args = [
+    "--list",
+    ...sources.map((name) => `--inventory=${name}`),
+    ...(playbookDir ? [`--playbook-dir=${playbookDir}`] : []),
+  ];
   const child = spawn("ansible-inventory", args, {
     env: { ...process.env, ...settings },
     stdio: ["ignore", "pipe", "pipe"],

@@ -50,7 +50,8 @@ function placesOf(variable: Path, { name, text }: InventoryFile): string[] {
   if (!text.includes(String(variable[0])) || !text.includes(last)) return [];
   const file = isIni(name, text) ? undefined : new YamlFile(name, text, true);
   if (file && valueAt(file.value, variable) !== undefined) return [file.locate(variable)];
-  const isSetIn = (line: string) => (line.replace(/#.*/, "").match(/[\w.-]+(?=["']?\s*[:=])/g) ?? []).some((key) => key === last);
+  const isSetIn = (line: string) =>
+    (line.replace(/#.*/, "").match(/[\w.-]+(?=["']?\s*[:=])/g) ?? []).some((key) => key === last);
   return text.split("\n").flatMap((line, position) => (isSetIn(line) ? [`${name}:${position + 1}`] : []));
 }
 
@@ -58,7 +59,10 @@ function placesOf(variable: Path, { name, text }: InventoryFile): string[] {
 export async function vetInventory(source: string, playbookDir = ".") {
   const isWhole = await isFolder(source);
   const bases = isWhole ? [playbookDir] : [path.dirname(source), playbookDir];
-  const folders = [...(isWhole ? [source] : []), ...bases.flatMap((base) => varsFolders.map((name) => path.join(base, name)))];
+  const folders = [
+    ...(isWhole ? [source] : []),
+    ...bases.flatMap((base) => varsFolders.map((name) => path.join(base, name))),
+  ];
   const names = [...(isWhole ? [] : [source]), ...(await Promise.all(folders.map((name) => filesIn(name)))).flat()];
   const files: InventoryFile[] = [];
   for (const name of new Map(names.map((name) => [path.resolve(name), name])).values()) files.push(await vet(name));

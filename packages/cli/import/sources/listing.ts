@@ -30,7 +30,9 @@ export function hostsIn(value: unknown, source: string): Host[] {
   const { data, error } = listing.safeParse(value);
   if (!data) {
     const at = formatPath(error.issues[0] ? pathOf(error.issues[0]) : []);
-    throw new InputError(`${source}: ${at} is not as \`ansible-inventory --list\` prints it. Give its output unchanged.`);
+    throw new InputError(
+      `${source}: ${at} is not as \`ansible-inventory --list\` prints it. Give its output unchanged.`,
+    );
   }
   const { _meta, ...groups } = data;
   const groupsOf = new Map<string, Set<string>>();
@@ -45,7 +47,13 @@ export function hostsIn(value: unknown, source: string): Host[] {
   }
   const hosts = [...new Set([...groupsOf.keys(), ...Object.keys(_meta.hostvars)])].sort(compareText);
   if (hosts.length === 0) {
-    throw new InputError(`${source}: has no hosts, so Ansible reports no variables. Add the hosts, or give a vars file.`);
+    throw new InputError(
+      `${source}: has no hosts, so Ansible reports no variables. Add the hosts, or give a vars file.`,
+    );
   }
-  return hosts.map((name) => ({ name, vars: lookUp(_meta.hostvars, name) ?? {}, groups: groupsOf.get(name) ?? new Set() }));
+  return hosts.map((name) => ({
+    name,
+    vars: lookUp(_meta.hostvars, name) ?? {},
+    groups: groupsOf.get(name) ?? new Set(),
+  }));
 }

@@ -10,6 +10,7 @@ import type { Inventory, Vars } from "../inventory";
 import { listInventory } from "./ansible";
 import { isFolder, isIni, vetInventory } from "./files";
 import { hostsIn, isListing, maxListingBytes } from "./listing";
+import { withRunTimeGroups } from "./run-time-groups";
 
 export interface SourceOptions {
   readonly extraVars?: readonly string[];
@@ -25,7 +26,8 @@ function jsonIn(text: string): unknown {
   }
 }
 
-const isGroup = (value: unknown): boolean => isRecord(value) && ["hosts", "children", "vars"].some((key) => key in value);
+const isGroup = (value: unknown): boolean =>
+  isRecord(value) && ["hosts", "children", "vars"].some((key) => key in value);
 
 /** A YAML inventory holds groups and nothing else, or names the plugin that makes them. */
 function isYamlInventory(value: Record<string, unknown>): boolean {
@@ -51,7 +53,9 @@ async function throughAnsible(source: string, playbookDir: string | undefined): 
     throw new InputError(`--playbook-dir: ${playbookDir} is not a folder. Check the path.`);
   }
   const locate = await vetInventory(source, playbookDir);
-  return { hosts: hostsIn(jsonIn(await listInventory(source, playbookDir)), source), vars: {}, locate };
+  const list = async (...more: string[]) =>
+    hostsIn(jsonIn(await listInventory([source, ...more], playbookDir)), source);
+  return { hosts: await withRunTimeGroups(await list(), list), vars: {}, locate };
 }
 
 async function read(source: string, playbookDir: string | undefined): Promise<Inventory> {
@@ -83,7 +87,11 @@ function withVariable(vars: Vars, path: Path, value: unknown): Vars {
   return withValueAt(hasParent ? vars : withVariable(vars, parent, {}), path, value) as Vars;
 }
 
-function overridden(inventory: Inventory, change: (vars: Vars) => Vars, locate: (path: Path) => string | false): Inventory {
+function overridden(
+  inventory: Inventory,
+  change: (vars: Vars) => Vars,
+  locate: (path: Path) => string | false,
+): Inventory {
   return {
     hosts: inventory.hosts.map((host) => ({ ...host, vars: change(host.vars) })),
     vars: change(inventory.vars),

@@ -19,7 +19,11 @@ export const viewsOf = (spec: CalicoSpec): Views => ({
     peers: Object.fromEntries(
       planFromSpec(spec).peers.map(({ name, spec: peer }) => [
         name,
-        { from: peer.node ?? peer.nodeSelector ?? "all()", to: peer.peerIP ?? peer.peerSelector, asNumber: peer.asNumber },
+        {
+          from: peer.node ?? peer.nodeSelector ?? "all()",
+          to: peer.peerIP ?? peer.peerSelector,
+          asNumber: peer.asNumber,
+        },
       ]),
     ),
     nodes: mapRecord(spec.nodes, ({ address, asNumber = spec.bgp.asNumber, routeReflectorClusterId }) => ({
