@@ -23,11 +23,33 @@ const maxDepth = 64;
 /** Ansible's tags, under the keys that `ansible-inventory` gives them in JSON. */
 const tagKeys: Record<string, string> = { "!vault": "__ansible_vault", "!unsafe": "__ansible_unsafe" };
 
-/** Parsers disagree about 010, 1_000 and 1.10. As text, such a value is either right or refused with its line. */
-function scalarOf({ value, source, tag = "" }: Scalar): unknown {
+/** A number such as 010, 1_000 or 1.10, about which parsers disagree. */
+export class UnclearNumber {
+  constructor(readonly source: string) {}
+}
+
+interface YamlOptions {
+  /** Read what can be read of a malformed file, so that only the limits are enforced. */
+  readonly lenient?: boolean;
+  /** Give such a number as an `UnclearNumber`. By default it is its text. */
+  readonly marksUnclearNumbers?: boolean;
+}
+
+function scalarOf({ value, source = "", tag = "", type }: Scalar, { marksUnclearNumbers }: YamlOptions): unknown {
   const key = tagKeys[tag];
   if (key) return { [key]: source };
-  return typeof value === "number" && String(value) !== source ? source : value;
+  const isUnclear =
+    typeof value === "number" ? String(value) !== source : type === "PLAIN" && !tag && /^\d+(_\d+)+$/.test(source);
+  if (!isUnclear) return value;
+  return marksUnclearNumbers ? new UnclearNumber(source) : source;
+}
+
+interface Anchor {
+  readonly value: unknown;
+  readonly values: number;
+  readonly characters: number;
+  /** How deep it is nested inside. */
+  readonly height: number;
 }
 
 /** A YAML or JSON file that knows the line of each value. Its errors never quote the text, which may hold secrets. */
@@ -35,20 +57,20 @@ export class YamlFile {
   readonly value: unknown;
   private readonly lines = new LineCounter();
   private readonly offsets = new WeakMap<object, Map<string, number>>();
-  private readonly anchors = new Map<string, { value: unknown; values: number; characters: number }>();
+  private readonly anchors = new Map<string, Anchor>();
   private values = 0;
   private characters = 0;
+  private deepest = 0;
 
-  /** With `lenient`, what can be read of a malformed file is read, so that only the limits are enforced. */
   constructor(
     readonly name: string,
     text: string,
-    private readonly lenient = false,
+    private readonly options: YamlOptions = {},
   ) {
     if (Buffer.byteLength(text) > maxYamlBytes) throw tooLarge(name, maxYamlBytes);
     // The library's check for repeated keys, and its search for anchors, take quadratic time.
-    const options = { uniqueKeys: false, prettyErrors: false, lineCounter: this.lines };
-    const { contents, errors } = parseDocument(text, options);
+    const parsing = { uniqueKeys: false, prettyErrors: false, lineCounter: this.lines };
+    const { contents, errors } = parseDocument(text, parsing);
     const [error] = errors;
     if (error?.code === "RESOURCE_EXHAUSTION") throw this.tooDeep(error.pos[0]);
     if (error?.code === "MULTIPLE_DOCS") this.malformed(error.pos[0], "a second document starts here. Remove the ---.");
@@ -74,11 +96,16 @@ export class YamlFile {
   }
 
   private malformed(offset: number, cause: string): void {
-    if (!this.lenient) throw new InputError(`${this.at(offset)}: ${cause}`);
+    if (!this.options.lenient) throw new InputError(`${this.at(offset)}: ${cause}`);
   }
 
   private tooDeep(offset: number): LimitError {
     return new LimitError(`${this.at(offset)}: is nested more than ${maxDepth} deep, the limit. Flatten it.`);
+  }
+
+  private reach(depth: number, offset: number): void {
+    if (depth > maxDepth) throw this.tooDeep(offset);
+    this.deepest = Math.max(this.deepest, depth);
   }
 
   private count(values: number, characters: number, offset: number): void {
@@ -94,18 +121,20 @@ export class YamlFile {
   private read(node: unknown, depth: number): unknown {
     if (!node) return null;
     const offset = offsetOf(node);
-    if (depth > maxDepth) throw this.tooDeep(offset);
     if (isAlias(node)) {
       const anchor = this.anchors.get(node.source);
+      this.reach(depth + (anchor?.height ?? 0), offset);
       if (!anchor)
         this.malformed(offset, "this alias has no finished anchor before it. Quote text that starts with *.");
       this.count(anchor?.values ?? 0, anchor?.characters ?? 0, offset);
       return anchor?.value;
     }
-    const { values, characters } = this;
+    const { values, characters, deepest } = this;
+    this.deepest = 0;
+    this.reach(depth, offset);
     this.count(1, isScalar(node) ? (node.source?.length ?? 0) : 0, offset);
     let value: unknown = null;
-    if (isScalar(node)) value = scalarOf(node);
+    if (isScalar(node)) value = scalarOf(node, this.options);
     if (isMap(node)) value = this.readMap(node, depth + 1);
     if (isSeq(node)) {
       const items = node.items.map((item) => this.read(item, depth + 1));
@@ -113,8 +142,9 @@ export class YamlFile {
       value = items;
     }
     const { anchor } = node as Node;
-    if (anchor)
-      this.anchors.set(anchor, { value, values: this.values - values, characters: this.characters - characters });
+    const size = { values: this.values - values, characters: this.characters - characters };
+    if (anchor) this.anchors.set(anchor, { value, ...size, height: this.deepest - depth });
+    this.reach(deepest, offset);
     return value;
   }
 
@@ -125,7 +155,7 @@ export class YamlFile {
     for (const pair of node.items) {
       const offset = offsetOf(pair.key);
       const [key, value] = [this.read(pair.key, depth), this.read(pair.value, depth)];
-      if (typeof key === "object" && key)
+      if (isMap(pair.key) || isSeq(pair.key))
         this.malformed(offset, "this key is not text. Quote a value that starts with {{.");
       // A host called `true` or `null` keeps its name.
       const name = isScalar(pair.key) ? (pair.key.source ?? "") : typeof key === "object" ? "" : String(key as string);

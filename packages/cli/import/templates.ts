@@ -73,5 +73,15 @@ export class Resolver {
   }
 }
 
+/** The value, or the `Unresolved` that says why it cannot be known. */
+export function peek(host: Host, path: Path): unknown {
+  try {
+    return new Resolver(host, {}).valueAt(path);
+  } catch (error) {
+    if (error instanceof Unresolved) return error;
+    throw error;
+  }
+}
+
 const tooLarge = (path: Path): InputError =>
   new InputError(`${String(path[0])}: its templates pass the limit of 20,000 references or 64 KiB. Repeat less.`);

@@ -54,6 +54,6 @@ function render(planned: Map<ConfigKey, Views>, format: PlanOptions["format"], f
 }
 
 export async function plan(path: string, { format, project }: PlanOptions, terminal: Terminal): Promise<void> {
-  const file = new YamlFile(nameOf(path), await readText(path, maxYamlBytes));
+  const file = new YamlFile(nameOf(path), await readText(path, maxYamlBytes), { marksUnclearNumbers: true });
   terminal.out(`${render(await check(file, project, terminal), format, file.name)}\n`);
 }

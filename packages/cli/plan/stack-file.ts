@@ -2,7 +2,7 @@ import { isRecord } from "../../core/records";
 import { formatPath, listWords, type Path } from "../../core/report";
 import { valueAt } from "../../core/shape";
 import { type ConfigKey, configKeyFault, configKeys, isConfigKey } from "../../stack/config-keys";
-import type { YamlFile } from "../files/yaml";
+import { UnclearNumber, type YamlFile } from "../files/yaml";
 import { problemsError } from "../findings";
 import { InputError } from "../terminal";
 
@@ -21,16 +21,37 @@ export const encryptedFault = "is encrypted, so it cannot be planned here. Store
 const isEncrypted = (value: unknown): boolean =>
   isRecord(value) && typeof value.secure === "string" && Object.keys(value).length === 1;
 
-/** An encrypted value is checked like one that another resource has yet to produce. */
-function withPendingSecrets(value: unknown, path: Path, encrypted: Set<string>): unknown {
-  if (isEncrypted(value)) {
-    encrypted.add(formatPath(path));
-    return Promise.resolve();
-  }
-  const convert = (child: unknown, step: string | number) => withPendingSecrets(child, [...path, step], encrypted);
+/** A copy in which `replace` has had its say on each value. */
+function mapValues(value: unknown, replace: (value: unknown, path: Path) => unknown, path: Path = []): unknown {
+  const replaced = replace(value, path);
+  if (replaced !== value) return replaced;
+  const convert = (child: unknown, step: string | number) => mapValues(child, replace, [...path, step]);
   if (Array.isArray(value)) return value.map(convert);
   if (!isRecord(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, convert(child, key)]));
+}
+
+function componentAt(
+  file: YamlFile,
+  key: ConfigKey,
+  path: Path,
+  written: object,
+  problems: string[],
+): ConfiguredComponent {
+  const encrypted = new Set<string>();
+  const args = mapValues(written, (value, inner) => {
+    if (value instanceof UnclearNumber) {
+      const fault =
+        "is a number that Pulumi may read as another: 010 is 8, and 1.10 is 1.1. Write it plainly, or quote it.";
+      problems.push(`${file.locate([...path, ...inner])}: ${formatPath([key, ...inner])}: ${fault}`);
+      return value.source;
+    }
+    if (!isEncrypted(value)) return value;
+    // It is checked like a value that another resource has yet to produce.
+    encrypted.add(formatPath(inner));
+    return Promise.resolve();
+  });
+  return { key, path, args, encrypted };
 }
 
 /** `pulumi config set mesh '{…}'` stores JSON text. */
@@ -59,10 +80,7 @@ export function componentsIn(file: YamlFile, project: string): ConfiguredCompone
     else if (found.has(key)) refuse(`is also set at ${file.locate(found.get(key)?.path ?? [])}. Keep one.`);
     else if (isEncrypted(args)) refuse(encryptedFault);
     else if (!isRecord(args)) refuse("must hold an object: the component's args.");
-    else {
-      const encrypted = new Set<string>();
-      found.set(key, { key, path, args: withPendingSecrets(args, [], encrypted), encrypted });
-    }
+    else found.set(key, componentAt(file, key, path, args, problems));
   }
   if (problems.length > 0) throw problemsError(problems);
   if (found.size > 0) return configKeys.flatMap((key) => found.get(key) ?? []);

@@ -1,11 +1,10 @@
 // The kubenet role, all of whose settings are in the variable `kubernetes`.
-import { lookUp } from "../../../core/records";
 import { listWords } from "../../../core/report";
-import { valueAt } from "../../../core/shape";
 import type { KubenetMeshArgs } from "../../../kubenet/args";
 import { InputError } from "../../terminal";
-import { type Host, looseHost, type Vars } from "../inventory";
+import { type Host, looseHost } from "../inventory";
 import type { Draft } from "../setting";
+import { peek } from "../templates";
 import { Variables } from "../variables";
 import type { Context } from "./context";
 import { loginsOf } from "./logins";
@@ -13,13 +12,13 @@ import { loginsOf } from "./logins";
 const root = "kubernetes";
 const indexes = [root, "net_index"];
 
-const hasRole = (vars: Vars): boolean =>
-  ["pod_ip_range", "net_index"].some((key) => valueAt(lookUp(vars, root), [key]) !== undefined);
+const hasRole = (host: Host): boolean =>
+  ["pod_ip_range", "net_index"].some((key) => peek(host, [root, key]) !== undefined);
 
 /** Two clusters of one inventory would otherwise be read as one, with half of it left out. */
 function refuseSeveralClusters(hosts: readonly Host[]): void {
-  const membersOf = ({ vars }: Host) =>
-    Object.keys(valueAt(vars, indexes) ?? {})
+  const membersOf = (host: Host) =>
+    Object.keys(peek(host, indexes) ?? {})
       .sort()
       .join();
   const [first] = hosts;
@@ -78,9 +77,7 @@ function zonesOf(vars: Variables, nodeNames: readonly string[]): Draft<KubenetMe
 
 export function importKubenet(context: Context): Draft<KubenetMeshArgs> | undefined {
   const { inventory, journal, adopt } = context;
-  const hosts = (inventory.hosts.length > 0 ? inventory.hosts : [looseHost("", inventory.vars)]).filter(({ vars }) =>
-    hasRole(vars),
-  );
+  const hosts = (inventory.hosts.length > 0 ? inventory.hosts : [looseHost("", inventory.vars)]).filter(hasRole);
   if (hosts.length === 0) return undefined;
   refuseSeveralClusters(hosts);
 

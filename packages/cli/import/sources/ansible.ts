@@ -31,6 +31,9 @@ function explain(stderr: string, source: string): string {
   if (isIni) return `${ini[1] ?? ""}: Ansible cannot read this line: ${ini[2] ?? ""}. ${details}`;
   if (yaml)
     return `${yaml[2] ?? ""}:${yaml[3] ?? ""}: is not valid YAML: ${yaml[1] ?? "Ansible refuses it"}. ${details}`;
+  if (text.trim().startsWith("ERROR! Completely failed")) {
+    return `${source}: has no file that Ansible takes for an inventory. It skips .ini files in a folder: give the file.`;
+  }
   const [, origin = source] = /Origin: (\S+?:\d+)/.exec(text) ?? /parse inventory source (\S+)/.exec(text) ?? [];
   return `${origin}: Ansible cannot read this inventory. ${details}`;
 }

@@ -41,14 +41,14 @@ async function vet(name: string): Promise<InventoryFile> {
     throw new InputError(`${name}:1: starts with a byte order mark, which Ansible misreads. Save it as plain UTF-8.`);
   }
   // Whether it is well-formed is for Ansible to say, whose parser allows more.
-  if (!isIni(name, text) && /\*[\w-]/.test(text)) new YamlFile(name, text, true);
+  if (!isIni(name, text) && /\*[\w-]/.test(text)) new YamlFile(name, text, { lenient: true });
   return { name, text };
 }
 
 function placesOf(variable: Path, { name, text }: InventoryFile): string[] {
   const last = String(variable.findLast((step) => typeof step === "string"));
   if (!text.includes(String(variable[0])) || !text.includes(last)) return [];
-  const file = isIni(name, text) ? undefined : new YamlFile(name, text, true);
+  const file = isIni(name, text) ? undefined : new YamlFile(name, text, { lenient: true });
   if (file && valueAt(file.value, variable) !== undefined) return [file.locate(variable)];
   const isSetIn = (line: string) =>
     (line.replace(/#.*/, "").match(/[\w.-]+(?=["']?\s*[:=])/g) ?? []).some((key) => key === last);

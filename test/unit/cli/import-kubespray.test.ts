@@ -1,0 +1,312 @@
+import { describe, expect, it } from "vitest";
+import type { CalicoNetworkArgs } from "../../../packages/calico/args";
+import { planCalico } from "../../../packages/calico/check";
+import type { ContivNetworkArgs } from "../../../packages/contiv/args";
+import { planContiv } from "../../../packages/contiv/plan";
+import { configOf, type Outcome } from "../../support/podnet";
+import { importListing, importVars, listing, type Vars } from "./samples";
+
+const current = { kube_control_plane: ["m1"], kube_node: ["a1", "a2"], etcd: ["m1"], k8s_cluster: ["m1", "a1", "a2"] };
+const old = { "kube-master": ["m1"], "kube-node": ["a1", "a2"], "k8s-cluster": ["m1", "a1", "a2"], "calico-rr": [] };
+const addresses: Record<string, Vars> = {
+  m1: { ip: "192.0.2.10" },
+  a1: { ip: "192.0.2.21" },
+  a2: { ip: "192.0.2.22" },
+};
+
+function importCluster(
+  groups: Record<string, string[]>,
+  shared: Vars,
+  own: Record<string, Vars> = {},
+  ...args: string[]
+) {
+  const hosts = Object.keys({ ...addresses, ...own }).map(
+    (name) => [name, { ...addresses[name], ...own[name] }] as const,
+  );
+  return importListing(listing(groups, shared, Object.fromEntries(hosts)), ...args);
+}
+
+/** The objects that the component makes of an import, to compare with those that the role makes. */
+const calicoOf = (outcome: Outcome) => planCalico(configOf(outcome).calico as unknown as CalicoNetworkArgs);
+const specsOf = (objects: { name: string; spec: object }[]) =>
+  Object.fromEntries(objects.map(({ name, spec }) => [name, spec]));
+
+describe("importing Calico", () => {
+  it("keeps the defaults of the role of 2020 under the old names", async () => {
+    const plan = calicoOf(await importCluster(old, {}));
+    expect(specsOf(plan.pools)).toMatchObject({
+      "default-pool": {
+        cidr: "10.233.64.0/18",
+        blockSize: 24,
+        ipipMode: "Always",
+        vxlanMode: "Never",
+        natOutgoing: true,
+      },
+    });
+    expect(plan.bgpConfiguration?.spec).toMatchObject({ asNumber: 64512, nodeToNodeMeshEnabled: true });
+    expect(plan.spec).toMatchObject({
+      adopt: true,
+      backend: "bird",
+      cni: { networkName: "cni0" },
+      felix: { iptablesBackend: "Legacy" },
+    });
+  });
+
+  it("keeps today's defaults under the current names, or when told to", async () => {
+    const plan = calicoOf(await importCluster(current, {}));
+    expect(plan.pools[0]?.spec).toMatchObject({ blockSize: 26, ipipMode: "Never", vxlanMode: "Always" });
+    expect(plan.spec).toMatchObject({ backend: "vxlan", version: "3.31.7", nodeAgent: { limits: { memory: "500M" } } });
+    expect(calicoOf(await importCluster(old, {}, {}, "--kubespray", "current"))).toEqual(plan);
+    const fresh = calicoOf(await importCluster(current, {}, {}, "--no-adopt")).spec;
+    expect(fresh).toMatchObject({
+      adopt: false,
+      cni: { bandwidth: true },
+      felix: { defaultEndpointToHostAction: "Return" },
+    });
+  });
+
+  it.each([
+    [{ ipip: "False" }, "none"],
+    [{ ipip_mode: "crosssubnet" }, "ipipCrossSubnet"],
+    [{ calico_ipip_mode: "NEVER", calico_vxlan_mode: "CrossSubnet" }, "vxlanCrossSubnet"],
+  ])("reads %j as %s", async (vars, encapsulation) => {
+    expect(calicoOf(await importCluster(old, vars)).spec.pools["default-pool"]).toMatchObject({ encapsulation });
+  });
+
+  it.each(["ipv6_stack", "enable_dual_stack_networks"])("makes the second pool for %s", async (name) => {
+    const plan = calicoOf(await importCluster(current, { [name]: "yes", calico_pool_name: "pods" }));
+    expect(specsOf(plan.pools)["pods-ipv6"]).toMatchObject({
+      cidr: "fd85:ee78:d8a6:8607::1:0/112",
+      blockSize: 122,
+      natOutgoing: false,
+    });
+  });
+
+  it("gives routers the names and numbers that the role does", async () => {
+    const tor = { router_id: "192.0.2.1", as: "65000", scope: "global" };
+    const shared = {
+      peer_with_router: "True",
+      peers: [tor],
+      calico_advertise_service_external_ips: ["198.51.100.0/24"],
+    };
+    const rack = { router_id: "192.0.2.2", as: "1.10", name: "rack", sourceaddress: "None", password: "hunter2" };
+    const imported = await importCluster(old, shared, { a1: { local_as: "65021", peers: [tor, rack] } });
+    const plan = calicoOf(imported);
+    expect(Object.keys(specsOf(plan.peers))).toEqual(["global-192.0.2.1", "a1-rack"]);
+    expect(specsOf(plan.peers)["a1-rack"]).toMatchObject({
+      node: "a1",
+      peerIP: "192.0.2.2",
+      asNumber: 65546,
+      sourceAddress: "None",
+    });
+    expect(plan.nodes.a1?.annotations).toEqual({ "projectcalico.org/ASNumber": "65021" });
+    expect(plan.bgpConfiguration?.spec).toMatchObject({
+      nodeToNodeMeshEnabled: false,
+      serviceExternalIPs: [{ cidr: "198.51.100.0/24" }],
+    });
+    expect(plan.pools[0]?.spec.natOutgoing).toBe(false);
+    expect(imported.err).toContain("peers[1].password: ");
+    expect(imported.out + imported.err).not.toContain("hunter2");
+    expect(
+      calicoOf(await importCluster(current, { ...shared, calico_network_backend: "bird" })).pools[0]?.spec.natOutgoing,
+    ).toBe(true);
+  });
+
+  it("makes reflectors, alone and in groups", async () => {
+    const groups = { ...old, "calico-rr": ["a2"] };
+    const plain = calicoOf(await importCluster(groups, { cluster_id: "244.0.0.1" }));
+    expect(Object.keys(specsOf(plain.peers))).toEqual(["peer-to-rrs", "rr-mesh"]);
+    expect(plain.nodes.a2?.annotations).toEqual({ "projectcalico.org/RouteReflectorClusterID": "244.0.0.1" });
+    const grouped = calicoOf(
+      await importCluster(groups, { cluster_id: "244.0.0.1", calico_rr_id: "rr1", calico_group_id: "g1" }),
+    );
+    expect(Object.keys(specsOf(grouped.peers))).toEqual(["rr-mesh", "rr1-to-node"]);
+    expect(grouped.nodes.a1?.labels).toEqual({ "calico-group-id": "g1" });
+    expect((await importCluster(groups, {})).err).toContain(
+      "cluster_id of a2: is not set, and a route reflector needs it",
+    );
+  });
+
+  it("finds etcd's members and each node's certificate", async () => {
+    const shared = { calico_datastore: "etcd", kube_etcd_key_file: "{{ inventory_hostname }}.key" };
+    const imported = await importCluster({ ...current, etcd: ["e1"] }, shared, { e1: { ip: "192.0.2.5" } });
+    expect(configOf(imported).calico?.etcd).toEqual({
+      endpoints: ["https://192.0.2.5:2379"],
+      controlNode: "m1",
+      files: {
+        ca: "/etc/ssl/etcd/ssl/ca.pem",
+        cert: "/etc/ssl/etcd/ssl/node-{node}.pem",
+        key: "/etc/ssl/etcd/ssl/{node}.key",
+      },
+    });
+    expect(imported.err).toContain("Not Kubernetes nodes, so left out: e1.");
+  });
+
+  it("carries the installation's settings", async () => {
+    const imported = await importCluster(current, {
+      ...{
+        calico_version: "v3.32.1",
+        calico_mtu: "1440",
+        calico_ip_auto_method: "interface=eth.*",
+        calico_loglevel: "debug",
+      },
+      ...{ typha_enabled: "yes", typha_secure: true, calico_bpf_enabled: 1, calico_bpf_service_mode: "dsr" },
+      ...{ quay_image_repo: "mirror.example.net", calico_node_image_tag: "v3.32.1-fix", calico_vxlan_port: 8472 },
+      loadbalancer_apiserver: { address: "192.0.2.100", port: 8443 },
+      calico_node_extra_envs: {
+        FELIX_XDPENABLED: false,
+        TZ: "UTC",
+        API_TOKEN: "hunter2",
+        FELIX_ROUTEREFRESHINTERVAL: 60,
+      },
+    });
+    expect(configOf(imported).calico).toMatchObject({
+      ...{ version: "3.32.1", podMtu: 1440, addressDetection: { interface: "eth.*" }, ebpf: true },
+      apiServer: { host: "192.0.2.100", port: 8443 },
+      typha: { replicas: 1, tls: { secrets: { server: "typha-server" } } },
+      felix: { logSeverityScreen: "Debug", bpfExternalServiceMode: "DSR", xdpEnabled: false, vxlanPort: 8472 },
+      images: { registry: "mirror.example.net", node: "mirror.example.net/calico/node:v3.32.1-fix" },
+      nodeAgent: { env: { TZ: "UTC" } },
+    });
+    expect(imported.err).toContain("calico_node_extra_envs.API_TOKEN: may be a secret");
+    expect(imported.err).toContain("calico_node_extra_envs.FELIX_ROUTEREFRESHINTERVAL: no field of felix");
+    expect(imported.out).not.toContain("hunter2");
+  });
+
+  it("lists what has no effect, has no arg or differs between nodes", async () => {
+    const shared = { calico_veth_mtu: 1440, calico_apiserver_enabled: true, local_as: 1, calico_pool_blocksize: 25 };
+    const imported = await importCluster(current, shared, {
+      a1: { calico_pool_blocksize: 27, kube_override_hostname: "Worker" },
+    });
+    for (const name of ["calico_veth_mtu", "calico_apiserver_enabled", "local_as"])
+      expect(imported.err).toContain(`: ${name}: `);
+    expect(imported.err).toContain(
+      "calico_pool_blocksize: differs on a1. The cluster has one value, and it is that of m1.",
+    );
+    expect(calicoOf(imported).pools[0]?.spec.blockSize).toBe(25);
+    expect(Object.keys(calicoOf(imported).nodes)).toEqual(["a2", "m1", "worker"]);
+  });
+
+  it.each([
+    [{ calico_ipip_mode: "Always" }, "calico_ipip_mode: is on, and so is VXLAN"],
+    [{ calico_version: "v3.16.5" }, 'calico_version: becomes calico.version: "3.16.5" is not a supported'],
+    [{ nat_outgoing: "maybe" }, "nat_outgoing: is neither true nor false"],
+    [{ calico_datastore: "sql" }, "calico_datastore: is not a choice. Use kdd or etcd."],
+    [{ calico_vxlan_mode: "{{ 'Never' if a else 'Always' }}" }, "calico_vxlan_mode: is a template"],
+    [{ peer_with_router: true, peers: "192.0.2.1" }, "peers of m1, a1 and a2: is not a list"],
+    [{ kube_pods_subnet: ["10.0.0.0/16"] }, "kube_pods_subnet: is a list or a mapping"],
+    [{ kube_override_hostname: "one" }, "would be the same Kubernetes node"],
+    [{ kube_network_plugin: "cilium" }, "kube_network_plugin: only calico and contiv have a component"],
+  ])("refuses %j", async (vars, cause) => {
+    expect(await importCluster(current, vars)).toMatchObject({
+      status: 1,
+      out: "",
+      err: expect.stringContaining(cause) as string,
+    });
+  });
+
+  it("refuses a listing that lacks the variables of k8s_cluster", async () => {
+    const { k8s_cluster, ...groups } = current;
+    expect((await importCluster(groups, {})).err).toContain("a group that Kubespray makes as it runs");
+  });
+
+  it("reads a vars file with no hosts", async () => {
+    const { calico } = configOf(
+      await importVars('kube_network_plugin: Calico\ncalico_pool_cidr: "{{ kube_pods_subnet }}"\n'),
+    );
+    expect(calico).toMatchObject({ pools: { "default-pool": { cidr: "10.233.64.0/18" } } });
+    expect(calico).not.toHaveProperty("nodes");
+  });
+});
+
+describe("importing Contiv", () => {
+  const contiv = { kube_network_plugin: "contiv" };
+  const objectsOf = (outcome: Outcome) =>
+    Object.fromEntries(
+      planContiv(configOf(outcome).contiv as unknown as ContivNetworkArgs).objects.map(({ id, body }) => [id, body]),
+    );
+
+  it("makes the role's two networks by default", async () => {
+    const imported = await importCluster(old, contiv);
+    expect(objectsOf(imported)).toMatchObject({
+      "networks/default:contivh1": { subnet: "10.233.128.0/18", nwType: "infra" },
+      "networks/default:default-net": { subnet: "10.233.64.0/18", gateway: "10.233.64.1", pktTag: 10 },
+    });
+    expect(configOf(imported).contiv).toMatchObject({ nodes: { m1: { controlPlane: true, address: "192.0.2.10" } } });
+    expect(imported.err).toContain("a running Contiv is not taken over");
+  });
+
+  it("carries networks, tenants and leaf switches, with the role's VXLAN default", async () => {
+    const contiv_networks = [
+      {
+        name: "default-net",
+        subnet: "{{ kube_pods_subnet }}",
+        gateway: "{{ kube_pods_subnet|ipaddr(1) }}",
+        pkt_tag: "10",
+      },
+      { name: "blue", subnet: "10.240.0.0/24", gateway: "10.240.0.1", tenant: "t1", encap: "VLAN", pkt_tag: 30 },
+      { name: "blue", subnet: "10.241.0.0/24", gateway: "10.241.0.1" },
+    ];
+    const vlan = { contiv_net_mode: "vlan", contiv_vlan_interface: "eno2", contiv_netmaster_loglevel: "INFO" };
+    const leaf = (n: number) => ({ contiv: { router_ip: `198.51.100.${n}/24`, neighbor: "198.51.100.1" } });
+    const shared = {
+      ...contiv,
+      ...vlan,
+      contiv_networks,
+      contiv_peer_with_uplink_leaf: true,
+      contiv_global_as: "65010",
+    };
+    const imported = await importCluster(old, shared, { m1: leaf(10), a1: leaf(21), a2: leaf(22) });
+    expect(objectsOf(imported)).toMatchObject({
+      "networks/default:default-net": { gateway: "10.233.64.1", encap: "vxlan" },
+      "networks/t1:blue": { subnet: "10.240.0.0/24", encap: "vlan", pktTag: 30 },
+      "networks/default:blue": { subnet: "10.241.0.0/24", encap: "vxlan" },
+      "Bgps/a1": { routerip: "198.51.100.21/24", as: "65010", "neighbor-as": "500" },
+    });
+    expect(imported.err).toContain("contiv_networks[0].gateway: is a template");
+  });
+
+  it("needs hosts", async () => {
+    expect((await importVars("contiv_fwd_mode: routing\n")).err).toContain("Contiv needs the hosts of kube-master");
+  });
+});
+
+describe("importing Multus", () => {
+  it("keeps the macvlan network, with addresses that are unique across nodes", async () => {
+    const range = {
+      macvlan_range_start: "10.56.0.100",
+      macvlan_range_end: "10.56.0.199",
+      macvlan_gateway: "10.56.0.1",
+    };
+    const vars = { macvlan_master: "eth2", macvlan_subnet: "10.56.0.0/24", ...range, multus_commit: "abc" };
+    const imported = await importCluster({ "kube-master": ["m1"], "kube-node": ["a1", "a2"] }, vars);
+    expect(Object.keys(configOf(imported))).toEqual(["multus"]);
+    expect(configOf(imported).multus?.attachments).toEqual({
+      "macvlan-networkobj": {
+        macvlan: { master: "eth2", mode: "vepa" },
+        ipam: {
+          whereabouts: {
+            range: "10.56.0.0/24",
+            rangeStart: "10.56.0.100",
+            rangeEnd: "10.56.0.199",
+            gateway: "10.56.0.1",
+          },
+          routes: [{ dst: "0.0.0.0/0" }],
+        },
+      },
+    });
+    expect(imported.err).toContain("multus_commit: no arg stands for it");
+  });
+
+  it("leaves Kubespray's Multus running, or installs it after the primary network", async () => {
+    const vars = { kube_network_plugin_multus: "yes", multus_namespace_isolation: true };
+    expect(configOf(await importCluster(current, vars)).multus).toMatchObject({ install: false });
+    expect(configOf(await importCluster(current, vars, {}, "--no-adopt")).multus).toMatchObject({
+      version: "4.2.2",
+      namespaceIsolation: true,
+    });
+    expect((await importCluster(current, vars, {}, "-f", "ts")).out).toMatch(
+      /const calico = new [^]*\{ dependsOn: \[calico\] \}\);\n$/,
+    );
+  });
+});
