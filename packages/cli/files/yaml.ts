@@ -7,6 +7,7 @@ import {
   type Node,
   parseDocument,
   type Scalar,
+  type YAMLError,
   type YAMLMap,
 } from "yaml";
 import { isRecord } from "../../core/records";
@@ -22,6 +23,10 @@ const maxDepth = 64;
 
 /** Ansible's tags, under the keys that `ansible-inventory` gives them in JSON. */
 const tagKeys: Record<string, string> = { "!vault": "__ansible_vault", "!unsafe": "__ansible_unsafe" };
+
+/** A scalar as text. Undefined for anything else. */
+export const textOf = (value: unknown): string | undefined =>
+  typeof value === "string" || typeof value === "number" || typeof value === "boolean" ? String(value) : undefined;
 
 /** A number such as 010, 1_000 or 1.10, about which parsers disagree. */
 export class UnclearNumber {
@@ -42,6 +47,16 @@ function scalarOf({ value, source = "", tag = "", type }: Scalar, { marksUnclear
     typeof value === "number" ? String(value) !== source : type === "PLAIN" && !tag && /^\d+(_\d+)+$/.test(source);
   if (!isUnclear) return value;
   return marksUnclearNumbers ? new UnclearNumber(source) : source;
+}
+
+function causeOf({ code, message, pos: [offset] }: YAMLError, text: string): string {
+  if (code === "MULTIPLE_DOCS") return "a second document starts here. Remove the ---.";
+  const [line = ""] = text.slice(text.lastIndexOf("\n", offset) + 1).split("\n", 1);
+  if (line.includes("\u00a0")) return "has a no-break space, as text from a web page may. Type a plain one.";
+  if (line.startsWith("```")) return "is a Markdown fence. Remove it.";
+  if (code === "MULTILINE_IMPLICIT_KEY") return "is not valid YAML: a key needs a colon and a space after it.";
+  // What follows in the library's message is the offending text.
+  return `is not valid YAML: ${message.split(/:? ["']|: /)[0] ?? ""}.`;
 }
 
 interface Anchor {
@@ -73,8 +88,7 @@ export class YamlFile {
     const { contents, errors } = parseDocument(text, parsing);
     const [error] = errors;
     if (error?.code === "RESOURCE_EXHAUSTION") throw this.tooDeep(error.pos[0]);
-    if (error?.code === "MULTIPLE_DOCS") this.malformed(error.pos[0], "a second document starts here. Remove the ---.");
-    else if (error) this.malformed(error.pos[0], `is not valid YAML: ${error.message.split(/:? ["']|: /)[0] ?? ""}.`);
+    if (error) this.malformed(error.pos[0], causeOf(error, text));
     this.value = this.read(contents, 0);
   }
 
@@ -158,7 +172,7 @@ export class YamlFile {
       if (isMap(pair.key) || isSeq(pair.key))
         this.malformed(offset, "this key is not text. Quote a value that starts with {{.");
       // A host called `true` or `null` keeps its name.
-      const name = isScalar(pair.key) ? (pair.key.source ?? "") : typeof key === "object" ? "" : String(key as string);
+      const name = isScalar(pair.key) ? (pair.key.source ?? "") : (textOf(key) ?? "");
       if (name === "<<") {
         for (const merged of [value].flat()) {
           if (!isRecord(merged)) this.malformed(offset, "<< takes a mapping, or a list of them. Check the anchor.");

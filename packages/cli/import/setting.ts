@@ -77,8 +77,10 @@ export class Setting<T = string> {
 export type Draft<Args> = Args extends readonly (infer Item)[]
   ? Setting<unknown> | readonly Draft<Item>[]
   : Args extends object
-    ? Setting<unknown> | { readonly [Key in keyof Args]?: Draft<Args[Key]> }
+    ? Setting<unknown> | DraftFields<Args>
     : Setting<unknown> | Args;
+
+export type DraftFields<Args> = { readonly [Key in keyof Args]?: Draft<Args[Key]> };
 
 /** An entry that is meant to be there with nothing in it. */
 export const empty = Object.freeze({});

@@ -1,6 +1,7 @@
 // Ansible lists variables with their templates unrendered. Plain references are followed here, and nothing is guessed.
 import { isRecord, lookUp } from "../../core/records";
 import type { Path } from "../../core/report";
+import { textOf } from "../files/yaml";
 import { InputError } from "../terminal";
 import type { Host, Vars } from "./inventory";
 
@@ -9,6 +10,8 @@ export class Unresolved extends Error {}
 
 export const isSecretName = (name: string): boolean =>
   /^vault_|pass(w|$|_)|secret|token|private_?key$|_key$|^key$/i.test(name);
+
+export const hasLogin = (url: string): boolean => /:\/\/[^/]*@|[?&][\w-]*(token|signature|key|sig)=/i.test(url);
 
 /** References can multiply like YAML's aliases. */
 const maxSteps = 20_000;
@@ -63,9 +66,8 @@ export class Resolver {
     if (whole !== undefined) return this.follow(whole, depth);
     let length = 0;
     return value.replace(reference, (_, expression: string) => {
-      const part = this.follow(expression, depth);
-      if (typeof part === "object") throw new Unresolved("is a template that only Ansible can render");
-      const text = String(part as string | number | boolean);
+      const text = textOf(this.follow(expression, depth));
+      if (text === undefined) throw new Unresolved("is a template that only Ansible can render");
       length += text.length;
       if (length > maxCharacters) throw tooLarge(path);
       return text;

@@ -1,5 +1,6 @@
-import { isRecord, lookUp } from "../../core/records";
+import { compareText, isRecord, lookUp } from "../../core/records";
 import { formatPath, listWords, type Path } from "../../core/report";
+import { textOf } from "../files/yaml";
 import type { Host, Vars } from "./inventory";
 import type { Journal, Origin } from "./journal";
 import { Setting } from "./setting";
@@ -66,9 +67,9 @@ export class Variables {
     );
   }
 
-  /** The keys of a mapping. */
+  /** The keys of a mapping, sorted. */
   keys(name: Name): string[] {
-    return this.stepsInto(pathOf(name), isRecord, "a mapping");
+    return this.stepsInto(pathOf(name), isRecord, "a mapping").sort(compareText);
   }
 
   /** The path of each item of a list. */
@@ -111,9 +112,10 @@ export class Variables {
     const texts = this.hosts.map((host) => {
       const value = this.resolve(host, path, onUnresolved);
       if (isEmpty(value)) return undefined;
-      if (typeof value !== "object") return String(value as string | number | boolean).trim();
-      this.journal.problems.add(this.originOf(path), "is a list or a mapping. Give a single value.");
-      return undefined;
+      const text = textOf(value)?.trim();
+      if (text === undefined)
+        this.journal.problems.add(this.originOf(path), "is a list or a mapping. Give a single value.");
+      return text;
     });
     const others = this.hosts.filter((_, position) => texts[position]?.toLowerCase() !== texts[0]?.toLowerCase());
     if (others.length > 0) {

@@ -53,6 +53,8 @@ describe.each([
     ['password: "\\qhunter2"', "is not valid YAML"],
     ["password: |hunter2", "is not valid YAML"],
     ["\tpassword: hunter2", "is not valid YAML"],
+    ["password:\u00a0hunter2\nb: 1", "has a no-break space"],
+    ["```", "is a Markdown fence"],
     ["password: *hunter2", "this alias has no finished anchor"],
     ["password: &a [hunter2, *a]", "this alias has no finished anchor"],
     ["password: {{ hunter2 }}", "this key is not text. Quote a value"],

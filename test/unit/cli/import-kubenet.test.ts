@@ -142,7 +142,7 @@ describe("templates and secrets", () => {
     const { status, err } = await importVars(`${roleVars}ansible_user: "{{ lookup('env', 'USER') }}"\n${vault}`);
     expect(status).toBe(0);
     expect(err).toContain(
-      "vars.yml:16: ansible_user of dione, helene and emc-stats: is a template that only Ansible can render.",
+      "vars.yml:16: ansible_user of dione, emc-stats and helene: is a template that only Ansible can render.",
     );
     expect(err).toContain("vars.yml:17: kubenet_psk: is a vault value");
     expect(err).not.toContain("6162");

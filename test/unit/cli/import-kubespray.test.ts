@@ -173,6 +173,17 @@ describe("importing Calico", () => {
     expect(imported.out).not.toContain("hunter2");
   });
 
+  it("carries a mirror of calicoctl, unless its URL holds a login", async () => {
+    const calicoctl_download_url = "{{ files_repo }}/v{{ calico_ctl_version }}/calicoctl-linux-{{ image_arch }}";
+    const from = (files_repo: string) => importCluster(current, { calicoctl_download_url, files_repo });
+    expect(calicoOf(await from("https://files.example.net")).spec.calicoctl.url).toBe(
+      "https://files.example.net/v{version}/calicoctl-linux-{arch}",
+    );
+    const { out, err } = await from("https://me:hunter2@files.example.net");
+    expect(err).toContain("calicoctl_download_url: holds a login");
+    expect(out + err).not.toContain("hunter2");
+  });
+
   it("lists what has no effect, has no arg or differs between nodes", async () => {
     const shared = { calico_veth_mtu: 1440, calico_apiserver_enabled: true, local_as: 1, calico_pool_blocksize: 25 };
     const imported = await importCluster(current, shared, {

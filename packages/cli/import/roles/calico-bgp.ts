@@ -3,7 +3,7 @@ import type { CalicoNodeArgs } from "../../../calico/args";
 import type { CalicoBgpArgs, CalicoPeerArgs } from "../../../calico/args-bgp";
 import type { Path } from "../../../core/report";
 import type { Host } from "../inventory";
-import type { Draft } from "../setting";
+import type { Draft, DraftFields } from "../setting";
 import type { Variables } from "../variables";
 import { asNumber, type Cluster, isIn } from "./kubespray";
 
@@ -67,7 +67,7 @@ function reflectorGroups(cluster: Cluster, reflectors: readonly Host[]): Peers {
 
 export function calicoRouting(cluster: Cluster): {
   bgp: Draft<CalicoBgpArgs>;
-  of: (host: Host) => Draft<CalicoNodeArgs>;
+  of: (host: Host) => DraftFields<CalicoNodeArgs>;
 } {
   const { vars, nodes } = cluster;
   const reflectors = nodes.filter((host) => isIn("reflector", host));
@@ -80,7 +80,7 @@ export function calicoRouting(cluster: Cluster): {
   const hasGroups = usesReflectors && Object.values(groupIds(leadVars)).every(({ isSet }) => isSet);
   const hasPeerings = reflectors.length > 0 || usesRouters || nodes.some(peersWithRouters);
 
-  const of = (host: Host): Draft<CalicoNodeArgs> => {
+  const of = (host: Host): DraftFields<CalicoNodeArgs> => {
     const own = cluster.varsOf(host);
     const isReflector = isIn("reflector", host);
     const clusterId = isReflector ? own.get("cluster_id") : undefined;

@@ -3,7 +3,7 @@ import { derivedFelixSettings } from "../../../calico/felix";
 import { felixFields } from "../../../calico/upstream/felix-fields";
 import { tidy } from "../../../core/tidy";
 import type { Setting } from "../setting";
-import { isSecretName } from "../templates";
+import { hasLogin, isSecretName } from "../templates";
 import type { Variables } from "../variables";
 
 type Settings = Record<string, Setting<unknown> | undefined>;
@@ -40,7 +40,7 @@ function extraEnvironment(vars: Variables): { felix: Settings; env: Settings } {
     const path = ["calico_node_extra_envs", name];
     const setting = isSecretName(name) ? undefined : vars.get(path);
     const field = fieldFor(name, setting?.value ?? "");
-    if (!setting || /:\/\/[^/]*@/.test(setting.value ?? ""))
+    if (!setting || hasLogin(setting.value ?? ""))
       vars.leaveOut(path, "may be a secret, which nodeAgent.env cannot keep.");
     else if (field) felix.set(field, setting);
     else if (/^FELIX_/i.test(name))

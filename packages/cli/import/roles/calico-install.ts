@@ -2,9 +2,9 @@
 import type { CalicoNetworkArgs } from "../../../calico/args";
 import type * as install from "../../../calico/args-install";
 import { joinHostPort } from "../../../core/addresses";
-import { looseHost } from "../inventory";
 import type { Draft, Setting } from "../setting";
-import { Variables } from "../variables";
+import { hasLogin } from "../templates";
+import type { Variables } from "../variables";
 import { felixOf } from "./calico-felix";
 import { type Cluster, isIn } from "./kubespray";
 
@@ -64,8 +64,7 @@ function etcdOf(cluster: Cluster): Draft<install.CalicoEtcdArgs> {
     const address = own.get("etcd_access_address").or(own.optional("access_ip"));
     return (address.isSet ? address : cluster.bestAddressOf(host)).map((text) => `https://${joinHostPort(text, 2379)}`);
   });
-  // The names of the files hold the node's, which is {node} to the component.
-  const anyNode = new Variables([looseHost("{node}", nodes[0]?.vars ?? context.inventory.vars)], context.journal);
+  const anyNode = cluster.varsWith();
   const folder = vars.get("etcd_cert_dir").value ?? `${vars.standard("etcd_config_dir").value ?? ""}/ssl`;
   const file = (variable: string, standard: string) =>
     anyNode
@@ -137,6 +136,14 @@ function imagesOf(cluster: Cluster, version: string): Draft<install.CalicoImages
   };
 }
 
+function calicoctlUrlOf(cluster: Cluster): Setting | undefined {
+  const placeholders = { calico_ctl_version: "{version}", calico_version: "{version}", image_arch: "{arch}" };
+  const url = cluster.varsWith(placeholders).optional("calicoctl_download_url");
+  if (!hasLogin(url.value ?? "")) return url;
+  url.leaveOut("holds a login, which calicoctl.url cannot keep secret.");
+  return undefined;
+}
+
 export function calicoInstallation(cluster: Cluster, { isOld, hasV6, version, backend }: Facts) {
   const { vars } = cluster;
   const usesEtcd = vars.get("calico_datastore").choice("kdd", "etcd").value === "etcd";
@@ -171,6 +178,6 @@ export function calicoInstallation(cluster: Cluster, { isOld, hasV6, version, ba
       env,
     },
     images: imagesOf(cluster, version),
-    calicoctl: { binDir: vars.get("bin_dir").unless("/usr/local/bin") },
+    calicoctl: { url: calicoctlUrlOf(cluster), binDir: vars.get("bin_dir").unless("/usr/local/bin") },
   } satisfies Draft<CalicoNetworkArgs>;
 }

@@ -2,7 +2,7 @@
 import type { ContivBgpArgs, ContivNetworkArgs, ContivSubnetArgs } from "../../../contiv/args";
 import { hostNetwork, podNetwork } from "../../../contiv/spec";
 import { InputError } from "../../terminal";
-import { type Draft, empty } from "../setting";
+import { type Draft, type DraftFields, empty } from "../setting";
 import { asNumber, type Cluster, isIn } from "./kubespray";
 import { loginsOf } from "./logins";
 
@@ -11,7 +11,7 @@ const builtIn = [podNetwork, hostNetwork];
 function networksOf(
   { vars, context }: Cluster,
   netMode: string,
-): Draft<Pick<ContivNetworkArgs, "networks" | "tenants">> {
+): DraftFields<Pick<ContivNetworkArgs, "networks" | "tenants">> {
   // The role makes a VXLAN network unless it is told otherwise, whatever the mode.
   const encapsulation = netMode === "vxlan" ? undefined : "vxlan";
   const networks = new Map<string, Draft<ContivSubnetArgs>>();

@@ -42,6 +42,12 @@ export class Cluster {
     return Variables.of(host, this.context.journal);
   }
 
+  /** The shared variables, with a component's placeholders for these names, and {node} for the host's. */
+  varsWith(placeholders: Record<string, string> = {}): Variables {
+    const vars = { ...(this.nodes[0]?.vars ?? this.context.inventory.vars), ...placeholders };
+    return new Variables([looseHost("{node}", vars)], this.context.journal);
+  }
+
   /** As in `kubectl get nodes`. */
   nameOf(host: Host): string {
     return (this.varsOf(host).get("kube_override_hostname").value ?? host.name).toLowerCase();

@@ -15,6 +15,12 @@ const settings = {
   ANSIBLE_VERBOSITY: "0",
 };
 
+/** Ansible refuses to start under a locale that is not UTF-8. */
+function locale(): NodeJS.ProcessEnv {
+  const { LC_ALL, LC_CTYPE, LANG } = process.env;
+  return /utf-?8/i.test([LC_ALL, LC_CTYPE, LANG].find(Boolean) ?? "") ? {} : { LC_ALL: "C.UTF-8" };
+}
+
 /** Ansible quotes the offending line, passwords and all. Only the place and the cause are passed on. */
 function explain(stderr: string, source: string): string {
   const text = stderr.replace(/\s+/g, " ");
@@ -22,7 +28,8 @@ function explain(stderr: string, source: string): string {
   if (/vault secrets|decryption failed/i.test(text)) {
     return `${source}: has files that Ansible Vault encrypts. Set ANSIBLE_VAULT_PASSWORD_FILE to their password's file.`;
   }
-  if (/locale/i.test(text)) return `${source}: Ansible needs a UTF-8 locale that is installed. Set LC_ALL=C.UTF-8.`;
+  if (/Ansible (requires|could not initialize) the .*locale/.test(text))
+    return `${source}: Ansible needs a UTF-8 locale that is installed. Set LC_ALL=C.UTF-8.`;
   const ini = / with '?ini'? plugin: (?:Failed to parse inventory: )?(\S+:\d+): ([^:]+?)(, got| ?[:'"[]| ERROR|$)/.exec(
     text,
   );
@@ -47,7 +54,7 @@ export async function listInventory(sources: [string, ...string[]], playbookDir:
     ...(playbookDir ? [`--playbook-dir=${playbookDir}`] : []),
   ];
   const child = spawn("ansible-inventory", args, {
-    env: { ...process.env, ...settings },
+    env: { ...process.env, ...locale(), ...settings },
     stdio: ["ignore", "pipe", "pipe"],
   });
   let refusal: InputError | undefined;
