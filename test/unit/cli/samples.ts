@@ -52,3 +52,34 @@ export const importVars = (text: string | Buffer, ...args: string[]) =>
   podnet(["import", "vars.yml", ...args], { "vars.yml": text });
 export const plan = (text: string | Buffer, ...args: string[]) =>
   podnet(["plan", "dev.yaml", ...args], { "dev.yaml": text });
+
+export const current = {
+  kube_control_plane: ["m1"],
+  kube_node: ["a1", "a2"],
+  etcd: ["m1"],
+  k8s_cluster: ["m1", "a1", "a2"],
+};
+export const old = {
+  "kube-master": ["m1"],
+  "kube-node": ["a1", "a2"],
+  "k8s-cluster": ["m1", "a1", "a2"],
+  "calico-rr": [],
+};
+const addresses: Record<string, Vars> = {
+  m1: { ip: "192.0.2.10" },
+  a1: { ip: "192.0.2.21" },
+  a2: { ip: "192.0.2.22" },
+};
+
+/** Imports three nodes under the current or the old names of Kubespray's groups. */
+export function importCluster(
+  groups: Record<string, string[]>,
+  shared: Vars,
+  own: Record<string, Vars> = {},
+  ...args: string[]
+) {
+  const hosts = Object.keys({ ...addresses, ...own }).map(
+    (name) => [name, { ...addresses[name], ...own[name] }] as const,
+  );
+  return importListing(listing(groups, shared, Object.fromEntries(hosts)), ...args);
+}
