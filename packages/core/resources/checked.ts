@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { sortedEntries } from "../records";
@@ -6,8 +7,10 @@ import { describeIssue, isPending } from "../shape";
 import { type Summary, summaryVersion } from "../summary";
 
 /** An error that Pulumi prints as plain text, on the resource that it is about. */
-export const plainError = (text: string, resource: pulumi.Resource): Error =>
-  new pulumi.ResourceError(text, resource, true);
+export function plainError(text: string, resource: pulumi.Resource): Error {
+  // The SDK inspects an error before it prints it. With many resources waiting on this one, that would take minutes.
+  return Object.assign(new pulumi.ResourceError(text, resource, true), { [inspect.custom]: () => text });
+}
 
 /** What a component passes to `super()`. Raw args would carry credentials into the state in clear. */
 export function summarize<Spec>(
