@@ -16,6 +16,7 @@ export interface ImageSpec {
   cmd?: string[];
   env?: Record<string, string>;
   workingDir?: string;
+  user?: string;
 }
 
 /** On every node. It sleeps unless given a command, and serves as the pause image too. */
@@ -47,6 +48,7 @@ export async function packImage(spec: ImageSpec): Promise<Buffer> {
         Entrypoint: spec.entrypoint,
         Cmd: spec.cmd,
         WorkingDir: spec.workingDir,
+        User: spec.user,
       },
       rootfs: { type: "layers", diff_ids: digests },
     };
