@@ -134,7 +134,7 @@ export interface KubenetMeshArgs {
    */
   readonly masquerade?: boolean;
   /**
-   * Adds a preshared key to every tunnel. It comes from @pulumi/random, and is a secret in the state.
+   * Adds a preshared key to every tunnel. It comes from `@pulumi/random`, and is a secret in the state.
    * @default false
    */
   readonly usePresharedKey?: boolean;

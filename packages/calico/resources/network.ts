@@ -30,11 +30,7 @@ export interface CalicoPoolOutputs {
  * Installs Calico on a cluster, and manages its pools, BGP and Felix settings.
  *
  * @example
- * new CalicoNetwork(
- *   "calico",
- *   { version: "3.32.1", podCidr: "10.233.64.0/18", serviceCidr: "10.233.0.0/18" },
- *   { providers: [cluster] },
- * );
+ * new CalicoNetwork("calico", { version: "3.32.1", podCidr: "10.233.64.0/18", serviceCidr: "10.233.0.0/18" });
  */
 export class CalicoNetwork extends pulumi.ComponentResource {
   /** @internal */
