@@ -1,0 +1,48 @@
+import path from "node:path";
+import { expect, it, onTestFinished } from "vitest";
+import { repoPath } from "../../support/paths";
+import { tryRun } from "../../support/run";
+import { secret, TestStack } from "../../support/stack";
+import { baseArgs } from "../../support/summaries";
+
+it("podnet diff puts real previews into words", async () => {
+  const stack = await TestStack.create();
+  onTestFinished(() => stack.dispose());
+
+  // Nothing is dialled: the nodes are offline, and Kubernetes objects go to files.
+  const node = (index: number, more?: object) => ({ index, host: `192.0.2.${index}`, offline: true, ...more });
+  const configure = (nodes: object, multus: object) =>
+    stack.configure({
+      "kubernetes:renderYamlToDirectory": path.join(stack.dir, "objects"),
+      mesh: { podCidr: "172.18.0.0/16", ssh: { password: secret("hunter2") }, nodes },
+      multus: { ...baseArgs.multus, ...multus },
+    });
+  async function diff(...options: string[]) {
+    const { stdout: input } = await stack.pulumi(["preview", "--json"]);
+    return tryRun(process.execPath, [repoPath("dist", "cli", "main.js"), "diff", ...options], { input });
+  }
+
+  await configure({ a: node(1), b: node(2) }, {}).up();
+  expect(await diff("--fail-on", "any")).toMatchObject({ code: 0, output: "The network does not change.\n" });
+
+  configure({ a: node(1, { endpoint: "a.example" }), x: node(2), c: node(3) }, { version: "4.3.1", attachments: {} });
+  const { code, output } = await diff("--fail-on", "disruptive");
+  expect(code).toBe(2);
+  expect(output.split("\n")).toEqual(
+    expect.arrayContaining([
+      'KubenetMesh "mesh"',
+      "! Node a: endpoint is set to a.example.",
+      "~ Node b is renamed to x.",
+      "+ Node c is added (index 3).",
+      'MultusAttachments "multus"',
+      "! Attachment storage is removed (namespace default).",
+      "~ version changes from 4.3.0 to 4.3.1.",
+      '~ DaemonSet "multus/multus" restarts its pods.',
+    ]),
+  );
+  expect(output).toContain("; 2 may interrupt traffic.");
+  expect(output).not.toContain("hunter2");
+
+  configure({ a: node(0) }, {});
+  expect(await diff()).toMatchObject({ code: 1, stderr: expect.stringContaining("a preview that failed") as string });
+});
