@@ -28,7 +28,9 @@ describe("a preview of a mesh", () => {
       "KubenetMesh$random:index/randomBytes:RandomBytes::mesh/preshared-key",
       "KubenetMesh::mesh",
     ]);
-    expect(text).not.toMatch(/from-config|in-clear/);
+    expect(text).not.toContain("from-config");
+    // Pulumi itself echoes config that is not marked secret.
+    expect(JSON.stringify(steps)).not.toContain("in-clear");
   });
 
   it("fails once, with every problem, no stack trace and no child", async () => {
