@@ -22,13 +22,14 @@ describe.skipIf(skipped("firewalls and network managers", linuxRoot))("beside ot
   });
   afterAll(() => mesh.dispose());
 
-  it("ufw and firewalld stop `up`, and the commands in the error let it through", async () => {
+  it("ufw, firewalld and DHCP on a zone NIC stop `up`, and the commands in the error let it through", async () => {
     const output = await mesh.configured.upFailure({ args: ["--continue-on-error"] });
     for (const name of ["ufw", "firewalld"]) {
       const commands = new RegExp(`${name} would block the mesh. Run: (.*)`).exec(output)?.[1];
       expect(commands, output).toContain("51820/udp");
       await mesh.host(name).run(commands ?? "");
     }
+    await mesh.host("nm").run(/finds no DHCP on eno2.* Run: (.*)/.exec(output)?.[1] ?? "false");
     await mesh.up();
     expect(await mesh.brokenPairs()).toEqual([]);
 
@@ -53,6 +54,7 @@ describe.skipIf(skipped("firewalls and network managers", linuxRoot))("beside ot
     expect(await mesh.host("nm").run("nmcli -t -f DEVICE,STATE device")).toMatch(
       /kube-br0:unmanaged[^]*kube-wg0:unmanaged/,
     );
+    expect(await mesh.host("nm").run("nmcli -g GENERAL.STATE device show eno2")).not.toContain("connecting");
     expect(await mesh.host("networkd").run("ip -4 address show eno2")).toContain("10.77.0.4/24");
   });
 });

@@ -31,6 +31,17 @@ check_mtu() {
     refuse "$1 has an MTU of $link_mtu, too small for the mesh's $mtu. Set mtu to $((link_mtu - $3)) or less."
 }
 
+# NetworkManager tries DHCP on any NIC that it knows nothing of, and wipes the NIC at every timeout.
+check_dhcp_attempts() {
+  [ -d /run/NetworkManager ] && systemctl -q is-active NetworkManager || return 0
+  [ -z "$(ip -4 -o address show dev "$1" dynamic)" ] || return 0
+  for profile in $(nmcli -g UUID connection); do
+    settings=$(nmcli -g connection.interface-name,connection.autoconnect,ipv4.method connection show "$profile") || continue
+    [ "$settings" != "$1${nl}yes${nl}auto" ] ||
+      refuse "NetworkManager finds no DHCP on $1, and wipes it at every try. Run: nmcli connection modify $profile autoconnect no; nmcli connection down $profile"
+  done
+}
+
 check_links() {
   if $has_tunnels && [ -n "$default_nic" ]; then
     case $default_address in *:*) check_mtu "$default_nic" 80 80 ;; *) check_mtu "$default_nic" 60 80 ;; esac
@@ -43,6 +54,7 @@ check_links() {
       refuse "$nic is a port of a bridge or a bond. Name that in the zone instead."
     else
       check_mtu "$nic" 0 0
+      check_dhcp_attempts "$nic"
     fi
   done
   if [ -e "/sys/class/net/$bridge" ] && [ ! -f "$role_unit" ] && ! holds "/sys/class/net/$bridge/ifalias" kubenet; then
