@@ -51,15 +51,33 @@ export const pathOf = (issue: Issue): Path =>
 export const valueAt = (root: unknown, path: Path): unknown =>
   path.reduce<unknown>((value, step) => (value as Record<string, unknown> | null | undefined)?.[step], root);
 
-/** A copy with one value replaced, or left out if the new one is undefined. */
-export function withValueAt(root: unknown, [step, ...rest]: Path, value: unknown): unknown {
-  if (step === undefined) return value;
-  const child = withValueAt(valueAt(root, [step]), rest, value);
-  if (Array.isArray(root)) return root.map((item: unknown, position) => (position === step ? child : item));
+/** A new value for a path. Undefined leaves the key out. */
+export type Change = readonly [path: Path, value: unknown];
+
+/** A copy with the changes made. Each object is copied once, however many of its values change. */
+export function withValuesAt(root: unknown, changes: readonly Change[]): unknown {
+  const byStep = new Map<string, Change[]>();
+  for (const [[step, ...rest], value] of changes) {
+    if (step === undefined) return value;
+    const inner = byStep.get(String(step)) ?? [];
+    inner.push([rest, value]);
+    byStep.set(String(step), inner);
+  }
+  if (byStep.size === 0) return root;
+  if (Array.isArray(root)) {
+    return root.map((item: unknown, position) => withValuesAt(item, byStep.get(String(position)) ?? []));
+  }
   if (!isRecord(root)) return root;
-  const { [step]: replaced, ...others } = root;
-  return child === undefined ? others : { ...root, [step]: child };
+  const entries = new Map(Object.entries(root));
+  for (const [key, inner] of byStep) {
+    const child = withValuesAt(entries.get(key), inner);
+    if (child === undefined) entries.delete(key);
+    else entries.set(key, child);
+  }
+  return Object.fromEntries(entries);
 }
+
+export const withValueAt = (root: unknown, path: Path, value: unknown): unknown => withValuesAt(root, [[path, value]]);
 
 function show(value: unknown, path: Path, isSecret: boolean): string {
   if (Array.isArray(value)) return "a list";
@@ -119,14 +137,15 @@ export function checkShape<Args>(schema: z.ZodType, args: Args, report: Report):
 
   let usable: unknown = args;
   while (issues.some(isUnusable)) {
-    const before = usable;
+    const drops: Change[] = [];
     for (const path of issues.filter(isUnusable).map(pathOf)) {
       // A value that is required takes what holds it along.
-      const dropped = valueAt(before, path) === undefined ? path.slice(0, -1) : path;
+      const dropped = valueAt(usable, path) === undefined ? path.slice(0, -1) : path;
       if (dropped.length === 0) return undefined;
       report.markMalformed(dropped);
-      usable = withValueAt(usable, dropped, undefined);
+      drops.push([dropped, undefined]);
     }
+    usable = withValuesAt(usable, drops);
     issues = schema.safeParse(usable).error?.issues ?? [];
   }
   return usable as Args;

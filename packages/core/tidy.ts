@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { pathOf, valueAt, withValueAt } from "./shape";
+import { type Change, pathOf, valueAt, withValuesAt } from "./shape";
 
 function meaningOf(value: unknown, expected: string): unknown {
   // A fraction has lost its spelling: 3.30 arrives as 3.3.
@@ -16,7 +16,7 @@ function meaningOf(value: unknown, expected: string): unknown {
  * keys left empty. What has no clear meaning stays as it is, for the check to report.
  */
 export function tidy(schema: z.ZodType, written: unknown): unknown {
-  let args = written;
+  const changes: Change[] = [];
   for (const issue of schema.safeParse(written).error?.issues ?? []) {
     const path = pathOf(issue);
     const value = valueAt(written, path);
@@ -29,7 +29,7 @@ export function tidy(schema: z.ZodType, written: unknown): unknown {
     } else if (issue.code === "invalid_value" && typeof value === "string") {
       meant = issue.values.find((choice) => String(choice).toLowerCase() === value.toLowerCase()) ?? value;
     }
-    if (meant !== value) args = withValueAt(args, path, meant);
+    if (meant !== value) changes.push([path, meant]);
   }
-  return args;
+  return withValuesAt(written, changes);
 }

@@ -102,6 +102,14 @@ describe("limits and listings", () => {
     expect((await plan(text + nodes.join(""))).out).toMatch(/^n999 +1000 +10\.15\.160\.0\/22/m);
   });
 
+  it("counts thousands of problems, and shows the first hundred", async () => {
+    const nodes = Array.from({ length: 3000 }, (_, n) => `      n${n}: { asNumber: x, offline: "no" }\n`).join("");
+    const { err } = await plan(
+      `config:\n  calico:\n    version: 3.32.1\n    podCidr: 10.0.0.0/8\n    nodes:\n${nodes}`,
+    );
+    expect(err.split("\n").slice(100)).toEqual(["Found 3000 problems, of which these are the first 100.", ""]);
+  });
+
   it("refuses templates that multiply", async () => {
     const levels = Array.from({ length: 20 }, (_, n) => `l${n + 1}: "${`{{ l${n} }}`.repeat(9)}"`).join("\n");
     for (const leaf of ['""', "lol"]) {
