@@ -48,8 +48,14 @@ export function prepareHosts({ name, parent, spec, nodes, members, paths }: Setu
 
 /** Installs each member's certificates and settings. etcd takes one change of members at a time, hence the chain. */
 export function configureEtcd(setup: Setup, { founded }: PreparedHosts, credentials: Credentials): pulumi.Resource[] {
-  const { spec, members, paths } = setup;
+  const { name, parent, spec, paths } = setup;
   const { authority, apiProxy } = credentials;
+  // If a join fails halfway and is then reverted, the old members must still look for what it left.
+  const members = new Hub(
+    `${name}/members`,
+    setup.members.apply((list) => list.join(" ")),
+    { parent },
+  );
   const steps: pulumi.Resource[] = [];
   for (const { host, address } of setup.controlPlaneNodes) {
     const installed = host.step("credentials", {
@@ -69,7 +75,8 @@ export function configureEtcd(setup: Setup, { founded }: PreparedHosts, credenti
       ...paths,
       address,
       founded,
-      members: members.apply((list) => list.join(" ")),
+      members: members.text,
+      attempt: members.attempt,
       client_port: spec.ports.etcdClient,
       peer_port: spec.ports.etcdPeer,
     };
