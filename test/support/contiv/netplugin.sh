@@ -5,7 +5,7 @@ set -eu
 grep -q K8S_API_SERVER /var/contiv/config/contiv.json
 trap exit TERM
 if [ "$CONTIV_ROLE" = netplugin ]; then
-  until wget -qO- -T 5 --post-data "value={\"Hostname\":\"$CONTIV_NETPLUGIN_HOST\"}" \
+  until timeout 5 wget -qO- --post-data "value={\"Hostname\":\"$CONTIV_NETPLUGIN_HOST\"}" \
     "$CONTIV_NETPLUGIN_ETCD_ENDPOINTS/v2/keys/contiv.io/service/netplugin"; do
     sleep 1
   done
