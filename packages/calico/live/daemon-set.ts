@@ -5,6 +5,7 @@ import { tunnelOverhead } from "../mtu";
 import type { CalicoSpec } from "../spec";
 import { felixFields } from "../upstream/felix-fields";
 import { initContainers, nodeName, nodeVariables } from "../workloads/node";
+import { emptiedValue } from "../workloads/wiring";
 import { isTakenOver, type LiveObject } from "./objects";
 
 interface Variable {
@@ -141,7 +142,7 @@ export function checkAdoptedDaemonSet(live: LiveDaemonSet, spec: CalicoSpec, rep
       const cure = `Move it into the args, and run \`kubectl -n ${spec.namespace} set env daemonset/${nodeName} ${name}-\`.`;
       report.problem(["adopt"], `the live calico-node sets ${name} in a way that a patch cannot undo. ${cure}`);
     } else if (wouldWin(name)) {
-      if (value && (isFirst || !own)) checkFelixVariable(variable, spec, report);
+      if (value && value !== emptiedValue && (isFirst || !own)) checkFelixVariable(variable, spec, report);
       if (!own) emptied.push(name);
     }
   }

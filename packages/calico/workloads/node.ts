@@ -142,7 +142,7 @@ function probe(spec: CalicoSpec, state: "live" | "ready") {
   return { exec: { command }, periodSeconds: 10, timeoutSeconds: 10 };
 }
 
-/** @param emptied Variables that an earlier installer left, and that a patch cannot remove. Calico skips empty ones. */
+/** @param emptied The variables that an adopted calico-node must lose. */
 export function nodeDaemonSet(
   spec: CalicoSpec,
   wiring: wire.Wiring,
@@ -159,7 +159,7 @@ export function nodeDaemonSet(
   const container: pods.Container = {
     name: nodeName,
     image: spec.images.node,
-    env: [...nodeVariables(spec, wiring), ...emptied.map((name) => ({ name, value: "" }))],
+    env: [...nodeVariables(spec, wiring), ...wire.emptyVariables(emptied)],
     resources: { requests, ...(Object.keys(limits).length > 0 && { limits }) },
     lifecycle: { preStop: { exec: { command: ["/bin/calico-node", "-shutdown"] } } },
     livenessProbe: { ...probe(spec, "live"), initialDelaySeconds: 10, failureThreshold: 6 },

@@ -22,29 +22,32 @@ export function typhaDeployment(
 ): types.input.apps.v1.DeploymentSpec {
   const { mounts, ca, cert, key } = wire.typhaIdentity(spec, wiring, "server");
   const probe = (path: string) => ({ httpGet: { host: "localhost", port: 9098, path }, timeoutSeconds: 10 });
+  const tls = {
+    TYPHA_CAFILE: ca,
+    TYPHA_SERVERCERTFILE: cert,
+    TYPHA_SERVERKEYFILE: key,
+    TYPHA_CLIENTCN: typha.tls?.clientName,
+  };
+  const variables = env({
+    TYPHA_DATASTORETYPE: "kubernetes",
+    TYPHA_CONNECTIONREBALANCINGMODE: "kubernetes",
+    TYPHA_K8SNAMESPACE: spec.namespace,
+    TYPHA_HEALTHENABLED: true,
+    TYPHA_LOGSEVERITYSCREEN: "info",
+    TYPHA_LOGFILEPATH: "none",
+    TYPHA_LOGSEVERITYSYS: "none",
+    TYPHA_SHUTDOWNTIMEOUTSECS: shutdownSeconds,
+    TYPHA_PROMETHEUSMETRICSENABLED: spec.metrics,
+    TYPHA_PROMETHEUSMETRICSPORT: typha.metricsPort,
+    ...tls,
+    USE_POD_CIDR: spec.ipam?.hostLocal ? true : undefined,
+    ...wire.apiServerVariables(spec, wiring),
+  });
   const container = {
     name: typhaName,
     image: spec.images.typha,
     ports: [{ name: typhaName, containerPort: port, protocol: "TCP" }],
-    env: env({
-      TYPHA_DATASTORETYPE: "kubernetes",
-      TYPHA_CONNECTIONREBALANCINGMODE: "kubernetes",
-      TYPHA_K8SNAMESPACE: spec.namespace,
-      TYPHA_HEALTHENABLED: true,
-      TYPHA_LOGSEVERITYSCREEN: "info",
-      TYPHA_LOGFILEPATH: "none",
-      TYPHA_LOGSEVERITYSYS: "none",
-      TYPHA_SHUTDOWNTIMEOUTSECS: shutdownSeconds,
-      TYPHA_PROMETHEUSMETRICSENABLED: spec.metrics,
-      TYPHA_PROMETHEUSMETRICSPORT: typha.metricsPort,
-      // Stated even when empty, which Typha skips, so that an earlier installer's values cannot stay.
-      TYPHA_CAFILE: ca ?? "",
-      TYPHA_SERVERCERTFILE: cert ?? "",
-      TYPHA_SERVERKEYFILE: key ?? "",
-      TYPHA_CLIENTCN: typha.tls?.clientName ?? "",
-      USE_POD_CIDR: spec.ipam?.hostLocal ? true : undefined,
-      ...wire.apiServerVariables(spec, wiring),
-    }),
+    env: [...variables, ...wire.emptyVariables(spec.adopt && !typha.tls ? Object.keys(tls) : [])],
     livenessProbe: { ...probe("/liveness"), initialDelaySeconds: 30, periodSeconds: 30 },
     readinessProbe: { ...probe("/readiness"), periodSeconds: 10 },
     securityContext: { runAsNonRoot: true, allowPrivilegeEscalation: false },

@@ -1,5 +1,12 @@
 import type { Input } from "@pulumi/pulumi";
-import { type EnvValue, type HostMount, hostMount, type PodSpec, secretMount } from "../../core/kubernetes/pods";
+import {
+  type EnvValue,
+  type EnvVar,
+  type HostMount,
+  hostMount,
+  type PodSpec,
+  secretMount,
+} from "../../core/kubernetes/pods";
 import type { CalicoSpec } from "../spec";
 
 /** What the pods need from other resources. ConfigMaps and Secrets get a new name with new data, which rolls them. */
@@ -61,6 +68,15 @@ export const apiServerVariables = (spec: CalicoSpec, wiring: Wiring): Record<str
 
 export const pullSecretsOf = ({ pullSecrets }: CalicoSpec): Partial<PodSpec> =>
   pullSecrets.length > 0 ? { imagePullSecrets: pullSecrets.map((name) => ({ name })) } : {};
+
+const nothing = "NOTHING";
+
+/** Kubernetes expands this to "". The provider drops a plain "" from a patch, and the old value would stay. */
+export const emptiedValue = `$(${nothing})`;
+
+/** For variables that an earlier installer left, and that a patch cannot remove. Calico skips empty ones. */
+export const emptyVariables = (names: readonly string[]): EnvVar[] =>
+  names.length === 0 ? [] : [{ name: nothing }, ...names.map((name) => ({ name, value: emptiedValue }))];
 
 export const seccomp = { seccompProfile: { type: "RuntimeDefault" } };
 

@@ -68,10 +68,12 @@ export class Site {
     return new Site(lab, await Cluster.create(lab, ranges));
   }
 
-  async addStack(source?: string): Promise<TestStack> {
+  async addStack(): Promise<TestStack> {
     const { lab, cluster } = this;
     const plugins = ["command", "kubernetes"] as const;
-    const stack = await TestStack.create({ namespace: lab.namespace, kubeconfig: cluster.kubeconfig, plugins, source });
+    // Upstream's CRDs make megabytes of state, which would otherwise be rewritten at every step.
+    const env = { PULUMI_SKIP_CHECKPOINTS: "true" };
+    const stack = await TestStack.create({ namespace: lab.namespace, kubeconfig: cluster.kubeconfig, plugins, env });
     this.stacks.push(stack);
     return stack;
   }
@@ -93,10 +95,14 @@ export class Site {
     return this.cluster.get("daemonset", "calico-node", system);
   }
 
-  /** The plain values of calico-node's variables. */
+  /** The plain values of calico-node's variables, with references to earlier ones expanded as a kubelet does. */
   async agentEnv(): Promise<Record<string, string | undefined>> {
     const [container] = (await this.agent()).spec.template.spec.containers;
-    return Object.fromEntries((container?.env ?? []).map(({ name, value }) => [name, value]));
+    const known: Record<string, string | undefined> = {};
+    for (const { name, value = "" } of (container?.env ?? []) as { name: string; value?: string }[]) {
+      known[name] = value.replace(/\$\((\w+)\)/g, (reference, other: string) => known[other] ?? reference);
+    }
+    return known;
   }
 
   /** What the installer on each node is handed. */
