@@ -14,12 +14,12 @@ const namespace = "kube-system";
 const everywhere = ["contiv-netplugin", "contiv-ovs"];
 const onMasters = ["contiv-api-proxy", "contiv-etcd", "contiv-netmaster", ...everywhere];
 
-const red = {
+const objects = {
   tenants: { red: {} },
-  networks: { blue: { tenant: "red", subnet: "10.240.0.0/24" } },
-  endpointGroups: { web: { network: "blue" } },
+  networks: { blue: { subnet: "10.240.0.0/24" }, pink: { tenant: "red", subnet: "10.241.0.0/24" } },
+  endpointGroups: { web: { network: "blue" }, db: { network: "pink" } },
 };
-const movedRed = { ...red, networks: { blue: { tenant: "red", subnet: "10.250.0.0/24" } } };
+const movedBlue = { subnet: "10.250.0.0/24" };
 
 describe.skipIf(skipped("ContivNetwork's life", linuxRoot))("ContivNetwork's life", () => {
   const fakes = new Fakes();
@@ -70,7 +70,7 @@ describe.skipIf(skipped("ContivNetwork's life", linuxRoot))("ContivNetwork's lif
   });
 
   test("up creates the role's objects, and a second preview is empty and shows no secret", async () => {
-    await configure(red).up();
+    await configure(objects).up();
     await eventually(async () => expect(await appsOn("m1")).toEqual(onMasters));
     expect(await cluster.exists("configmap", "contiv-config", { namespace })).toBe(true);
     expect(await host.readFile("/var/contiv/auth_proxy_key.pem")).toBe(tls.key);
@@ -101,7 +101,7 @@ describe.skipIf(skipped("ContivNetwork's life", linuxRoot))("ContivNetwork's lif
     expect(await generations()).toBe(before);
 
     const { changes } = await configure({
-      ...red,
+      ...objects,
       nodes: { m1: master(host.address), w1: { host: "192.0.2.21" } },
     }).preview();
     expect(changes).toEqual([
@@ -112,24 +112,26 @@ describe.skipIf(skipped("ContivNetwork's life", linuxRoot))("ContivNetwork's lif
     ]);
   });
 
-  test("a network in use is explained and left whole; once free, it is replaced", async () => {
-    const detach = await attachPod(host, "shop-0", "red:blue");
+  test("a network in use is explained and left whole", async () => {
+    const detach = await attachPod(host, "shop-0", "default:blue");
     fakes.netmaster.changes.length = 0;
-    expect(await configure(movedRed).upFailure()).toMatch(/networks\/red:blue is in use.*shop-0/);
+    const output = await configure({ ...objects, networks: { ...objects.networks, blue: movedBlue } }).upFailure();
+    expect(output).toMatch(/networks\/default:blue is in use.*shop-0/);
     expect(fakes.netmaster.changes).toEqual([]);
-
     await detach();
-    await stack.up();
-    expect(await askNetmaster(host, "/api/v1/networks/red:blue/")).toMatchObject({ subnet: "10.250.0.0/24" });
-    expect(await askNetmaster(host, "/api/v1/endpointGroups/red:web/")).toMatchObject({ networkName: "blue" });
   });
 
-  test("removed objects go in order, and a new setting rolls only the pods that read it", async () => {
-    fakes.netmaster.changes.length = 0;
-    await configure({ logLevels: { netmaster: "debug" } }).up();
+  test("a free network is replaced, removed objects go in order, and a setting rolls only its pods", async () => {
+    const changed = { networks: { blue: movedBlue }, endpointGroups: { web: objects.endpointGroups.web } };
+    await configure({ ...changed, logLevels: { netmaster: "debug" } }).up();
+    expect(await askNetmaster(host, "/api/v1/networks/default:blue/")).toMatchObject(movedBlue);
     expect(fakes.netmaster.changes).toEqual([
-      "DELETE endpointGroups/red:web",
-      "DELETE networks/red:blue",
+      "DELETE endpointGroups/default:web",
+      "DELETE networks/default:blue",
+      "POST networks/default:blue",
+      "POST endpointGroups/default:web",
+      "DELETE endpointGroups/red:db",
+      "DELETE networks/red:pink",
       "DELETE tenants/red",
     ]);
     const rolled = await cluster.kubectl([
