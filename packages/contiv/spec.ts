@@ -138,7 +138,7 @@ export function specOf(args: ContivNetworkArgs): ContivSpec {
   const networks = networksOf(args);
   const { asNumber = 65002, neighborAsNumber = 500, neighbors } = args.bgp ?? {};
   const etcd = withDefaults(
-    { configDir: "/etc/contiv/etcd", dataDir: "/var/lib/etcd/contiv-data", deleteData: false as boolean },
+    { configDir: "/etc/contiv/etcd", dataDir: "/var/lib/etcd/contiv-data", deleteData: false },
     args.etcd,
   );
   return withoutUndefined<ContivSpec>({

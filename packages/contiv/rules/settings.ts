@@ -12,7 +12,7 @@ function isBefore(version: string, major: number, minor: number): boolean | unde
 }
 
 export function checkEndOfLife({ acceptEndOfLife }: ContivNetworkArgs, spec: ContivSpec, report: Report): void {
-  if (acceptEndOfLife !== true && report.isSound("acceptEndOfLife")) {
+  if (!acceptEndOfLife && report.isSound("acceptEndOfLife")) {
     report.problem(
       ["acceptEndOfLife"],
       "must be true. Contiv was last released in 2018 and gets no security fixes. Set it, or use CalicoNetwork.",
