@@ -2,6 +2,7 @@
 import { cp, mkdir, mkdtemp, readFile, writeFile } from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
+import { entryOf, mapRecord } from "../../packages/core/records";
 import { repoPath } from "./paths";
 import { run, which } from "./run";
 
@@ -10,17 +11,17 @@ interface Manifest {
   devDependencies: Record<string, string>;
 }
 
-/** The versions that the checkout is tested with, or with PODNET_PEERS=oldest the lowest that the package accepts. */
-async function peerVersions(): Promise<Record<string, string>> {
-  const { peerDependencies, devDependencies } = JSON.parse(
-    await readFile(repoPath("package.json"), "utf8"),
-  ) as Manifest;
-  const version = (name: string) =>
-    (process.env.PODNET_PEERS === "oldest" ? peerDependencies[name]?.slice(1) : undefined) ??
-    devDependencies[name] ??
-    "";
-  const names = [...Object.keys(peerDependencies), "typescript", "@types/node"];
-  return Object.fromEntries(names.map((name) => [name, version(name)]));
+/** The versions that the checkout is tested with, or an end of the accepted ranges: PODNET_PEERS=oldest or newest. */
+async function peerVersions(): Promise<Record<string, string | undefined>> {
+  const manifest = JSON.parse(await readFile(repoPath("package.json"), "utf8")) as Manifest;
+  const { peerDependencies: ranges, devDependencies: usual } = manifest;
+  const choices = {
+    usual: mapRecord(ranges, (_, name) => usual[name]),
+    oldest: mapRecord(ranges, (range) => range.replace("^", "")),
+    newest: ranges,
+  };
+  const peers = entryOf(choices, process.env.PODNET_PEERS ?? "usual");
+  return { ...peers, typescript: usual.typescript, "@types/node": usual["@types/node"] };
 }
 
 /** npm, kept from all but the registry: install scripts find no Pulumi to download plugins with, and no C headers. */
