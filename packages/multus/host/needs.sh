@@ -58,7 +58,7 @@ test_master() {
     lacks "needs the NIC $subject, which is a port of ${upper##*/}. Make ${upper##*/} the master."
   else
     # A missing VLAN link is reported once, as such.
-    [ -d "$net/$subject" ] || case $needs in *"vlan $subject "*) return ;; esac
+    [ -d "$net/$subject" ] || case $needs in *"vlan $subject "*) return 0 ;; esac
     test_nic "$subject"
   fi
 }
