@@ -7,7 +7,7 @@ import { effective, placementsOf } from "./attachment";
 import { checkAttachment } from "./rules/attachment";
 import { checkNics } from "./rules/nics";
 import { checkOverlaps, checkReserved } from "./rules/overlaps";
-import { checkPodNetworks, nodesWithAll } from "./rules/pod-networks";
+import { checkDefaultRouteWorks, checkPodNetworks, nodesWithAll } from "./rules/pod-networks";
 import { quoted, Scope } from "./rules/scope";
 import { multusShape } from "./shape";
 import { attachmentsOf, type MultusSpec, specOf, testPodOf } from "./spec";
@@ -36,8 +36,8 @@ function checkInstall(args: MultusAttachmentsArgs, scope: Scope): void {
     scope
       .at("flavor")
       .warn(
-        "thick Multus 4.2.1 to 4.3.0 drops the options of a primary .conflist when a pod is deleted, so Calico never " +
-          'frees its addresses. Use "thin".',
+        "thick Multus 4.2.1 to 4.3.0 drops the options of a primary .conflist when a pod is deleted, so a network " +
+          'such as Calico or KubenetMesh never frees its addresses. Use "thin".',
       );
   }
   if (args.globalNamespaces && (args.namespaceIsolation === false || scope.lacks(args, "namespaceIsolation"))) {
@@ -70,6 +70,7 @@ function checkTestPod(args: MultusAttachmentsArgs, scope: Scope): void {
   if (!testPod) return;
   const attachments = attachmentsOf(args);
   checkPodNetworks(testPod.networks, attachments, scope.at("networks"));
+  checkDefaultRouteWorks(testPod.networks, args.version, scope.at("networks"));
   const names = testPod.networks.filter(Boolean).map(({ name }) => name);
   const nodes = nodesWithAll(names, attachments);
   if (testPod.node !== undefined && nodes?.length && !nodes.includes(testPod.node)) {

@@ -4,7 +4,7 @@ import { Report } from "../core/report";
 import { checkShape } from "../core/shape";
 import type { MultusPodNetwork } from "./args";
 import { options, podNetworksShape } from "./attachment-shape";
-import { checkCommonNode, checkName, checkPodNetworks } from "./rules/pod-networks";
+import { checkCommonNode, checkDefaultRouteWorks, checkName, checkPodNetworks } from "./rules/pod-networks";
 import { Scope } from "./rules/scope";
 import type { MultusSpec } from "./spec";
 
@@ -13,10 +13,16 @@ type Attachments = MultusSpec["attachments"];
 /** The label of the nodes that an attachment is limited to. */
 export const nodeLabel = (name: string, namespace: string): string => `${namespace}.multus.podnet/${name}`;
 
-export function checkAnnotationRequest(networks: readonly MultusPodNetwork[], attachments: Attachments): Report {
+export function checkAnnotationRequest(
+  networks: readonly MultusPodNetwork[],
+  { attachments, multus }: MultusSpec,
+): Report {
   const report = new Report();
   const usable = checkShape(options({}, { networks: podNetworksShape }), { networks }, report);
-  if (usable) checkPodNetworks(usable.networks, attachments, new Scope(report, ["networks"]));
+  if (!usable) return report;
+  const scope = new Scope(report, ["networks"]);
+  checkPodNetworks(usable.networks, attachments, scope);
+  checkDefaultRouteWorks(usable.networks, multus?.version, scope);
   return report;
 }
 

@@ -64,6 +64,6 @@ export interface MultusPodNetwork {
   /** With their prefix lengths. Needs `ipam.static`, or `ipam.hostLocal` for a single one. */
   readonly ips?: string[];
   readonly mac?: string;
-  /** Moves the pod's default route to these gateways, one for each family. */
+  /** Moves the pod's default route to these gateways, one for each family. Multus 4.2.2 to 4.3.0 cannot do that. */
   readonly defaultRoute?: string[];
 }

@@ -117,6 +117,6 @@ export interface MultusIpamArgs {
   readonly whereabouts?: MultusWhereaboutsArgs;
   readonly static?: MultusStaticArgs;
   readonly dhcp?: MultusDhcpArgs;
-  /** Routes through the interface. For a default route, use `defaultRoute` in `podAnnotations`. */
+  /** Routes through the interface. Routes to 0.0.0.0/1 and 128.0.0.0/1 win over eth0's default route. */
   readonly routes?: MultusRouteArgs[];
 }

@@ -38,6 +38,7 @@ interface Agent {
   readonly name: string;
   readonly pod: PodSpec;
   readonly maxUnavailable: string;
+  readonly minReadySeconds?: number;
   readonly awaited: boolean;
 }
 
@@ -53,6 +54,7 @@ function createDaemonSet(
       metadata: { name: agent.name, namespace: spec.namespace, labels, annotations: waiting(spec, agent.awaited) },
       spec: {
         selector: { matchLabels: selectorLabels(agent.name) },
+        minReadySeconds: agent.minReadySeconds,
         updateStrategy: rollingUpdate(agent.maxUnavailable),
         template: { metadata: { labels: { ...labels, ...selectorLabels(agent.name) } }, spec: agent.pod },
       },
@@ -61,6 +63,9 @@ function createDaemonSet(
     { parent, dependsOn, deleteBeforeReplace: true },
   );
 }
+
+// Neither has a health probe, so one that crashes at its start would count as ready, and roll on to every node.
+const cautiously = { maxUnavailable: "10%", minReadySeconds: 3 };
 
 /** Multus and whereabouts. They are deleted, and their pods have stopped, before `dependsOn` and their rights are. */
 export function createAgents(context: Context, rights: Rights, dependsOn: pulumi.Resource[]): pulumi.CustomResource[] {
@@ -79,7 +84,7 @@ export function createAgents(context: Context, rights: Rights, dependsOn: pulumi
   return (["multus", "whereabouts"] as const).flatMap((app) => {
     const [pod, account] = [pods[app], rights[app]];
     if (!pod || !account) return [];
-    const agent = { app, name: app, pod: { ...pod, serviceAccountName: account.name }, maxUnavailable: "10%", awaited };
+    const agent = { app, name: app, pod: { ...pod, serviceAccountName: account.name }, ...cautiously, awaited };
     return createDaemonSet(context, agent, [...rights.crds, ...dependsOn]);
   });
 }

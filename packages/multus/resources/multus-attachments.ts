@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { lookUp, mapRecord } from "../../core/records";
-import { describeProblems, type Report } from "../../core/report";
-import { enforce, plainError, summarize } from "../../core/resources/checked";
+import type { Report } from "../../core/report";
+import { enforce, summarize } from "../../core/resources/checked";
 import { componentType } from "../../core/summary";
 import type { MultusAttachmentsArgs, MultusPodNetwork } from "../args";
 import { checkMultus } from "../check";
@@ -22,7 +22,7 @@ export interface MultusAttachmentOutputs {
 }
 
 interface Parts {
-  readonly attachments: MultusSpec["attachments"];
+  readonly spec: MultusSpec;
   readonly definitions: Record<string, pulumi.Resource>;
   /** What every attachment relies on. */
   readonly shared: pulumi.Resource[];
@@ -41,11 +41,11 @@ function whenReady<T extends object>(
   return pulumi.all(resources.map(({ urn }) => urn)).apply(() => value);
 }
 
-function partsFor(component: MultusAttachments, method: string, check: (parts: Parts) => Report): Parts {
+function partsFor(component: MultusAttachments, method: string, check: (spec: MultusSpec) => Report): Parts {
   const parts = partsOf.get(component);
   if (!parts) throw new Error(`${method} needs the MultusAttachments that this program made.`);
-  const { problems } = check(parts);
-  if (problems.length > 0) throw plainError(describeProblems(`The call of ${method}`, problems), component);
+  const report = check(parts.spec);
+  enforce({ report, spec: report.ok ? parts.spec : undefined }, `The call of ${method}`, component);
   return parts;
 }
 
@@ -88,7 +88,7 @@ export class MultusAttachments extends pulumi.ComponentResource {
     createTestPod(context, [...shared, ...Object.values(definitions)]);
 
     const { attachments } = spec;
-    const parts = { attachments, definitions, shared };
+    const parts = { spec, definitions, shared };
     partsOf.set(this, parts);
     const outputs = mapRecord(attachments, ({ namespace }, attachment) => ({
       namespace,
@@ -105,9 +105,9 @@ export class MultusAttachments extends pulumi.ComponentResource {
    * @example multus.podAnnotations([{ name: "storage", interface: "san0" }])
    */
   podAnnotations(networks: MultusPodNetwork[]): pulumi.Output<Record<string, string>> {
-    const parts = partsFor(this, "podAnnotations", ({ attachments }) => checkAnnotationRequest(networks, attachments));
+    const parts = partsFor(this, "podAnnotations", (spec) => checkAnnotationRequest(networks, spec));
     return whenReady(
-      annotationsFor(networks, parts.attachments),
+      annotationsFor(networks, parts.spec.attachments),
       networks.map(({ name }) => name),
       parts,
     );
@@ -116,6 +116,6 @@ export class MultusAttachments extends pulumi.ComponentResource {
   /** The `nodeSelector` of a pod that uses all of these attachments. */
   nodeSelector(names: string[]): pulumi.Output<Record<string, string>> {
     const parts = partsFor(this, "nodeSelector", ({ attachments }) => checkSelectorRequest(names, attachments));
-    return whenReady(selectorFor(names, parts.attachments), names, parts);
+    return whenReady(selectorFor(names, parts.spec.attachments), names, parts);
   }
 }

@@ -14,7 +14,7 @@ import { quoted, type Scope } from "./scope";
 
 export const secondDefaultRoute =
   "a second default route beside eth0's, so replies may leave by the wrong interface. " +
-  "Use defaultRoute in podAnnotations, or add sbr: {}.";
+  "Move the default route with two /1 routes or with defaultRoute in podAnnotations, or add sbr: {}.";
 
 function checkMaster(attachment: MultusAttachmentArgs, scope: Scope): void {
   const key = (["macvlan", "ipvlan", "vlan"] as const).find((candidate) => attachment[candidate]);

@@ -81,6 +81,25 @@ function checkDefaultRoute(
   }
 }
 
+/**
+ * From 4.2.2 on, Multus no longer recognises eth0's default route, so it leaves that in place and reports success.
+ * @param version Undefined where something else installs Multus.
+ */
+export function checkDefaultRouteWorks(
+  networks: readonly (MultusPodNetwork | undefined)[],
+  version: string | undefined,
+  scope: Scope,
+): void {
+  const position = networks.findIndex((network) => network?.defaultRoute);
+  if (position < 0 || /^v?4\.(1\.\d+|2\.[01])$/.test(version ?? "")) return;
+  const message =
+    "is ignored by Multus 4.2.2 to 4.3.0. Use 4.2.1, or give the attachment ipam.routes to 0.0.0.0/1 and " +
+    "128.0.0.0/1 (::/1 and 8000::/1), which win over eth0's default route.";
+  const here = scope.at(position, "defaultRoute");
+  if (/^v?4\.(2\.\d+|3\.0)$/.test(version ?? "")) here.problem(message);
+  else here.warn(message);
+}
+
 export function checkName(name: string, attachments: Attachments, scope: Scope): void {
   if (lookUp(attachments, name) || !scope.report.isSound("attachments", name)) return;
   scope.problem(`${quoted(name)} is not an attachment. ${suggest(name, Object.keys(attachments))}`);

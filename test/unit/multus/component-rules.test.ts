@@ -124,6 +124,7 @@ describe("properties", () => {
         e: { sriov: { deviceID: "0000:3d:00.1" }, ipam: { static: { addresses: [{ address: "10.8.0.5/24" }] } } },
         f: { macvlan, ipam: { dhcp: { request: [{ skipDefault: true }] } } },
       }),
+      version: "4.2.1",
       reservedCidrs: ["172.16.0.0/12"],
       testPod: { networks: [{ name: "e", ips: ["10.8.0.6/24"], defaultRoute: ["10.8.0.1"] }] },
     };

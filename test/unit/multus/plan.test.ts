@@ -98,15 +98,17 @@ describe("the plan", () => {
 });
 
 describe("what a pod asks for", () => {
-  const { attachments } = specOf(
-    withAttachments({
+  const spec = specOf({
+    ...withAttachments({
       storage: { namespace: "apps", macvlan, ipam: cluster(), nodes: { w1: {} } },
       fixed: { macvlan, ipam: { static: {} } },
       near: { bridge: { bridge: "br1" }, ipam: local("10.57.0.0/24"), sbr: {}, nodes: { w2: {} } },
       shared: { ipvlan: { master: "eno3" }, ipam: cluster("10.58.0.0/24") },
       card: { hostDevice: { device: "eno4" } },
     }),
-  );
+    version: "4.2.1",
+  });
+  const { attachments } = spec;
   const mac = "02:00:00:00:00:01";
 
   it.each<[string, MultusPodNetwork[]]>([
@@ -131,7 +133,7 @@ describe("what a pod asks for", () => {
     ],
     ["no node has all of storage and near", [{ name: "storage" }, { name: "near" }]],
   ])("refuses: %s", (message, networks) => {
-    expect(checkAnnotationRequest(networks, attachments).problems.map(formatFinding)).toEqual([
+    expect(checkAnnotationRequest(networks, spec).problems.map(formatFinding)).toEqual([
       expect.stringContaining(message),
     ]);
   });
@@ -140,6 +142,12 @@ describe("what a pod asks for", () => {
     expect(annotationsFor([{ name: "storage", interface: "san0" }], attachments)).toEqual({
       "k8s.v1.cni.cncf.io/networks": '[{"name":"storage","namespace":"apps","interface":"san0"}]',
     });
+  });
+
+  it("spells a default route as Multus reads it", () => {
+    expect(Object.values(annotationsFor([{ name: "storage", defaultRoute: ["10.56.0.1"] }], attachments))).toEqual([
+      '[{"name":"storage","namespace":"apps","default-route":["10.56.0.1"]}]',
+    ]);
   });
 
   it("selects only by the attachments that are limited", () => {

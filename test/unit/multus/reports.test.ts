@@ -58,3 +58,20 @@ describe("multus 1449: thick Multus leaked Calico's addresses", () => {
     expect(versions.filter((version) => warned({ version }))).toEqual([]);
   });
 });
+
+describe("multus 1552: a pod's default route stayed on eth0", () => {
+  const attachments = { net: { macvlan: {}, ipam: cluster() } };
+  const testPod = { networks: [{ name: "net", defaultRoute: ["10.56.0.1"] }] };
+  const found = [expect.stringMatching(/defaultRoute: is ignored.*4\.2\.1.*0\.0\.0\.0\/1/)];
+
+  it.each([
+    [{ version: "4.1.4" }, [], []],
+    [{ version: "4.2.1" }, [], []],
+    [{ version: "4.2.2" }, found, []],
+    [{ version: "v4.3.0" }, found, []],
+    [{ version: "4.4.0" }, [], found],
+    [{ install: false }, [], found],
+  ])("refuses it where it is ignored, and warns where it may be: %j", (release, problems, warnings) => {
+    expect(findings({ ...release, attachments, testPod })).toEqual({ problems, warnings });
+  });
+});
