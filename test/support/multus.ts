@@ -1,4 +1,4 @@
-import { cp, mkdir, readdir, readFile } from "node:fs/promises";
+import { cp, mkdir, readdir, readFile, symlink, writeFile } from "node:fs/promises";
 import path from "node:path";
 import type {
   MultusAttachmentArgs,
@@ -39,7 +39,10 @@ export const labImages: MultusImagesArgs = { registry: "localhost", busybox: bus
 export async function addImage(cluster: Cluster, image: keyof typeof layouts): Promise<void> {
   const { from, files, busybox } = layouts[image];
   const [programs, folder] = [await goProgram(from), path.join(cluster.lab.folder, "images", image)];
-  await mkdir(folder, { recursive: true });
+  // Thick Multus relies on these parts of its Debian base.
+  for (const part of ["etc", "run", "var"]) await mkdir(path.join(folder, part), { recursive: true });
+  await symlink("/run", path.join(folder, "var/run"));
+  await writeFile(path.join(folder, "etc/passwd"), "root:x:0:0::/root:/bin/sh\n");
   for (const file of files) await cp(path.join(programs, path.basename(file)), path.join(folder, file));
   await cluster.addImage({ name: `localhost/k8snetworkplumbingwg/${image}`, folder, busybox });
 }
