@@ -1,4 +1,5 @@
 // The changes that a component's own inputs show.
+import { declaredPeers } from "../../calico/plan";
 import { lookUp, mapRecord, sortedEntries } from "../../core/records";
 import { listWords } from "../../core/report";
 import type { KubenetSpec } from "../../kubenet/spec";
@@ -81,9 +82,15 @@ function contents(component: Component): string {
   return parts.length > 0 ? `: ${parts.join("; ")}` : "";
 }
 
+/** Not so a mesh with `adopt`: only its hosts know whether there is an Ansible role to go back to. */
+function outlivesTheStack({ kind, spec }: Component): boolean {
+  if (kind !== "CalicoNetwork") return false;
+  const peers = declaredPeers(spec).map(({ peer }) => peer);
+  return [spec, ...Object.values(spec.pools), ...peers].every(({ adopt }) => adopt);
+}
+
 function removal(component: Component): Change {
-  // A mesh hands its hosts back to the Ansible role, and Calico keeps running.
-  if ("adopt" in component.spec && component.spec.adopt) {
+  if (outlivesTheStack(component)) {
     return { action: "remove", text: "It leaves the stack. What it has adopted keeps running." };
   }
   return { action: "remove", text: `It is removed${contents(component)}.`, interruption: "Pods lose this network." };

@@ -155,6 +155,15 @@ describe("a whole component", () => {
     ]);
   });
 
+  it("is removed disruptively if a part of it was not adopted, or may not have been", async () => {
+    const pools = { added: { cidr: "10.244.0.0/16", adopt: false } };
+    const lines = await changeLines(
+      step(calico({ adopt: true, pools }), undefined),
+      step(mesh({ adopt: true }), undefined),
+    );
+    expect(lines).toEqual([expect.stringMatching(/^! It is removed/), expect.stringMatching(/^! It is removed/)]);
+  });
+
   it("is upgraded harmlessly", async () => {
     const lines = await changeLines(step(calico({ version: "3.31.7" }), calico()));
     expect(lines).toContain("~ version changes from 3.31.7 to 3.32.1.");
