@@ -29,7 +29,6 @@ export interface Step {
   readonly after?: State;
 }
 
-/** The others change nothing, or are a part of a `replace`. */
 const ops = new Map<string, Step["op"]>([
   ["create", "create"],
   ["import", "create"],
@@ -37,6 +36,9 @@ const ops = new Map<string, Step["op"]>([
   ["replace", "replace"],
   ["delete", "delete"],
 ]);
+
+/** These change nothing, or are a part of a `replace`. */
+const idleOps = /^(same|read|refresh|diff|discard|remove-pending-replace|\w+-replacement|\w+-replaced)$/;
 
 function parseJson(text: string): unknown {
   try {
@@ -60,6 +62,11 @@ export function readSteps(text: string, source: string): Step[] {
   }
   return data.steps.flatMap(({ op: given, urn, oldState, newState }) => {
     const op = ops.get(given);
+    if (!op && !idleOps.test(given)) {
+      throw new InputError(
+        `${source}: has a step of the unknown kind ${JSON.stringify(given)}. Upgrade pulumi-podnet.`,
+      );
+    }
     const { types, name } = parseUrn(urn);
     const [before, after] = [op === "create" ? undefined : oldState, op === "delete" ? undefined : newState];
     return op ? [{ op, urn, type: types.at(-1) ?? "", name, before, after }] : [];

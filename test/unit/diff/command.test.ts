@@ -35,6 +35,7 @@ describe("podnet diff", () => {
     ["a preview with no summary", JSON.stringify({ steps: [] }), /not a whole preview/],
     ["a stack export", JSON.stringify({ version: 3, deployment: {} }), /not a whole preview/],
     ["other text, without quoting it", "password: hunter2", /^[^:]*preview\.json: is not a whole preview\. [^:]*$/],
+    ["a step that it does not know", preview(step(mesh(), mesh(), "migrate")), /unknown kind "migrate"/],
     ["a failed preview", JSON.stringify({ diagnostics: [{ severity: "error" }], changeSummary: {} }), /that failed/],
   ])("refuses %s", async (_, content, cause) => {
     const { status, out, err } = await podnetDiff(content, "--fail-on", "disruptive");
