@@ -37,7 +37,7 @@ interface Agent {
   /** The DaemonSet's name. */
   readonly name: string;
   readonly pod: PodSpec;
-  readonly maxUnavailable: string;
+  readonly maxUnavailable: string | number;
   readonly minReadySeconds?: number;
   readonly awaited: boolean;
 }
@@ -64,8 +64,12 @@ function createDaemonSet(
   );
 }
 
-// Neither has a health probe, so one that crashes at its start would count as ready, and roll on to every node.
-const cautiously = { maxUnavailable: "10%", minReadySeconds: 3 };
+const cautiousRollout = (offline: number) => ({
+  // A dead node counts as unavailable for good, and would use up a small cluster's whole allowance.
+  maxUnavailable: offline === 0 ? "10%" : offline + 1,
+  // With no health probe, an agent that crashes at its start would count as ready, and roll on to every node.
+  minReadySeconds: 3,
+});
 
 /** Multus and whereabouts. They are deleted, and their pods have stopped, before `dependsOn` and their rights are. */
 export function createAgents(context: Context, rights: Rights, dependsOn: pulumi.Resource[]): pulumi.CustomResource[] {
@@ -80,11 +84,18 @@ export function createAgents(context: Context, rights: Rights, dependsOn: pulumi
     whereabouts: spec.images.whereabouts && whereaboutsPod(spec, spec.images.whereabouts, apiServer),
   };
   // A rollout never ends while a node is dead. The check, which leaves offline nodes out, then waits alone.
-  const awaited = spec.verify && offlineNodes(spec).length === 0;
+  const offline = offlineNodes(spec).length;
+  const awaited = spec.verify && offline === 0;
   return (["multus", "whereabouts"] as const).flatMap((app) => {
     const [pod, account] = [pods[app], rights[app]];
     if (!pod || !account) return [];
-    const agent = { app, name: app, pod: { ...pod, serviceAccountName: account.name }, ...cautiously, awaited };
+    const agent = {
+      app,
+      name: app,
+      pod: { ...pod, serviceAccountName: account.name },
+      ...cautiousRollout(offline),
+      awaited,
+    };
     return createDaemonSet(context, agent, [...rights.crds, ...dependsOn]);
   });
 }
@@ -98,7 +109,8 @@ export function createCheck(context: Context, dependsOn: pulumi.Resource[]): pul
     app: "multus-check",
     name: ownName(context, "multus-check"),
     pod,
-    maxUnavailable: "100%",
+    // All at once. "100%" would not do: a dead node counts against it, but not towards it.
+    maxUnavailable: 100_000,
     awaited: true,
   };
   return [createDaemonSet(context, agent, dependsOn)];
