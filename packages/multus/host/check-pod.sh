@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC2034
 # The check pod. It is ready once its node runs Multus and has all that the attachments need. Follows needs.sh.
 
 # The runtime takes the first file by name.
