@@ -8,7 +8,7 @@ import type { KubenetPlan } from "./plan";
 
 const own = (...names: string[]): string[] => names.map((name) => `kubenet/host/${name}.sh`);
 
-const programParts = ["common", "links", "wireguard", "routes", "firewall", "sync", "verify", "status"];
+const programParts = ["common", "links", "wireguard", "routes", "firewall", "probe", "sync", "verify", "status"];
 
 /** The apply step runs the library in its own shell, and installs it with `main` as the host program. */
 const installedFiles = (): Record<string, string> => ({
@@ -50,6 +50,7 @@ export function prepareVariables({ spec, nodes }: KubenetPlan, name: string): Re
   const { podCidr, zones, peers } = entryOf(nodes, name);
   const links = sortedEntries(zones).map(([zone, link]) => ({
     nic: link.interface,
+    address: link.address,
     cidr: entryOf(spec.zones, zone).transferCidr,
   }));
   const words = (...items: (string | undefined)[]): string => items.filter(Boolean).join(" ");
@@ -62,7 +63,7 @@ export function prepareVariables({ spec, nodes }: KubenetPlan, name: string): Re
     bridge: spec.bridge,
     pod_ranges: words(spec.podCidr, spec.podCidrV6),
     ranges: words(spec.podCidr, spec.podCidrV6, spec.serviceCidr, spec.serviceCidrV6, ...links.map(({ cidr }) => cidr)),
-    zones: words(...links.map(({ nic, cidr }) => `${nic},${cidr}`)),
+    zones: words(...links.map(({ nic, cidr, address }) => `${nic},${cidr},${address}`)),
     routes: words(...node.routes),
     cni_file: cniFile(spec),
     cni_bin_dir: spec.cniBinDir,

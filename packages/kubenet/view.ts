@@ -33,9 +33,9 @@ export class Views {
   ) {
     this.families = slicesOf(plan.spec);
     for (const [name, { index, routes, leaveToAnsible }] of sortedEntries(plan.spec.nodes)) {
-      // The role makes no bridge until the first pod starts.
+      // A host of the role has no probe to answer.
       const targets = this.families.map((slices) =>
-        leaveToAnsible ? slices.tunnelAddress(index) : slices.gateway(index),
+        leaveToAnsible ? slices.tunnelAddress(index) : slices.probeAddress(index),
       );
       this.identities.set(name, {
         prefixes: [...this.tunnelPrefixes(index), ...this.families.map((slices) => slices.subnet(index)), ...routes],

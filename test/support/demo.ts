@@ -1,7 +1,8 @@
 // `npm start [-- --keep]`: three local hosts, `pulumi up` on the ready stack, and pods that reach each other.
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
+import { parse, stringify } from "yaml";
 import { pairsOf } from "../../packages/core/records";
 import type { KubenetMeshArgs } from "../../packages/kubenet";
 import { prepareLab, quote, reaches } from "./lab";
@@ -53,6 +54,8 @@ function keep({ lab, stack }: LabMesh): void {
     `#!/bin/sh\ncd ${quote(stack.dir)}\nexec ip netns exec ${lab.namespace} env ${settings.join(" ")} pulumi "$@"\n`,
     { mode: 0o700 },
   );
+  const config = path.join(stack.dir, `Pulumi.${stack.name}.yaml`);
+  writeFileSync(config, stringify(parse(readFileSync(config, "utf8")), { lineWidth: 0 }));
   console.log(`
 The hosts keep running.
   A host:     ip netns exec ${lab.namespace} ${ssh} root@192.0.2.1 kubenet status

@@ -140,7 +140,7 @@ const describeNetwork = String.raw`
   ip -o address | grep -v 'inet6 fe80:[^ ]* scope' | awk '{ print "address", $2, $4 }'
   { ip route; ip -6 route | grep -v ^fe80; } | sed 's/ linkdown//'
   for tool in iptables-nft iptables-legacy ip6tables-nft; do $tool-save 2>/dev/null | grep -E '^-A|KUBENET' | sed 's/ \[.*//'; done
-  ip netns | grep -v ^pod || :
+  ip netns | sed '/^pod/d; s/ .*//'
   wg show all listen-port; wg show all persistent-keepalive
   wg show all allowed-ips | awk '{ for (i = 3; i <= NF; i++) print "allowed", $2, $i }'
   find /etc/cni /opt/cni /etc/systemd/system /etc/NetworkManager/conf.d /usr/local/sbin /var/lib/kubenet \

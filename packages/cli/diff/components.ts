@@ -114,3 +114,8 @@ export const meshNodeChanges = (node: string, { before, after }: Step): Change[]
   differences(before?.inputs, after?.inputs, ["nodes", node])
     .filter(({ path }) => ["endpoint", "siteEndpoint", "instanceId"].includes(path[2] ?? ""))
     .map((difference) => describe(difference, effectOf("KubenetMesh", difference)));
+
+export const externalKeyChanges = (peer: string, { before, after }: Step): Change[] =>
+  differences(before?.inputs, after?.inputs, ["externalPeers", peer])
+    .filter(({ path }) => path[2] === "publicKey")
+    .map((difference) => describe(difference, effectOf("KubenetMesh", difference)));

@@ -3,7 +3,7 @@ import { compareText } from "../../core/records";
 import { componentType } from "../../core/summary";
 import { type Kind, kindOf, titleOf } from "../../policy/component";
 import { objectTypeOf, ownerOf, parseUrn } from "../../policy/object";
-import { componentChanges, meshNodeChanges } from "./components";
+import { componentChanges, externalKeyChanges, meshNodeChanges } from "./components";
 import { handWrittenChanges, isNetworkObject, ownObjectChanges } from "./objects";
 import type { Step } from "./preview";
 import type { Change } from "./words";
@@ -45,8 +45,10 @@ function place(step: Step): Placed | undefined {
   const title = titleOf(component);
   if (object) return { title, changes: ownObjectChanges(object, step), place: "in the cluster" };
   if (type === "command:remote:Command") return { title, changes: [], place: "on hosts" };
-  if (type !== componentType("KubenetNode")) return undefined;
-  return { title, changes: meshNodeChanges(name.slice(component.name.length + 1), step) };
+  const member = name.slice(component.name.length + 1);
+  if (type === componentType("KubenetNode")) return { title, changes: meshNodeChanges(member, step) };
+  if (type === componentType("KubenetExternalPeer")) return { title, changes: externalKeyChanges(member, step) };
+  return undefined;
 }
 
 /** So that a preview with steps never reads as one without. */

@@ -11,3 +11,15 @@ local_networks() {
         print $1 where
       }'
 }
+
+# swallows RANGE ADDRESS: whether routing the range would take away the host's way to that address.
+# It would not if the way is a route that lies inside the range.
+swallows() {
+  case $1,$2 in *:*,*:*) family=-6 ;; *:* | *,) return 1 ;; *) family=-4 ;; esac
+  [ -z "$(ip $family route show root "$1" match "${2%\%*}")" ] || return 1
+  # The kernel does the matching, in a table that no rule looks at.
+  ip route replace blackhole "$1" table "$address_mark" || return 1
+  match=$(ip $family route show table "$address_mark" match "${2%\%*}") || match=
+  ip route del blackhole "$1" table "$address_mark"
+  [ -n "$match" ]
+}

@@ -16,7 +16,7 @@ import { digest, hostProgramDigest } from "../steps";
 import { Views } from "../view";
 import { wgQuickConfig } from "../wg-quick";
 import { KubenetNode } from "./node";
-import { KubenetZone } from "./parts";
+import { KubenetExternalPeer, KubenetZone } from "./parts";
 
 /** What a mesh knows of one of its nodes. */
 export interface KubenetNodeOutputs {
@@ -82,7 +82,9 @@ export class KubenetMesh extends pulumi.ComponentResource {
     const { hub, roster } = gatherRoster(name, this, plan, nodes, args);
     const views = roster.apply((known) => new Views(plan, known));
     const applies = mapRecord(nodes, (node) => node.apply({ hub, views, presharedKey }));
-    const applied = new Hub(`${name}/applied`, hub.attempt, { ...child, dependsOn: Object.values(applies) });
+    // Whatever makes a node apply again makes all verify.
+    const sent = pulumi.all(Object.values(applies).map(({ stdin }) => stdin)).apply((all) => digest(all.join()));
+    const applied = new Hub(`${name}/applied`, pulumi.unsecret(sent), child);
     const verifies = mapRecord(nodes, (node) => (spec.verify ? node.verify(applied) : undefined));
 
     this.nodes = mapRecord(plan.nodes, ({ podCidr, podCidrV6, tunnelAddress, tunnelAddressV6 }, node) => {
@@ -112,16 +114,16 @@ function gatherRoster(
   nodes: Record<string, KubenetNode>,
   args: KubenetMeshArgs,
 ): { hub: Hub; roster: pulumi.Output<Roster> } {
-  const externalPeers = mapRecord(args.externalPeers, ({ publicKey }, peer) =>
-    pulumi
-      .output(whenKnown(publicKey, publicKeyRule, ["externalPeers", peer, "publicKey"], mesh))
-      .apply((key) => ({ publicKey: key.trim() })),
-  );
+  const externalPeers = mapRecord(args.externalPeers, ({ publicKey }, peer) => {
+    const key = whenKnown(publicKey, publicKeyRule, ["externalPeers", peer, "publicKey"], mesh);
+    new KubenetExternalPeer(`${name}/${peer}`, { publicKey }, { parent: mesh });
+    return pulumi.output(key).apply((known) => ({ publicKey: known.trim() }));
+  });
   const text = pulumi.output({ ...mapRecord(nodes, (node) => node.entry), ...externalPeers }).apply((entries) => {
     const roster = withoutUndefined(entries) as Roster;
     const { problems } = checkRoster(plan.spec, roster);
     if (problems.length > 0) throw plainError(describeProblems(`KubenetMesh "${name}"`, problems), mesh);
-    // With the digest, every change that reaches a host is a new attempt, and is verified.
+    // With the digest, every change that reaches a host is a new attempt.
     return JSON.stringify({ digest: digest(JSON.stringify(plan.spec) + hostProgramDigest()), roster });
   });
   const hub = new Hub(`${name}/roster`, text, { parent: mesh });

@@ -13,6 +13,13 @@ export class KubenetZone extends pulumi.ComponentResource {
   }
 }
 
+/** Shows in a preview which key may enter the mesh. It can be unknown, so the spec does not hold it. */
+export class KubenetExternalPeer extends pulumi.ComponentResource {
+  constructor(name: string, args: { publicKey: pulumi.Input<string> }, opts: pulumi.ComponentResourceOptions) {
+    super(componentType("KubenetExternalPeer"), name, args, opts);
+  }
+}
+
 /** A node's key pair. The private half is made on the host by the first step, and never leaves it. */
 export class KubenetKey extends pulumi.ComponentResource {
   readonly step: remote.Command;

@@ -1,4 +1,12 @@
-import { cidrOf, contains, formatAddress, joinHostPort, parseAddress, specialUse } from "../../core/addresses";
+import {
+  cidrOf,
+  contains,
+  formatAddress,
+  joinHostPort,
+  parseAddress,
+  parseCidr,
+  specialUse,
+} from "../../core/addresses";
 import { mergeSsh } from "../../core/hosts";
 import { duplicates, lookUp, mapRecord, sortedEntries } from "../../core/records";
 import { listWords, type Path, type Report } from "../../core/report";
@@ -72,6 +80,27 @@ function checkDistinct(
   }
 }
 
+/** A zone hands out addresses by index, so on a network that is in use it may hit another node's. */
+function checkZoneAddresses(spec: KubenetSpec, known: Record<string, Endpoints>, report: Report): void {
+  for (const [zone, { transferCidr, interfaces }] of sortedEntries(spec.zones)) {
+    const range = report.isSound("zones", zone, "transferCidr") && parseCidr(transferCidr);
+    if (!range) continue;
+    for (const [name, { host, endpoint, siteEndpoint }] of sortedEntries(known)) {
+      for (const text of new Set([host, endpoint, siteEndpoint])) {
+        const address = parseAddress(text);
+        if (!address || !contains(range, address)) continue;
+        const index = Number(address.first - range.first);
+        const member = Object.keys(interfaces).find((node) => lookUp(spec.nodes, node)?.index === index);
+        if (member === undefined || member === name) continue;
+        report.problem(
+          ["zones", zone, "transferCidr"],
+          `would give ${member} the address ${text ?? ""}, which ${name} has. Give the zone a network of its own.`,
+        );
+      }
+    }
+  }
+}
+
 /** Runs on the args, and again on the values that other resources and the hosts produce. */
 export function checkEndpoints(spec: KubenetSpec, known: Record<string, Endpoints>, report: Report): void {
   const routed = claimsOf(spec).filter(
@@ -87,6 +116,8 @@ export function checkEndpoints(spec: KubenetSpec, known: Record<string, Endpoint
     checkDialable(at.endpoint, routed, ["nodes", name, "endpoint"], report);
     checkDialable(at.siteEndpoint, routed, ["nodes", name, "siteEndpoint"], report);
   }
+
+  checkZoneAddresses(spec, known, report);
 
   const dialled = (name: string, host: string | undefined, port: number, scope = "") =>
     host === undefined ? [] : [{ name, scope, at: joinHostPort(canonicalHost(host), port) }];

@@ -1,4 +1,4 @@
-import { duplicates, sortedEntries } from "../../core/records";
+import { duplicates, lookUp, sortedEntries } from "../../core/records";
 import { listWords, type Report } from "../../core/report";
 import type { KubenetMeshArgs } from "../args";
 import { type KubenetSpec, tunnelInterface } from "../spec";
@@ -18,6 +18,12 @@ function checkNodes(args: KubenetMeshArgs, spec: KubenetSpec, report: Report): v
     }
     if (node.siteEndpoint !== undefined && node.site === undefined)
       problem("siteEndpoint", "has no use without a site. Set site.");
+    if (node.routes?.length && !spec.masquerade) {
+      report.warn(
+        ["nodes", name, "routes"],
+        "answer only if their devices route podCidr to this node, as masquerade is off.",
+      );
+    }
     if (node.leaveToAnsible && !spec.adopt)
       problem("leaveToAnsible", "is for a take-over. Set adopt to true, or remove it.");
     if (node.leaveToAnsible && (node.keyVersion ?? 1) !== 1)
@@ -44,10 +50,23 @@ function checkMixedMesh(spec: KubenetSpec, report: Report): void {
   );
 }
 
+/** An external peer's file names one node, so it is cut off when the default moves. */
+function checkDefaultRelays(args: KubenetMeshArgs, spec: KubenetSpec, report: Report): void {
+  for (const [name, { relay }] of sortedEntries(spec.externalPeers)) {
+    const index = lookUp(spec.nodes, relay)?.index ?? 1;
+    if (index === 1 || lookUp(args.externalPeers ?? {}, name)?.relay !== undefined) continue;
+    report.warn(
+      ["externalPeers", name],
+      `connects to ${relay}, but would be cut off by a new node with a lower index. Set relay to "${relay}".`,
+    );
+  }
+}
+
 /** Settings that contradict each other. */
 export function checkSettings(args: KubenetMeshArgs, spec: KubenetSpec, report: Report): void {
   checkNodes(args, spec, report);
   checkMixedMesh(spec, report);
+  checkDefaultRelays(args, spec, report);
   if (["lo", tunnelInterface].includes(spec.bridge))
     report.problem(["bridge"], `"${spec.bridge}" is taken. Choose another name.`);
   if (spec.podCidrV6 !== undefined && spec.mtu < minimumMtuV6 && report.isSound("mtu")) {

@@ -11,10 +11,11 @@ it("podnet diff puts real previews into words", async () => {
 
   // Nothing is dialled: the nodes are offline, and Kubernetes objects go to files.
   const node = (index: number, more?: object) => ({ index, host: `192.0.2.${index}`, offline: true, ...more });
+  const laptop = { index: 9, publicKey: `${"A".repeat(43)}=` };
   const configure = (nodes: object, multus: object) =>
     stack.configure({
       "kubernetes:renderYamlToDirectory": path.join(stack.dir, "objects"),
-      mesh: { podCidr: "172.18.0.0/16", ssh: { password: secret("hunter2") }, nodes },
+      mesh: { podCidr: "172.18.0.0/16", ssh: { password: secret("hunter2") }, nodes, externalPeers: { laptop } },
       multus: { ...baseArgs.multus, ...multus },
     });
   async function diff(...options: string[]) {
@@ -25,6 +26,7 @@ it("podnet diff puts real previews into words", async () => {
   await configure({ a: node(1), b: node(2) }, {}).up();
   expect(await diff("--fail-on", "any")).toMatchObject({ code: 0, output: "The network does not change.\n" });
 
+  laptop.publicKey = `${"B".repeat(42)}A=`;
   configure({ a: node(1, { endpoint: "a.example" }), x: node(2), c: node(3) }, { version: "4.3.1", attachments: {} });
   const { code, output } = await diff("--fail-on", "disruptive");
   expect(code).toBe(2);
@@ -32,6 +34,7 @@ it("podnet diff puts real previews into words", async () => {
     expect.arrayContaining([
       'KubenetMesh "mesh"',
       "! Node a: endpoint is set to a.example.",
+      expect.stringMatching(/^! External peer laptop: publicKey changes from A+= to B+A=/),
       "~ Node b is renamed to x.",
       "+ Node c is added (index 3).",
       'MultusAttachments "multus"',
@@ -40,7 +43,7 @@ it("podnet diff puts real previews into words", async () => {
       '~ DaemonSet "multus/multus" restarts its pods.',
     ]),
   );
-  expect(output).toContain("; 2 may interrupt traffic.");
+  expect(output).toContain("; 3 may interrupt traffic.");
   expect(output).not.toContain("hunter2");
 
   configure({ a: node(0) }, {});

@@ -76,7 +76,12 @@ describe.skipIf(skipped("taking over from the Ansible role", linuxRoot, ansibleB
       expect(await networkOf(mesh.host("helene"))).toEqual(untouched);
     });
 
-    it("go back to the role, with their pods still running", async () => {
+    it("go back to the role, with their pods still running, also from a take-over that failed halfway", async () => {
+      await mesh.host("helene").writeFile("/usr/local/sbin/iptables-restore", "#!/bin/sh\nexit 1\n", "755");
+      leave("stats");
+      expect(await mesh.configured.upFailure()).toContain("helene: iptables refuses the chain");
+      await mesh.host("helene").run("rm /usr/local/sbin/iptables-restore");
+
       leave(...names);
       await mesh.up();
       expect(await mesh.host("dione").run(roleFiles)).toMatch(/k8s.json[^]*kubenet-peer-helene/);

@@ -59,9 +59,10 @@ describe.skipIf(skipped("changes to a live mesh", linuxRoot))("while other nodes
     expect(await mesh.brokenPairs({ seconds: 10 })).toEqual([]);
   });
 
-  it("a node is added, and another joins a zone", async () => {
+  it("a node is added, another joins a zone, and every tunnel gets a new keepalive", async () => {
     mesh.enlist(await mesh.lab.addHost("d"), { index: 5 });
     mesh.args.zones = zone("a", "z", "c");
+    mesh.args.keepaliveSeconds = 15;
     const { changes, warnings } = await change();
     expect(changes).toEqual(expect.arrayContaining(["create mesh/d", "create mesh/d/key", "update mesh/rack"]));
     expect(changes.filter((step) => step.startsWith("update") && step.endsWith("/prepare"))).toEqual([
@@ -133,6 +134,11 @@ describe.skipIf(skipped("changes to a live mesh", linuxRoot))("while other nodes
     expect(changes).toEqual(expect.arrayContaining(["update mesh/c/prepare", "delete mesh/e/cleanup"]));
     expect(await peersOf("b")).toHaveLength(3);
     expect((await networkOf(mesh.host("e"))).filter((line) => /kube|172\.18/i.test(line))).toEqual([]);
+  });
+
+  it("the preshared key is replaced, which is verified", async () => {
+    const output = await mesh.stack.up({ args: ["--replace", "**::mesh/preshared-key"] });
+    expect(output).toMatch(/mesh\/a\/verify updated/);
   });
 
   it("and afterwards, every host is as a fresh install would be", async () => {

@@ -37,7 +37,7 @@ describe.skipIf(skipped("deployments that go wrong", linuxRoot))("a mesh", () =>
   });
 
   it("undoes a change whose step failed halfway, when the program is reverted", async () => {
-    const failing = '#!/bin/sh\n[ "$1" != addconf ] || exit 1\nexec /usr/bin/wg "$@"\n';
+    const failing = '#!/bin/sh\n[ "$1" != set ] || exit 1\nexec /usr/bin/wg "$@"\n';
     await mesh.host("b").writeFile("/usr/local/bin/wg", failing, "755");
     Object.assign(mesh.args, { keepaliveSeconds: 7, masquerade: false });
     expect(await mesh.configured.upFailure()).toContain("b: cannot configure kube-wg0");

@@ -120,6 +120,16 @@ describe.skipIf(skipped("the mesh on real hosts", linuxRoot))("a mesh with tunne
       expect(await host.attempt("kubenet sync")).toMatchObject({ status: 0, output: "" });
   });
 
+  it("repairs one setting of a peer and keeps the others", async () => {
+    const master = mesh.host("master");
+    const peers = "wg show kube-wg0 allowed-ips; wg show kube-wg0 persistent-keepalive";
+    const right = await master.run(peers);
+    await master.run(
+      "wg set kube-wg0 peer $(wg show kube-wg0 peers | head -n 1) persistent-keepalive 11; kubenet sync",
+    );
+    expect((await master.run(peers)).split("\n").sort()).toEqual(right.split("\n").sort());
+  });
+
   it("shows each peer's path, handshake and traffic, and fails when one is gone", async () => {
     const master = mesh.host("master");
     const status = await mesh.status("master");

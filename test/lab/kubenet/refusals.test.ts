@@ -7,7 +7,6 @@ const everyFailure = { args: ["--continue-on-error"] };
 
 describe.skipIf(skipped("what only a host can know", linuxRoot))("hosts that cannot work", () => {
   let mesh: LabMesh;
-  const all = (script: string) => Promise.all([...mesh.hosts.values()].map((host) => host.run(script)));
 
   beforeAll(async () => {
     mesh = await LabMesh.create({ a: 1, b: 2, c: 3, d: 4 });
@@ -16,7 +15,9 @@ describe.skipIf(skipped("what only a host can know", linuxRoot))("hosts that can
   afterAll(() => mesh.dispose());
 
   it("are refused in the first step, with every cause, and stay unchanged", async () => {
-    mesh.args.zones = { rack: { transferCidr: "10.9.0.0/24", interfaces: { a: "eno2", b: "eno7" } } };
+    mesh.args.zones = { rack: { transferCidr: "10.9.0.0/24", interfaces: { a: "eno2", b: "eno7", d: "eth0" } } };
+    await mesh.host("d").run("ip address add 10.9.0.77/24 dev eth0");
+    await mesh.host("c").run("ip address add 10.9.0.4/24 dev eth0");
     await mesh.host("a").run("ip link set eth0 mtu 1400; ip link set eno2 up; ip address add 172.18.77.1/24 dev eno2");
     await mesh.host("b").writeFile("/etc/cni/net.d/10-flannel.conflist", "{}");
     const squatter = mesh.host("b").spawn("socat -d -d -u UDP-RECV:51820 -");
@@ -30,6 +31,7 @@ describe.skipIf(skipped("what only a host can know", linuxRoot))("hosts that can
     expect(output).toContain("eth0 has an MTU of 1400, too small for the mesh's 1420. Set mtu to 1320 or less.");
     expect(output).toContain("its network 172.18.77.0/24 on eno2 collides with 172.18.0.0/16");
     expect(output).toContain("it has no NIC eno7");
+    expect(output).toContain("its zone address 10.9.0.4 is another machine's on eth0");
     expect(output).toContain("/etc/cni/net.d/10-flannel.conflist sorts before 10-kubenet.conflist");
     expect(output).toContain("UDP port 51820 is taken");
     expect(output).toContain("it does not run systemd");
@@ -39,8 +41,8 @@ describe.skipIf(skipped("what only a host can know", linuxRoot))("hosts that can
     await squatter.stop();
     await mesh.host("a").run("ip address flush dev eno2");
     await mesh.host("b").run("rm /etc/cni/net.d/*");
-    await mesh.host("c").run("mv /run/systemd/hidden /run/systemd/system");
-    await mesh.host("d").run("ip link del kube-br0");
+    await mesh.host("c").run("mv /run/systemd/hidden /run/systemd/system; ip address flush dev eth0 to 10.9.0.0/24");
+    await mesh.host("d").run("ip link del kube-br0; ip address flush dev eth0 to 10.9.0.0/24");
   });
 
   it("fail the verify step with the pair, the path and the likely cause", async () => {
@@ -58,16 +60,16 @@ describe.skipIf(skipped("what only a host can know", linuxRoot))("hosts that can
 
     const output = await mesh.configured.upFailure(everyFailure);
     expect(output).toContain(
-      "a cannot reach b (172.18.2.1) by zone rack: 10.9.0.2 does not answer on eno3. Check the cable",
+      "a cannot reach b (172.18.2.254) by zone rack: 10.9.0.2 does not answer on eno3. Check the cable",
     );
     expect(output).toContain(
-      "a cannot reach c (172.18.3.1) by tunnel: nothing comes back from 192.0.2.3:51820. A firewall probably blocks UDP",
+      "a cannot reach c (172.18.3.254) by tunnel: nothing comes back from 192.0.2.3:51820. A firewall probably blocks UDP",
     );
     expect(output).toMatch(
       /b cannot reach c .* small packets pass, but not those of 1320 bytes.* set mtu to 1280 or less/,
     );
     expect(output).toMatch(/d cannot reach a .* the host gets through, but its pods do not/);
-    expect(await all("ip netns")).toEqual(["", "", "", ""]);
+    expect(output).toMatch(/a cannot reach d .* that host answers, but its pods do not. Look there/);
 
     await cable.replug(mesh.host("b"));
     await mesh.host("c").run("iptables -D INPUT 1");
@@ -85,14 +87,25 @@ describe.skipIf(skipped("what only a host can know", linuxRoot))("hosts that can
     expect((await sink.done).stdout.trim()).toBe("5000000");
   });
 
-  it("refuse a second mesh, and survive its removal", async () => {
+  it("refuse a second mesh, even one that adopts, and survive its removal", async () => {
     const rival = await TestStack.create({ namespace: mesh.lab.namespace, name: "rival", plugins: ["command"] });
     const before = await networkOf(mesh.host("d"));
-    rival.configure({ mesh: { podCidr: "10.50.0.0/16", ssh: mesh.lab.ssh, nodes: { d: mesh.node("d") } } });
+    const nodes = { d: mesh.node("d") };
+    rival.configure({ mesh: { podCidr: "10.50.0.0/16", adopt: true, ssh: mesh.lab.ssh, nodes } });
     expect(await rival.upFailure()).toContain("it belongs to the mesh podnet/test/mesh");
     await rival.destroy();
     await rival.dispose();
     expect(await networkOf(mesh.host("d"))).toEqual(before);
+  });
+
+  it("refuse a range that would swallow the way back to the SSH client", async () => {
+    const nic = "$(ip -o address show to 192.0.2.254 | cut -d ' ' -f 2)";
+    await mesh.lab.run(`ip address add 10.100.0.5/32 dev lo; ip route add 192.0.2.4 dev ${nic} src 10.100.0.5`);
+    mesh.args.serviceCidr = "10.96.0.0/12";
+    const output = await mesh.configured.upFailure();
+    mesh.args.serviceCidr = undefined;
+    await mesh.lab.run("ip address del 10.100.0.5/32 dev lo");
+    expect(output).toContain("10.96.0.0/12 would swallow the SSH path from 10.100.0.5");
   });
 
   it("refuse one machine under two names before any network changes", async () => {

@@ -22,9 +22,9 @@ describe.skipIf(skipped("self-repair", linuxRoot))("with no `up`, hosts", () => 
   });
   afterAll(() => mesh.dispose());
 
-  it("restore deleted links and routes, a flapped zone NIC and a flushed firewall", async () => {
+  it("restore deleted links with their pods, routes, a flapped zone NIC and a flushed firewall", async () => {
     await mesh.host("c").run("iptables -P FORWARD DROP");
-    await mesh.discardPod("d");
+    await healed();
     const before = await Promise.all(names.map((name) => networkOf(mesh.host(name))));
     await cable.unplug(mesh.host("a"));
     await mesh.host("a").run("ip link set eno2 down; ip address flush dev eno2");

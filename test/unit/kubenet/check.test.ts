@@ -93,6 +93,10 @@ describe("the checks", () => {
       { "nodes.dione.routes": ["10.7.0.0/24"], "nodes.master.endpoint": "10.7.0.1" },
       "would swallow the tunnel's own packets",
     ],
+    [
+      { "zones.encoder.transferCidr": "192.0.2.0/24", "nodes.dione.index": 100, "nodes.master.index": 7 },
+      "would give dione the address 192.0.2.100, which master has",
+    ],
     [{ externalPeers: { laptop: { index: 101, publicKey: key } } }, "is also the index of externalPeers.laptop"],
     [{ externalPeers: { laptop: { index: 1, publicKey: "abc" } } }, "is not a WireGuard public key"],
     [{ externalPeers: { dione: { index: 1, publicKey: key } } }, "has the name of a node"],
@@ -111,9 +115,17 @@ describe("the checks", () => {
     { "nodes.dione.behindNat": true, "nodes.helene.behindNat": true },
     { "nodes.dione.behindNat": true, "nodes.dione.routes": ["192.0.2.101/32"] },
     { "nodes.dione.endpoint": "a.example", "nodes.helene.endpoint": "a.example", "nodes.helene.endpointPort": 51821 },
-    { externalPeers: { laptop: { index: 200, publicKey: key } } },
+    { "zones.encoder.transferCidr": "192.0.2.0/24" },
   ])("accept %j", (edits) => {
     expect(problemsOf(edits)).toEqual([]);
+  });
+
+  it.each<[Edits, string]>([
+    [{ externalPeers: { laptop: { index: 200, publicKey: key } } }, 'lower index. Set relay to "master"'],
+    [{ masquerade: false, "nodes.dione.routes": ["10.7.0.0/24"] }, "only if their devices route podCidr"],
+  ])("accept %j with a warning", (edits, expected) => {
+    const { problems, warnings } = checkKubenet(edited(edits)).report;
+    expect([problems, warnings.map(formatFinding)]).toEqual([[], [expect.stringContaining(expected)]]);
   });
 
   it("list problems of every kind at once, and show no credential", () => {

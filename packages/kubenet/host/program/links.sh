@@ -51,10 +51,22 @@ raise() {
   [ $((flags & 1)) = 1 ] || change ip link set "$1" up
 }
 
+# Pods outlive a bridge that is deleted. Ours are the loose veths whose other end has an address in the pod subnet.
+make_bridge() {
+  change ip link add "$bridge" address "$bridge_mac" alias kubenet type bridge
+  subnet=${probes# }
+  ip -o link show type veth | sed -n '/ master /d; s/^[0-9]*: \(veth[^@:]*\).* link-netns \([^ \\]*\).*/\1 \2/p' |
+    while read -r link namespace; do
+      [ -n "$(ip -n "$namespace" -o address show to "${subnet%%,*}")" ] || continue
+      change ip link set "$link" master "$bridge"
+      ip link set "$link" type bridge_slave hairpin on
+    done
+}
+
 sync_links() {
   remove_bridges "$bridge"
   exists "$tunnel" || make_tunnel
-  exists "$bridge" || change ip link add "$bridge" address "$bridge_mac" alias kubenet type bridge
+  exists "$bridge" || make_bridge
   # A bridge that someone else made keeps the MAC that its pods know, for good.
   reads "/sys/class/net/$bridge/ifalias" kubenet ||
     change ip link set "$bridge" alias kubenet address "$(cat "/sys/class/net/$bridge/address")"

@@ -27,6 +27,7 @@ verify)
   watch_zones >/dev/null
   [ -z "$fallen" ] || echo "$node: a zone link is down, and traffic has fallen back for: $fallen" >&2
   sync_routes >/dev/null
+  sync_probe >/dev/null
   exec 9>&-
   verify_host
   ;;

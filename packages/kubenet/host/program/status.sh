@@ -1,9 +1,11 @@
 # shellcheck shell=sh disable=SC2154,SC2016
-# show_status text|--json|--prometheus: pings every peer, and fails unless all that should answer do.
+# show_status text|--json|--prometheus: pings every peer's probe, and fails unless all that should answer do.
 # Offline nodes and external peers may be away. Traffic is what WireGuard counts, so a zone has none to show.
 show_status() {
+  families=1
+  ! $dual_stack || families=2
   {
-    with_peers '$1 == "peer" && $10 != "-" { for (j = split($10, to, ","); j; j--) print $2, to[j] }' | silent answers | sed 's/^/silent /'
+    with_peers '$1 == "peer" && $10 != "-" { split($10, to, ","); for (j = '$families'; j; j--) print $2, to[j] }' | silent answers | sed 's/^/silent /'
     wg show "$tunnel" dump 2>/dev/null || echo "fault $tunnel is missing"
     exists "$bridge" || echo "fault $bridge is missing"
     systemctl -q is-active kubenet.timer || echo "fault kubenet.timer is not running"

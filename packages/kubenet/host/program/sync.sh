@@ -23,6 +23,7 @@ sync_host() {
   if $dual_stack; then sync_firewall ip6tables "$filter6" "$nat6"; fi
   sync_links || return
   sync_addresses "$bridge" "$view"
+  sync_probe
   sync_wireguard || complain "cannot configure $tunnel. See the errors above."
   watch_zones
   sync_routes
@@ -43,6 +44,7 @@ remove_host() {
     rm -rf "/var/lib/cni/networks/$network"
   fi
   ! exists "$tunnel" || change ip link del "$tunnel"
+  for family in -4 -6; do ip $family route flush proto "$route_mark" 2>/dev/null; done
   sync_addresses '' /dev/null
   remove_probe
   sync_firewall iptables '' ''

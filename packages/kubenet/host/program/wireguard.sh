@@ -1,17 +1,17 @@
 # shellcheck shell=sh disable=SC2154,SC2016
-# The tunnel's key, port and peers. Only a peer that differs is touched: `wg syncconf` would reset every peer's
-# allowed IPs, and overwrite the endpoints that were learned from behind NAT.
+# The tunnel's key, port and peers. Only a setting that differs is touched. `wg syncconf` would overwrite the endpoints
+# that were learned from behind NAT, and both it and `wg addconf` reset a peer's allowed IPs.
 
-# Looks up all DNS endpoints at once, so that one that hangs delays no other.
+# Looks up all DNS endpoints at once, so that one that hangs delays no other. A dead name server gets a second.
 resolve_endpoints() {
   for host in $(with_peers '$1 == "peer" && $5 ~ /^[^[].*:/ && $5 !~ /^[0-9.]+:/ { sub(/:.*/, "", $5); print $5 }'); do
-    { timeout 3 getent ahosts "$host" || echo "$node: cannot resolve $host. The next run tries again." >&2; } |
+    { RES_OPTIONS='timeout:1 attempts:1' timeout 4 getent ahosts "$host" || echo "$node: cannot resolve $host. The next run tries again." >&2; } |
       awk -v host="$host" '$2 == "STREAM" { print "resolved", host, $1 }' &
   done
   wait
 }
 
-# Prints the wg configuration of the peers that differ, and a comment for each that must go.
+# Prints a line for each peer that differs: its name, and the words for `wg set`, which takes secrets from files only.
 # The memo holds, by key, the endpoint that we last set and the one that the peer was last seen at. The first tells a
 # moved endpoint from a learned one. With the second, a rebooted host finds a peer behind NAT without waiting for it.
 peer_changes() {
@@ -35,6 +35,11 @@ peer_changes() {
       for (j = 1; j <= count; j++) if (!index("," b ",", "," items[j] ",")) return 0
       return 1
     }
+    function file_of(secret) {
+      if (secret == "(none)") return "/dev/null"
+      if (!(secret in files)) { files[secret] = "'"$run"'/psk." (++secrets); print secret > files[secret] }
+      return files[secret]
+    }
     END {
       for (i = 1; i <= n; i++) if (relay[i] != "-") relayed[relay[i]] = relayed[relay[i]] "," prefixes[i]
       for (i = 1; i <= n; i++) {
@@ -50,17 +55,25 @@ peer_changes() {
         secret = name[i] in psk ? psk[name[i]] : "*" in psk ? psk["*"] : "(none)"
         beat = kind[i] == "external" || !'"$keepalive"' ? "off" : '"$keepalive"'
         text = ""
-        if (!same_set(ips, live_ips[k])) text = text "\nAllowedIPs=" ips
-        if (move != "-" && move != now_at) text = text "\nEndpoint=" move
-        if (secret != (k in live ? live_psk[k] : "(none)"))
-          text = text "\nPresharedKey=" (secret == "(none)" ? "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=" : secret)
-        if (beat != live_beat[k]) text = text "\nPersistentKeepalive=" beat
-        if (text) print "# setting peer " name[i] "\n[Peer]\nPublicKey=" k text
+        if (!same_set(ips, live_ips[k])) text = text " allowed-ips " ips
+        if (move != "-" && move != now_at) text = text " endpoint " move
+        if (secret != (k in live ? live_psk[k] : "(none)")) text = text " preshared-key " file_of(secret)
+        if (beat != live_beat[k]) text = text " persistent-keepalive " beat
+        if (text) print name[i], "peer", k text
       }
-      for (k in live) if (!(k in wanted)) print "#stale peer " k " remove"
+      for (k in live) if (!(k in wanted)) print k, "peer", k, "remove"
       if (new_memo != old_memo) printf "%s", new_memo > "'"$run"'/endpoints"
     }' "$memo" -
 }
+
+set_peers() (
+  trap 'set +f; rm -f "$run"/psk.*' EXIT
+  # An IPv6 endpoint reads as a pattern.
+  set -f
+  printf '%s\n' "$1" | awk '{ print ($NF == "remove" ? "removing" : "setting"), "peer", $1 }'
+  # shellcheck disable=SC2046
+  wg set "$tunnel" $(printf '%s\n' "$1" | cut -d ' ' -f 2-)
+)
 
 sync_wireguard() {
   dump=$(wg show "$tunnel" dump) || return
@@ -70,14 +83,8 @@ sync_wireguard() {
   [ "$1" = "$private_key" ] || change wg set "$tunnel" private-key "$key_file"
   [ "$3" = "$port" ] || change wg set "$tunnel" listen-port "$port"
 
-  changes=$(printf '%s\n' "$(resolve_endpoints)" "$dump" | peer_changes) || return
-  case $changes in *"[Peer]"*)
-    printf '%s\n' "$changes" | sed -n 's/^# //p'
-    printf '%s\n' "$changes" | wg addconf "$tunnel" /dev/stdin || { rm -f "$run/endpoints" && return 1; }
-    ;;
-  esac
-  # shellcheck disable=SC2046
-  case $changes in *"#stale"*) change wg set "$tunnel" $(printf '%s\n' "$changes" | sed -n 's/^#stale //p') ;; esac
+  changes=$(umask 077 && printf '%s\n' "$(resolve_endpoints)" "$dump" | peer_changes) || return
+  [ -z "$changes" ] || set_peers "$changes" || { rm -f "$run/endpoints" && return 1; }
   if [ -f "$run/endpoints" ]; then
     # The memo is a convenience, so a full disk is no reason to stop.
     (put "$state/endpoints" 600 <"$run/endpoints") 2>/dev/null

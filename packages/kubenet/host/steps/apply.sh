@@ -17,13 +17,7 @@ done
 for lan in $lans; do
   found=$(local_networks "$lan" | head -n 1)
   [ -z "$found" ] || fail "the route $lan would swallow this host's network $found. Narrow it, or take it out of routes."
-  case $lan in *:*) family=-6 ;; *) family=-4 ;; esac
-  [ -z "$(ip $family route show "$lan" proto "$route_mark")" ] || continue
-  # The kernel does the matching, in a table that no rule looks at.
-  ip route replace blackhole "$lan" table "$address_mark"
-  found=$(ip $family route show table "$address_mark" match "$ssh_client" 2>/dev/null) || found=
-  ip route del blackhole "$lan" table "$address_mark"
-  [ -z "$found" ] || fail "the route $lan would swallow the SSH path from $ssh_client. Narrow it, or run Pulumi from elsewhere."
+  ! swallows "$lan" "$ssh_client" || fail "the route $lan would swallow the SSH path from $ssh_client. Narrow it, or run Pulumi from elsewhere."
 done
 
 takes_over=false

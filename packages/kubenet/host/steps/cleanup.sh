@@ -2,6 +2,8 @@
 # Runs when a node leaves. After a rename the host has another owner, and stays as it is.
 owns "$state/owner" || exit 0
 
+# A take-over that failed halfway is finished first, so that there is one way back.
+if $adopt && [ -f "$role_unit" ] && [ -f "$view" ]; then retire_role; fi
 if $adopt && [ -d "$role_backup" ]; then
   hand_back
 elif [ -f "$view" ]; then

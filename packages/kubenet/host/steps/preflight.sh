@@ -4,14 +4,16 @@ problems=
 refuse() { problems="$problems$nl  - $*"; }
 stop_if_refused() { [ -z "$problems" ] || fail "this host cannot join the mesh, and is unchanged:$problems"; }
 
+# A mesh that was only renamed gives the host the same pod subnet.
+has_our_pods() { [ ! -f "$view" ] || grep -qF "\"$pod_subnet\"" "$view"; }
+
 check_owner() {
   [ -d /run/systemd/system ] || refuse "it does not run systemd, which restores the network at boot. Use a system that does."
-  ! $adopt || return 0
   if [ -f "$role_unit" ]; then
-    refuse "the Ansible role runs its pod network. Set adopt to true to take it over."
+    $adopt || refuse "the Ansible role runs its pod network. Set adopt to true to take it over."
   elif [ -f "$state/owner" ]; then
     read -r other <"$state/owner"
-    [ "${other%/*}" = "${owner%/*}" ] ||
+    [ "${other%/*}" = "${owner%/*}" ] || { $adopt && has_our_pods; } ||
       refuse "it belongs to the mesh ${other%/*}, and a host has room for one. Remove it there first; or, if that is this mesh's old name, set adopt to true."
   elif [ -e "/sys/class/net/$tunnel" ]; then
     refuse "something else has made $tunnel. Remove that first."
@@ -42,12 +44,21 @@ check_dhcp_attempts() {
   done
 }
 
+# check_zone_address NIC CIDR ADDRESS. On a network that the NIC is in already, the index may hit another machine.
+check_zone_address() {
+  addresses=$(ip -o address show dev "$1" to "$2")
+  case $addresses in '' | *" $3/"* | *"metric $address_mark"*) return 0 ;; esac
+  ! have ping || ping -nq -c 1 -W 0.3 -I "$1" "$3" >/dev/null 2>&1 || :
+  [ -z "$(ip route show via "$3" && ip neighbour show "$3" dev "$1" | grep lladdr)" ] ||
+    refuse "its zone address $3 is another machine's on $1. Give the zone a transferCidr of its own."
+}
+
 check_links() {
   if $has_tunnels && [ -n "$default_nic" ]; then
     case $default_address in *:*) check_mtu "$default_nic" 80 80 ;; *) check_mtu "$default_nic" 60 80 ;; esac
   fi
   for zone in $zones; do
-    nic=${zone%,*}
+    nic=${zone%%,*} link=${zone#*,}
     if [ ! -e "/sys/class/net/$nic" ]; then
       refuse "it has no NIC $nic. Correct the zone's interfaces. It has:$(cd /sys/class/net && printf ' %s' * | cut -c 1-200)"
     elif [ -e "/sys/class/net/$nic/master" ]; then
@@ -55,6 +66,7 @@ check_links() {
     else
       check_mtu "$nic" 0 0
       check_dhcp_attempts "$nic"
+      check_zone_address "$nic" "${link%,*}" "${link#*,}"
     fi
   done
   if [ -e "/sys/class/net/$bridge" ] && [ ! -f "$role_unit" ] && ! holds "/sys/class/net/$bridge/ifalias" kubenet; then
@@ -71,11 +83,16 @@ check_networks() {
     link=${link%/*}
     ! holds "$link/ifalias" kubenet || ours="$ours|dev ${link##*/} "
   done
-  for zone in $zones; do ours="$ours|^${zone#*,} dev ${zone%,*} "; done
+  for zone in $zones; do
+    zone=${zone%,*}
+    ours="$ours|^${zone#*,} dev ${zone%,*} "
+  done
   [ ! -f "$role_unit" ] || ours="$ours| via "
   for range in $ranges; do
     found=$(local_networks "$range" "$ours" | head -n 3 | paste -sd , -)
     [ -z "$found" ] || refuse "its network $found collides with $range. Choose a range that no host uses."
+    ! swallows "$range" "$ssh_client" ||
+      refuse "$range would swallow the SSH path from $ssh_client. Move that range, or run Pulumi from elsewhere."
   done
   for lan in $routes; do
     case $lan in *:*) family=-6 ;; *) family=-4 ;; esac

@@ -1,6 +1,6 @@
 # shellcheck shell=sh disable=SC2154,SC2034
 # The first step: checks the host, installs what it lacks, and reports its public key. The network is not touched.
-ssh_address=${3-}
+ssh_client=${1-} ssh_address=${3-}
 
 # first_address IP_ADDRESS_FILTER...
 first_address() { ip -o address show "$@" scope global | awk '!/temporary|deprecated/ { sub(/\/.*/, "", $4); print $4; exit }'; }
@@ -72,6 +72,7 @@ else
   [ -f "$state/owner" ] || claim "$state/owner"
 fi
 
+# The others will probe these until this step runs again, which an address from DHCP may not outlast.
 lan_addresses=
-for lan in $routes; do lan_addresses="$lan_addresses $(first_address to "$lan")"; done
+for lan in $routes; do lan_addresses="$lan_addresses $(first_address to "$lan" permanent)"; done
 echo "kubenet-host $public_key ${default_address:-unknown}$lan_addresses"
