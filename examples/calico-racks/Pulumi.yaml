@@ -1,0 +1,3 @@
+name: calico-racks
+description: Calico without tunnels, with a route reflector and a router in each rack.
+runtime: nodejs
