@@ -71,7 +71,12 @@ function controllerRules(spec: CalicoSpec): PolicyRule[] {
   const always = [
     allow(read, coreGroup, ["pods", "nodes", "namespaces"]),
     allow([...read, "update"], coreGroup, ["services", "services/status"]),
-    ...since332(spec, allow(read, "apps", ["daemonsets", "deployments"])),
+    ...since332(
+      spec,
+      allow(read, "apps", ["daemonsets", "deployments"]),
+      // With etcd too, it watches for the CRD of a migration.
+      allow(read, "apiextensions.k8s.io", ["customresourcedefinitions"]),
+    ),
   ];
   if (spec.etcd) {
     return [
@@ -90,7 +95,6 @@ function controllerRules(spec: CalicoSpec): PolicyRule[] {
       allow(["get", "update"], calicoGroup, ["kubecontrollersconfigurations/status"]),
       allow([...manage, "watch"], calicoGroup, tieredPolicies),
       allow(read, calicoGroup, calicoResources),
-      allow(read, "apiextensions.k8s.io", ["customresourcedefinitions"]),
       allow(read, "kubevirt.io", virtualMachines),
     ),
   ];

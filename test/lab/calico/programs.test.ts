@@ -1,0 +1,210 @@
+// Calico's own programs, run by real kubelets from the objects that the component wrote. docs/calico.md lists them.
+import { afterAll, beforeAll, describe, expect, it, onTestFailed } from "vitest";
+import type { CalicoNetworkArgs } from "../../../packages/calico/args";
+import { planCalico } from "../../../packages/calico/check";
+import { everyFeature, needsCluster, ranges, Site, system } from "../../engine/calico/support";
+import type { KubePod } from "../../support/cluster";
+import { eventually, type Host, reaches, sourceSeenBy, startPing } from "../../support/lab";
+import { requirement, skipped } from "../../support/skip";
+import type { TestStack } from "../../support/stack";
+import { addCalicoImages, hasBird, hasPrograms, programAt, registry } from "./images";
+import { Etcd, nodesOf, serveCalicoctl } from "./support";
+
+const programs = requirement(
+  hasPrograms("calico-node", "calico", "install", "kube-controllers", "calicoctl"),
+  "PODNET_CALICO_BIN, a folder with Calico 3.32's programs",
+  { unobtainableInCi: true },
+);
+const isSkipped = skipped("Calico's own programs", ...needsCluster, programs);
+const patiently = { timeout: 180_000 };
+
+/** Two nodes that are NotReady for want of a CNI. */
+class Pair {
+  args!: CalicoNetworkArgs;
+  site!: Site;
+  stack!: TestStack;
+  a!: Host;
+  b!: Host;
+
+  async create(): Promise<void> {
+    const { lab, cluster } = (this.site = await Site.create());
+    [this.a, this.b, this.stack] = await Promise.all([lab.addHost("a"), lab.addHost("b"), this.site.addStack()]);
+    await addCalicoImages(cluster);
+    for (const host of [this.a, this.b]) {
+      // A machine has these folders. A lab host's /sys is a tmpfs of its own.
+      await host.run("mount -o remount,bind,rw /sys; mkdir /lib/modules /sys/fs/bpf; mount -t bpf bpf /sys/fs/bpf");
+      await cluster.join(host, { nodeIp: `${host.address},${host.address6}`, cniPlugins: ["loopback", "portmap"] });
+    }
+    const { url } = await serveCalicoctl(this.a);
+    const hosts = { ssh: lab.ssh, nodes: nodesOf(this.a, this.b), calicoctl: { url } };
+    this.args = { version: "3.32.1", ...ranges, ...hosts, images: { registry }, rolloutTimeoutSeconds: 400 };
+  }
+
+  up(changes: Partial<CalicoNetworkArgs>): Promise<string> {
+    onTestFailed(async () =>
+      console.error(await this.site.cluster.kubectl(["describe", "pods", "-A"]), await this.logs(40)),
+    );
+    return this.stack.configure({ calico: (this.args = { ...this.args, ...changes }) }).up();
+  }
+
+  async logs(lines = -1): Promise<string> {
+    const which = ["--namespace=kube-system", "--selector=app.kubernetes.io/part-of=calico", "--all-containers"];
+    return (await this.site.cluster.tryKubectl(["logs", ...which, "--ignore-errors", "--prefix", `--tail=${lines}`]))
+      .output;
+  }
+
+  /** The log lines about a missing right or an ignored object. */
+  async complaints(): Promise<string[]> {
+    return (await this.logs()).split("\n").filter((line) => /forbidden|validation failed/i.test(line));
+  }
+
+  startPods(name: string): Promise<[KubePod, KubePod]> {
+    const start = (node: string) => this.site.cluster.startPod(`${name}-${node}`, { node, labels: { node } });
+    return Promise.all([start("a"), start("b")]);
+  }
+
+  async expectPolicyToCut(from: KubePod, to: KubePod): Promise<void> {
+    const spec = { podSelector: { matchLabels: { node: to.host.name } }, policyTypes: ["Ingress"] };
+    const { cluster } = this.site;
+    await cluster.apply({
+      apiVersion: "networking.k8s.io/v1",
+      kind: "NetworkPolicy",
+      metadata: { name: "shut" },
+      spec,
+    });
+    await eventually(async () => !(await reaches(from, to.address)), patiently);
+    expect(await reaches(to, from.address)).toBe(true);
+    await cluster.kubectl(["delete", "networkpolicy", "shut"]);
+    await eventually(() => reaches(from, to.address), patiently);
+  }
+}
+
+describe.skipIf(isSkipped)("Calico's programs on the Kubernetes datastore", () => {
+  const pair = new Pair();
+  const first = { cidr: "10.233.64.0/19" };
+  const v6 = { cidr: "fd00:10::/56" };
+  let left: KubePod, right: KubePod;
+
+  beforeAll(() => pair.create());
+  afterAll(() => pair.site.dispose());
+
+  it("find nothing wrong with the objects of any feature", async () => {
+    const { pools, peers, filters, bgpConfiguration, felixConfiguration } = planCalico(everyFeature);
+    const objects = [...pools, ...peers, ...filters, bgpConfiguration, felixConfiguration].map((object) => ({
+      apiVersion: "projectcalico.org/v3",
+      kind: object?.kind,
+      metadata: { name: object?.name },
+      spec: object?.spec,
+    }));
+    const validate = (list: object[]) =>
+      pair.site.lab.attempt([programAt("calicoctl"), "validate", "--filename=-"], { stdin: JSON.stringify(list) });
+    expect((await validate(objects)).output).toContain(`Successfully validated ${objects.length}`);
+    expect((await validate([{ ...objects[0], spec: { cidr: "169.254.0.0/16" } }])).status).not.toBe(0);
+  });
+
+  it("carry pods' packets over VXLAN, in both families and at the full MTU", async () => {
+    const typha = hasPrograms("calico-typha") ? { tls: { generateOn: "a" } } : undefined;
+    await pair.up({ podCidrV6: v6.cidr, pools: { first, v6 }, underlayMtu: 1500, typha });
+    [left, right] = await pair.startPods("first");
+
+    for (const address of [right.address, right.address6]) {
+      expect(await reaches(left, address, { size: 1430, seconds: 30 })).toBe(true);
+    }
+    expect(await left.run("ip link show eth0")).toContain("mtu 1430");
+    expect(await pair.a.run(["ip", "route", "get", right.address])).toContain("vxlan.calico");
+    expect(await sourceSeenBy(right, left)).toBe(left.address);
+    expect(await sourceSeenBy(await pair.site.lab.addMachine("outside"), left)).toBe(pair.a.address);
+  });
+
+  it("obey a NetworkPolicy", () => pair.expectPolicyToCut(left, right));
+
+  it("lack no right, make up no pool, and rewrite nothing of ours", async () => {
+    expect(await pair.complaints()).toEqual([]);
+    expect(await pair.b.run("calicoctl.sh get ippools | cut -d ' ' -f 1 | xargs")).toBe("NAME first v6\n");
+    expect(
+      (await pair.stack.preview({ args: ["--refresh"] })).changes.filter((change) => !change.startsWith("refresh")),
+    ).toEqual([]);
+  });
+
+  it("give new pods addresses from a second pool, while the old pods go on", async () => {
+    await pair.up({ pools: { first: { ...first, disabled: true }, next: { cidr: "10.233.96.0/19" }, v6 } });
+    const [, migrated] = await pair.startPods("next");
+    expect(Number(migrated.address.split(".")[2])).toBeGreaterThanOrEqual(96);
+    await eventually(() => reaches(left, migrated.address), patiently);
+    await eventually(() => reaches(left, right.address), patiently);
+  });
+
+  it("lose no packet when another stack adopts them, and see a leftover variable as empty", async () => {
+    const { cluster } = pair.site;
+    const agent = ["--namespace=kube-system", "daemonset/calico-node"];
+    await cluster.kubectl(["set", "env", ...agent, "--containers=calico-node", "FELIX_CHAININSERTMODE=Append"]);
+    await cluster.kubectl(["rollout", "status", ...agent]);
+    const ping = await startPing(left, right.address, { intervalMs: 100 });
+
+    pair.stack = await pair.site.addStack();
+    await pair.up({
+      adopt: true,
+      felix: { chainInsertMode: "Insert", defaultEndpointToHostAction: "Accept" },
+      cni: { bandwidth: false },
+    });
+    expect(await cluster.kubectl(["exec", ...agent, "--", "env"])).toMatch(/^FELIX_CHAININSERTMODE=$/m);
+    expect((await ping.stop()).lost).toBe(0);
+  });
+
+  it.runIf(hasBird)("route without a tunnel through a reflector, and peer with a router", async () => {
+    const router = await pair.site.lab.addHost("router");
+    const config = `router id ${router.address};
+      protocol device {}
+      protocol kernel { export all; }
+      protocol bgp { local as 65000; neighbor ${pair.a.address} as 64600; password "sesame 1"; import all; }`;
+    await router.writeFile("/etc/bird.conf", config);
+    await pair.site.lab.run(["cp", programAt("bird"), `${router.rootPath}/usr/local/bin`]);
+    router.spawn("bird -f -c /etc/bird.conf -s /run/bird.ctl");
+
+    const tor = { address: router.address, asNumber: 65000, password: "sesame 1", filters: ["no-first"], adopt: false };
+    const plain = { encapsulation: "none" as const };
+    await pair.up({
+      pools: { first: { ...first, ...plain, disabled: true }, next: { cidr: "10.233.96.0/19", ...plain }, v6 },
+      bgp: {
+        asNumber: 64600,
+        advertise: { clusterIps: true },
+        filters: { "no-first": { export: [{ action: "reject", ...first }], adopt: false } },
+      },
+      nodes: { ...pair.args.nodes, a: { ...pair.args.nodes?.a, routeReflectorClusterId: "244.0.0.1", peers: { tor } } },
+    });
+    await eventually(async () => {
+      expect(await pair.a.run(["ip", "route", "get", right.address])).toContain(`via ${pair.b.address} dev eth0`);
+      expect(await reaches(left, right.address)).toBe(true);
+      const learnt = await router.run("ip route show proto bird");
+      expect(learnt).toContain(ranges.serviceCidr);
+      const thirdOctets = [...learnt.matchAll(/^10\.233\.(\d+)/gm)].map(([, octet]) => Number(octet));
+      expect(Math.min(...thirdOctets)).toBeGreaterThanOrEqual(96);
+      expect(thirdOctets.length).toBeGreaterThanOrEqual(2);
+    }, patiently);
+  });
+});
+
+describe.skipIf(isSkipped)("Calico's programs on etcd", () => {
+  const pair = new Pair();
+
+  beforeAll(() => pair.create());
+  afterAll(() => pair.site.dispose());
+
+  it("carry pods' packets, keep a node's AS number, and obey a NetworkPolicy", async () => {
+    const etcd = await Etcd.create(pair.site.lab);
+    await etcd.start();
+    const { cert, key } = await etcd.authority.issue("client", "/CN=calico");
+    await pair.up({
+      etcd: { endpoints: [etcd.endpoint], pem: { ca: etcd.authority.own.cert, cert, key } },
+      nodes: { ...pair.args.nodes, b: { ...pair.args.nodes?.b, asNumber: 65002 } },
+    });
+    const [left, right] = await pair.startPods("pod");
+    expect(await reaches(left, right.address, { seconds: 30 })).toBe(true);
+    await pair.expectPolicyToCut(left, right);
+
+    expect(await pair.a.run("calicoctl.sh get node b --output=wide")).toMatch(/65002 +192\.0\.2\.\d+\/24/);
+    expect(pair.stack.stateText()).not.toContain(key.split("\n")[1]);
+    expect(await pair.site.cluster.list("crd", system)).toEqual([]);
+    expect(await pair.complaints()).toEqual([]);
+  });
+});
