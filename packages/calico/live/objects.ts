@@ -9,8 +9,15 @@ import { defaultBlockSize, type IpPoolSpec } from "../upstream/pool";
 /** Manages the fields that the component sets on others' objects. Two patches under one name would undo each other. */
 export const fieldManager = "pulumi-podnet-calico";
 
+/** The fields that one manager has set, as a tree of keys like `f:env` and `k:{"name":"IP"}`. */
+export interface ManagedFields {
+  readonly [key: string]: ManagedFields | undefined;
+}
+
 export interface LiveObject<Spec> {
-  readonly metadata?: { readonly managedFields?: readonly { readonly manager?: string }[] };
+  readonly metadata?: {
+    readonly managedFields?: readonly { readonly manager?: string; readonly fieldsV1?: ManagedFields }[];
+  };
   readonly spec?: Spec;
 }
 

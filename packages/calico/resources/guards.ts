@@ -6,7 +6,7 @@ import { ipAddress } from "../../core/fields";
 import { mapRecord } from "../../core/records";
 import { whenKnown } from "../../core/resources/checked";
 import { isPending } from "../../core/shape";
-import { checkAdoptedDaemonSet } from "../live/daemon-set";
+import { checkAdoptedDaemonSet, type LiveDaemonSet } from "../live/daemon-set";
 import {
   checkAdoptedObject,
   checkAdoptedPool,
@@ -21,8 +21,15 @@ import { nodeName } from "../workloads/node";
 import { checkLater, childOptions, type Context, guardedBy } from "./context";
 import { readAdopted } from "./kubernetes";
 
-/** Compares what is to be adopted with the args. Resolves to the leftover variables of calico-node. */
-export function guardAdoption(context: Context): pulumi.Output<string[]> | undefined {
+/** What an earlier installer left of calico-node. */
+export interface Leftovers {
+  readonly live: LiveDaemonSet;
+  /** The variables that it must lose. */
+  readonly emptied: string[];
+}
+
+/** Compares what is to be adopted with the args. */
+export function guardAdoption(context: Context): pulumi.Output<Leftovers> | undefined {
   const { name, parent, spec, plan } = context;
   // etcd can only be read from a host, which happens once that is prepared.
   const pools = spec.etcd ? [] : plan.pools.filter((pool) => pool.adopt);
@@ -46,7 +53,7 @@ export function guardAdoption(context: Context): pulumi.Output<string[]> | undef
   return checkLater(context, live, (found, report) => {
     pools.forEach((pool, position) => checkAdoptedPool(pool, found.pools[position] ?? {}, report));
     singletons.forEach((one, position) => checkAdoptedObject(one, found.singletons[position] ?? {}, report));
-    return found.agent ? checkAdoptedDaemonSet(found.agent, spec, report) : [];
+    return { live: found.agent ?? {}, emptied: found.agent ? checkAdoptedDaemonSet(found.agent, spec, report) : [] };
   });
 }
 
@@ -57,13 +64,14 @@ function remember<Value>(context: Context, what: string, value: Value) {
     { stdin: JSON.stringify(value) },
     { ...childOptions(context), ignoreChanges: ["stdin"] },
   );
-  return { id: record.id, first: record.stdin.apply((text) => JSON.parse(text ?? "") as Value) };
+  // The provider makes up an id in a preview too, so only `stdout` tells whether the record exists yet.
+  return { deployed: record.stdout, first: record.stdin.apply((text) => JSON.parse(text ?? "") as Value) };
 }
 
 /** @returns `deployed`, which is unknown until the stack's first `up`. */
 export function guardDatastore(context: Context): { guard: pulumi.Output<void>; deployed: pulumi.Output<string> } {
   const datastore = context.spec.etcd ? "etcd" : "Kubernetes";
-  const { id, first } = remember(context, "fixed-datastore", datastore);
+  const { deployed, first } = remember(context, "fixed-datastore", datastore);
   const guard = checkLater(context, first, (was, report) => {
     if (was === datastore) return;
     const cure = "Put it back. To move, follow Calico's datastore migration, and take the result over in a new stack.";
@@ -72,7 +80,7 @@ export function guardDatastore(context: Context): { guard: pulumi.Output<void>; 
       `would change the datastore from ${was} to ${datastore}, and lose every pod's address. ${cure}`,
     );
   });
-  return { guard, deployed: id };
+  return { guard, deployed };
 }
 
 /**

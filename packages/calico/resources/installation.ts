@@ -4,12 +4,14 @@ import * as pulumi from "@pulumi/pulumi";
 import { dnsSubdomain } from "../../core/fields";
 import { objectLabels, selectorLabels } from "../../core/kubernetes/labels";
 import { skipEveryWait } from "../../core/kubernetes/rollouts";
+import { withForeignEntries } from "../live/foreign-entries";
 import { controllersDeployment, controllersName } from "../workloads/controllers";
 import { configData, nodeDaemonSet, nodeName } from "../workloads/node";
 import { clusterGrants } from "../workloads/rbac";
 import { typhaDeployment, typhaName, typhaService } from "../workloads/typha";
 import { etcdSecretKeys, type Wiring } from "../workloads/wiring";
 import { childOptions, type Context } from "./context";
+import type { Leftovers } from "./guards";
 import { generateTyphaFiles, type PreparedHost, verifyHosts } from "./hosts";
 import { apiServerHost, type EtcdAccess, inputAt, typhaPem } from "./inputs";
 import { autoName, autoNamed, createSecret, ownershipOf, write } from "./kubernetes";
@@ -19,8 +21,7 @@ export interface InstallationNeeds {
   readonly hosts: ReadonlyMap<string, PreparedHost>;
   /** The CRDs and Calico's configuration, which must be there before its programs would make up their own. */
   readonly configured: readonly pulumi.Resource[];
-  /** The variables that an adopted calico-node must lose. */
-  readonly leftovers: pulumi.Output<string[]> | undefined;
+  readonly leftovers: pulumi.Output<Leftovers> | undefined;
 }
 
 function createRights(context: Context): pulumi.Resource[] {
@@ -127,7 +128,8 @@ export function install(context: Context, needs: InstallationNeeds): pulumi.Reso
 
   const awaitsAgent = spec.verify && !Object.values(spec.nodes).some((node) => node.offline);
   const daemonSet =
-    needs.leftovers?.apply((emptied) => nodeDaemonSet(spec, wiring, emptied)) ?? nodeDaemonSet(spec, wiring);
+    needs.leftovers?.apply(({ emptied, live }) => withForeignEntries(nodeDaemonSet(spec, wiring, emptied), live)) ??
+    nodeDaemonSet(spec, wiring);
   const agent = put("DaemonSet", nodeName, daemonSet, ready, awaitsAgent);
   if (awaitsAgent && !pulumi.runtime.isDryRun()) adviseIfSlow(context, agent, ready);
 

@@ -32,7 +32,7 @@ export function controllersDeployment(spec: CalicoSpec, wiring: wire.Wiring): ty
   const container = {
     name: controllersName,
     image: spec.images.kubeControllers,
-    env: env(datastoreVariables(spec, wiring)),
+    env: [...env(datastoreVariables(spec, wiring)), ...wire.keptVariable(spec, "LOG_LEVEL")],
     livenessProbe: { ...probe("-l"), initialDelaySeconds: 10, failureThreshold: 6 },
     readinessProbe: probe("-r"),
     securityContext: { ...user, allowPrivilegeEscalation: false },

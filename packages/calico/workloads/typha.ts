@@ -47,7 +47,11 @@ export function typhaDeployment(
     name: typhaName,
     image: spec.images.typha,
     ports: [{ name: typhaName, containerPort: port, protocol: "TCP" }],
-    env: [...variables, ...wire.emptyVariables(spec.adopt && !typha.tls ? Object.keys(tls) : [])],
+    env: [
+      ...variables,
+      ...wire.keptVariable(spec, "TYPHA_MAXCONNECTIONSLOWERLIMIT"),
+      ...wire.emptyVariables(spec.adopt && !typha.tls ? Object.keys(tls) : []),
+    ],
     livenessProbe: { ...probe("/liveness"), initialDelaySeconds: 30, periodSeconds: 30 },
     readinessProbe: { ...probe("/readiness"), periodSeconds: 10 },
     securityContext: { runAsNonRoot: true, allowPrivilegeEscalation: false },

@@ -78,6 +78,9 @@ export const emptiedValue = `$(${nothing})`;
 export const emptyVariables = (names: readonly string[]): EnvVar[] =>
   names.length === 0 ? [] : [{ name: nothing }, ...names.map((name) => ({ name, value: emptiedValue }))];
 
+/** Keeps Kubespray's value for a variable. Unnamed, it would show as a change in every preview: see foreign-entries.ts. */
+export const keptVariable = ({ adopt }: CalicoSpec, name: string): EnvVar[] => (adopt ? [{ name }] : []);
+
 export const seccomp = { seccompProfile: { type: "RuntimeDefault" } };
 
 /** Restarts the pods after certificates on the hosts were renewed. */

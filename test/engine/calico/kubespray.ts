@@ -79,7 +79,11 @@ export function kubesprayAgent({ version = "3.31.7", env, fields }: AgentOptions
   });
 }
 
-const controllers = { name: "calico-kube-controllers", image: "example.com/calico/kube-controllers:v3.31.7" };
+const controllers = {
+  name: "calico-kube-controllers",
+  image: "example.com/calico/kube-controllers:v3.31.7",
+  env: [{ name: "LOG_LEVEL", value: "info" }],
+};
 const config = { calico_backend: "bird", cni_network_config: "{}" };
 const pool = { cidr: "10.233.64.0/18", blockSize: 24, ipipMode: "Always", vxlanMode: "Never", natOutgoing: true };
 

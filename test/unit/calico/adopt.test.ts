@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import type { CalicoNetworkArgs } from "../../../packages/calico/args";
 import { checkAdoptedDaemonSet } from "../../../packages/calico/live/daemon-set";
+import { withForeignEntries } from "../../../packages/calico/live/foreign-entries";
 import { checkAdoptedObject, checkAdoptedPool, fieldManager } from "../../../packages/calico/live/objects";
 import { Report } from "../../../packages/core/report";
 import { type AgentOptions, kubesprayAgent } from "../../engine/calico/kubespray";
@@ -57,6 +58,23 @@ describe("Kubespray's calico-node", () => {
       expect.stringContaining("FELIX_UNHEARDOF=1, which no arg stands for"),
     ]);
   });
+});
+
+test("a patch names others' list entries last, but none that the args have dropped", () => {
+  const owning = (manager: string, name: string) => {
+    const container = { 'k:{"name":"calico-node"}': { "f:env": { [`k:{"name":"${name}"}`]: {} } } };
+    return { manager, fieldsV1: { "f:spec": { "f:template": { "f:spec": { "f:containers": container } } } } };
+  };
+  const podWith = (env: { name: string; value?: string }[]) => ({
+    selector: {},
+    template: { spec: { containers: [{ name: "calico-node", env }] } },
+  });
+  const ours = { name: "OURS", value: "new" };
+  const live = {
+    metadata: { managedFields: [owning("kubectl", "THEIRS"), owning(fieldManager, "DROPPED")] },
+    spec: podWith(["THEIRS", "DROPPED", "OURS"].map((name) => ({ name, value: "old" }))),
+  };
+  expect(withForeignEntries(podWith([ours]), live)).toEqual(podWith([ours, { name: "THEIRS" }]));
 });
 
 describe("a live pool", () => {

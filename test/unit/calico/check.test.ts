@@ -166,7 +166,7 @@ test.each<object>([
 
 test("lists every problem at once", () => {
   const args = { ...base, version: "3.16.5", ...pool({ blockSize: 8 }), ...peer({ asNumber: "x" }), ebpf: true };
-  expect(() => planCalico(args as never)).toThrow(/has 4 problems:(\n {2}- .+){4}$/);
+  expect(() => planCalico(args)).toThrow(/has 4 problems:(\n {2}- .+){4}$/);
 });
 
 test("refuses certificates that could not work, and never repeats a key", async () => {
