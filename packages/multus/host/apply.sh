@@ -53,7 +53,16 @@ provide_need() {
   esac
 }
 
+verify_needs() {
+  missing=$([ "$verify" = false ] || missing_needs)
+  [ -n "$missing" ] || return 0
+  echo "$missing" >&2
+  exit 1
+}
+
 each_need provide_need
+# Before anything is overwritten or removed, so that a mistyped NIC leaves a working node as it is.
+verify_needs
 
 # $configs has one attachment a line: its name, a space and its JSON text.
 while read -r attachment config; do
@@ -69,9 +78,5 @@ $configs
 END
 
 release_unwanted
-
-missing=$([ "$verify" = false ] || missing_needs)
-if [ -n "$missing" ]; then
-  echo "$missing" >&2
-  exit 1
-fi
+# What was turned off in `provide` has only just gone.
+verify_needs

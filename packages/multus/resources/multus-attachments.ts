@@ -16,6 +16,7 @@ import { createDefinitions, createTestPod, labelNodes } from "./objects";
 export interface MultusAttachmentOutputs {
   /** The namespace of the NetworkAttachmentDefinition. */
   readonly namespace: string;
+  /** For a pod that joins this attachment alone. */
   readonly annotations: Record<string, string>;
   /** Empty unless the attachment is limited to some nodes. */
   readonly nodeSelector: Record<string, string>;
@@ -83,7 +84,8 @@ export class MultusAttachments extends pulumi.ComponentResource {
     );
     const applied = steps.map(({ apply }) => apply);
     const check = createCheck(context, applied);
-    const definitions = createDefinitions(context, rights.crds, hosts);
+    // After the check, so that a change which the nodes cannot serve leaves the working definition in place.
+    const definitions = createDefinitions(context, [...rights.crds, ...check], hosts);
     const shared = [...agents, ...(check.length > 0 ? check : applied), ...labelNodes(context, definitions, hosts)];
     createTestPod(context, [...shared, ...Object.values(definitions)]);
 

@@ -12,7 +12,7 @@ import type { HostSteps } from "./hosts";
 
 export function createDefinitions(
   { name, plan, parent }: Context,
-  crds: pulumi.Resource[],
+  after: pulumi.Resource[],
   hosts: Record<string, HostSteps>,
 ): Record<string, pulumi.CustomResource> {
   return mapRecord(plan.attachments, ({ namespace, config, nodeConfigs, resourceName }, attachment) => {
@@ -27,7 +27,7 @@ export function createDefinitions(
         // An empty configuration sends Multus to the node's own file.
         spec: { config: config ?? "" },
       },
-      { parent, dependsOn: [...crds, ...files] },
+      { parent, dependsOn: [...after, ...files] },
     );
   });
 }

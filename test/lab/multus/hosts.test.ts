@@ -47,7 +47,7 @@ describe.skipIf(skipped("Multus's steps on hosts", linuxRoot))("what attachments
     await lab.dispose();
   });
 
-  it("names the node and everything that it lacks, in one failure", async () => {
+  it("names the node and everything that it lacks in one failure, and writes no configuration", async () => {
     const args = argsWith({
       absent: { macvlan: { master: "eno9" } },
       down: { macvlan: { master: "eno3" } },
@@ -57,6 +57,7 @@ describe.skipIf(skipped("Multus's steps on hosts", linuxRoot))("what attachments
       uplink: { hostDevice: { device: "eth0" } },
       wide: { bridge: { bridge: "br0", portIsolation: true }, ipam: { hostLocal: { subnet: "10.57.0.0/24" } } },
       leased,
+      own,
     });
     await host.run("mkdir -p /opt/cni/bin; cp /usr/lib/cni/bridge /opt/cni/bin");
     const provide = { plugins: false, dhcpDaemon: false, vlanLinks: false };
@@ -76,6 +77,7 @@ describe.skipIf(skipped("Multus's steps on hosts", linuxRoot))("what attachments
       expect(output).toContain(`w1: attachment ${lack}`);
     }
     expect(await files()).toBe(filesBefore);
+    expect(await cluster.list("net-attach-def")).toEqual([]);
   });
 
   it("links the plugins and runs the DHCP daemon, so that a pod gets a lease", async () => {
