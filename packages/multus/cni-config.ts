@@ -5,9 +5,13 @@ import type { MultusAttachmentArgs, MultusIpamArgs, MultusWhereaboutsArgs } from
 import { capabilitiesOf, lowerLink } from "./attachment";
 import { stableJson } from "./json";
 import { rangesOf } from "./ranges";
-import { parseConfig } from "./raw";
+import { parseConfig, pluginsIn } from "./raw";
 
 type Plugin = { type: string } & Record<string, unknown>;
+
+/** Undefined where whereabouts finds its settings by itself. */
+const whereaboutsSettings = (cniConfigDir: string): string | undefined =>
+  cniConfigDir === "/etc/cni/net.d" ? undefined : `${cniConfigDir}/whereabouts.d/whereabouts.conf`;
 
 function whereaboutsConfig(options: MultusWhereaboutsArgs, ipam: MultusIpamArgs, cniConfigDir: string): Plugin {
   const ranges = rangesOf(ipam);
@@ -20,7 +24,6 @@ function whereaboutsConfig(options: MultusWhereaboutsArgs, ipam: MultusIpamArgs,
     // whereabouts would give the gateway's address to a pod.
     exclude: gateway === undefined ? exclude : [...(exclude ?? []), `${gateway}/${cidrOf(gateway).prefixLength}`],
   }));
-  const ownSettings = cniConfigDir === "/etc/cni/net.d" ? undefined : `${cniConfigDir}/whereabouts.d/whereabouts.conf`;
   return {
     type: "whereabouts",
     // It has one gateway for all ranges, so with several each route names its own.
@@ -30,7 +33,7 @@ function whereaboutsConfig(options: MultusWhereaboutsArgs, ipam: MultusIpamArgs,
     enable_overlapping_ranges: options.enableOverlappingRanges,
     dns: options.dns,
     node_slice_size: options.nodeSliceSize,
-    configuration_path: options.configurationPath ?? ownSettings,
+    configuration_path: options.configurationPath ?? whereaboutsSettings(cniConfigDir),
   };
 }
 
@@ -78,7 +81,12 @@ function pluginsOf(attachment: MultusAttachmentArgs, cniConfigDir: string): Plug
 /** The JSON text of an attachment. A raw one keeps its own name, which host-local files its addresses under. */
 export function cniConfig(name: string, attachment: MultusAttachmentArgs, cniConfigDir: string): string {
   const raw = attachment.raw && parseConfig(attachment.raw.config);
-  if (isRecord(raw)) return stableJson({ name, ...raw });
+  if (isRecord(raw)) {
+    for (const { ipam } of pluginsIn(raw)) {
+      if (isRecord(ipam) && ipam.type === "whereabouts") ipam.configuration_path ??= whereaboutsSettings(cniConfigDir);
+    }
+    return stableJson({ name, ...raw });
+  }
   return stableJson({
     cniVersion: attachment.cniVersion ?? "0.4.0",
     name,

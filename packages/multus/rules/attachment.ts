@@ -6,6 +6,7 @@ import { linkKeys, sourceKeys } from "../attachment-shape";
 import { checkCniConfig, sharedHostLocal } from "./cni-config";
 import { checkRanges, checkRoutes, checkSource } from "./ipam";
 import { checkLinks } from "./links";
+import { checkRouters } from "./routers";
 import type { Scope } from "./scope";
 
 function checkIpam(attachment: MultusAttachmentArgs, ipam: MultusIpamArgs, scope: Scope): void {
@@ -25,7 +26,9 @@ function checkIpam(attachment: MultusAttachmentArgs, ipam: MultusIpamArgs, scope
   if (scope.report.problems.length === before && scope.report.isSound(...here.path, "hostLocal", "subnet")) {
     for (const own of ownRanges) checkRanges(own.ipam, scope.at("nodes", own.name));
   }
-  checkRoutes(ipam, [ipam, ...ownRanges.map((own) => own.ipam)], hasSbr, here);
+  const variants = [...(sharing > 0 ? [ipam] : []), ...ownRanges.map((own) => own.ipam)];
+  checkRoutes(ipam, variants, hasSbr, here);
+  checkRouters(attachment, variants, scope);
   if (ipam.hostLocal && sharesLink(attachment) && sharing > 1 && scope.report.isSound(...scope.path, "nodes")) {
     here.at("hostLocal").problem(sharedHostLocal);
   }

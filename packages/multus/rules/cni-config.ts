@@ -7,6 +7,7 @@ import { referencePlugins } from "../distributions";
 import { parseConfig, pluginsIn, readConfig } from "../raw";
 import { checkRanges, checkRoutes, checkSource } from "./ipam";
 import { checkLinks } from "./links";
+import { checkRouters } from "./routers";
 import { quoted, Scope } from "./scope";
 
 export const sharedHostLocal =
@@ -71,6 +72,7 @@ export function checkCniConfig(text: string, scope: Scope, { resourceName, onOne
     checkRanges(ipam, inner.at("ipam"));
     checkSource(ipam, movesRoutes(attachment), inner.at("ipam"));
     checkRoutes(ipam, [ipam], movesRoutes(attachment), inner.at("ipam"));
+    checkRouters(attachment, [ipam], inner);
     if (ipam.hostLocal && sharesLink(attachment) && !onOneNode) inner.at("ipam", "hostLocal").problem(sharedHostLocal);
   }
   for (const { path, message } of report.problems) {

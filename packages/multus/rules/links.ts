@@ -74,11 +74,13 @@ function checkBridgeAddress({ bridge, ipam }: MultusAttachmentArgs, scope: Scope
     const subnet = parseCidr(range.subnet);
     if (!subnet || (ranges.length === 1 && range.gateway !== undefined)) continue;
     const { first } = usable(subnet);
-    if (poolOf(range, false)[0]?.first !== first) continue;
     const address = formatAddress(subnet.family, first);
-    scope
-      .at("ipam", ...range.path)
-      .problem(`would give a pod ${address}, which the bridge takes. Make that its gateway.`);
+    const here = scope.at("ipam", ...range.path);
+    if ((parseAddress(range.gateway)?.first ?? first) !== first) {
+      here.at("gateway").problem(`is not the bridge's address, which with several ranges is ${address}. Give that.`);
+    } else if (poolOf(range, false)[0]?.first === first) {
+      here.problem(`would give a pod ${address}, which the bridge takes. Make that its gateway.`);
+    }
   }
 }
 

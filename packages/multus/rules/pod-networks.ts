@@ -6,6 +6,7 @@ import type { MultusAttachmentArgs, MultusPodNetwork } from "../args";
 import { capabilitiesOf, effective, movesRoutes, placementsOf } from "../attachment";
 import { poolOf, rangesOf, subnetsOf } from "../ranges";
 import { isHostOn, isRouterOn } from "./ipam";
+import { checkRouterIsKept } from "./routers";
 import { quoted, type Scope } from "./scope";
 
 type Attachments = Record<string, MultusAttachmentArgs>;
@@ -68,9 +69,10 @@ function checkDefaultRoute(
     return;
   }
   const own = (ips ?? []).flatMap((text) => parseInterfaceAddress(text)?.network ?? []);
-  const subnets =
-    own.length > 0 ? own : placementsOf(name, given).flatMap(({ attachment }) => subnetsOf(attachment.ipam));
+  const variants = placementsOf(name, given).flatMap(({ attachment }) => attachment.ipam ?? []);
+  const subnets = own.length > 0 ? own : variants.flatMap(subnetsOf);
   for (const [position, text] of defaultRoute.entries()) {
+    checkRouterIsKept(text, variants, scope.at(position));
     const router = parseAddress(text);
     if (router && subnets.length > 0 && !subnets.some((subnet) => isRouterOn(subnet, router))) {
       scope.at(position).problem(`${quoted(text)} is not on the subnet of ${name}. Give a router that is.`);

@@ -4,6 +4,16 @@ import { cluster, findingsOf, local, macvlan, raw, slice } from "./findings";
 const bridge = { bridge: "br1" };
 const sriov = { resourceName: "example.com/fast" };
 const ipam = cluster();
+const upper = cluster(undefined, { rangeStart: "10.56.0.10" });
+const dualStack = (gateway: string) => ({
+  whereabouts: {
+    ranges: [
+      { range: "10.56.0.0/24", rangeStart: "10.56.0.10", gateway },
+      { range: "fd00:56::/64", rangeStart: "fd00:56::10" },
+    ],
+  },
+});
+const via = (gw: string) => ({ routes: [{ dst: "10.0.0.0/8", gw }] });
 const routed = (...routes: object[]) => ({ macvlan, ipam: { ...ipam, routes } });
 const ranged = (rest: object) => ({ macvlan, ipam: cluster("10.56.0.0/24", rest) });
 
@@ -44,8 +54,8 @@ describe("one mistake in an attachment gives one problem", () => {
     ["is not a network sysctl", { macvlan, tuning: { sysctl: { "kernel.panic": "1" } } }],
     ["is the same setting as", { macvlan, tuning: { sysctl: { "net.core.a": "1", "net/core/a": "2" } } }],
     ["sbr: routes by the interface's address", { macvlan, sbr: {} }],
-    ["second gateway of its family", { macvlan, ipam, sbr: { gateways: ["10.56.0.1", "10.56.0.2"] } }],
-    ["gateways: is ignored beside table", { macvlan, ipam, sbr: { table: 7, gateways: ["10.56.0.1"] } }],
+    ["second gateway of its family", { macvlan, ipam: upper, sbr: { gateways: ["10.56.0.1", "10.56.0.2"] } }],
+    ["gateways: is ignored beside table", { macvlan, ipam: upper, sbr: { table: 7, gateways: ["10.56.0.1"] } }],
     ["ipam: needs one of", { macvlan, ipam: {} }],
     ["has whereabouts and static", { macvlan, ipam: { ...ipam, static: {} } }],
     ["whereabouts.range: is required", { macvlan, ipam: { whereabouts: {} } }],
@@ -74,6 +84,14 @@ describe("one mistake in an attachment gives one problem", () => {
     ["is IPv6, and pods get no such address", routed({ dst: "fd00::/8" })],
     ["gw: is IPv6, but dst is IPv4", routed({ dst: "10.0.0.0/8", gw: "fd00::1" })],
     ["is not on the attachment's subnet", routed({ dst: "10.0.0.0/8", gw: "10.57.0.1" })],
+    ['gw: "10.56.0.1" is a router, but a pod', { macvlan, ipam: { ...ipam, ...via("10.56.0.1") } }],
+    ['gw: "10.56.0.254" is a router', { bridge, ipam: { ...local(), ...via("10.56.0.254") } }],
+    ['gateways[0]: "10.56.0.1" is a router', { macvlan, ipam, sbr: { gateways: ["10.56.0.1"] } }],
+    [
+      "is a router",
+      { raw: raw({ type: "ovs", ipam: { type: "whereabouts", range: "10.56.0.0/24", ...via("10.56.0.1") } }) },
+    ],
+    ["gateway: is not the bridge's address", { bridge: { ...bridge, isGateway: true }, ipam: dualStack("10.56.0.9") }],
     ["routes: are ignored with dhcp", { macvlan, ipam: { dhcp: {}, routes: [{ dst: "10.0.0.0/8" }] } }],
     ["nodes: is empty", { macvlan, nodes: {} }],
     ["master: is for macvlan", { bridge, nodes: { w1: { master: "eno2" } } }],
@@ -107,6 +125,17 @@ describe("what is sound draws no finding", () => {
       "a subnet for each node",
       { macvlan, ipam: { hostLocal: {} }, nodes: { w1: local("10.1.0.0/24"), w2: local("10.2.0.0/24") } },
     ],
+    ["a router below the range", { macvlan, ipam: { ...upper, ...via("10.56.0.1") } }],
+    ["a router at host-local's own gateway", { bridge, ipam: { ...local(), ...via("10.56.0.1") } }],
+    [
+      "a router outside every node's slice",
+      { macvlan, ipam: { ...local(), ...via("10.56.0.254") }, nodes: { w1: slice(10, 19), w2: slice(20, 29) } },
+    ],
+    [
+      "a dual-stack bridge that is the gateway",
+      { bridge: { ...bridge, isGateway: true }, ipam: dualStack("10.56.0.1") },
+    ],
+    ["a dual-stack sbr with routes", { macvlan, ipam: { ...dualStack("10.56.0.1"), ...via("10.56.0.1") }, sbr: {} }],
     ["a NIC for each node", { macvlan: { vlanId: 30 }, nodes: { w1: { master: "a" }, w2: { master: "b" } } }],
     ["a default route in the table of sbr", { ...routed({ dst: "0.0.0.0/0" }), sbr: {} }],
     ["a raw file saved on Windows", { raw: { config: '\uFEFF{\r\n"cniVersion": "1.0.0",\r\n"type": "ovs"\r\n}\r\n' } }],
@@ -126,6 +155,7 @@ describe("what is legal but risky draws a warning", () => {
     ["suit exactly one", { macvlan, ipam: { static: { addresses: [{ address: "10.56.0.5/24" }] } } }],
     ["the primary network's bridge", { bridge: { bridge: "cni0" } }],
     ["gets a rule, but no routes", { macvlan, ipam, sbr: { table: 7 } }],
+    ["sbr: gets no gateway", { macvlan, ipam: dualStack("10.56.0.1"), sbr: {} }],
     ["gives its addresses out twice", { flannel: {} }],
     ["is not among the component's nodes", { macvlan, nodes: { other: {} } }],
     ['Did you mean "master"?', { raw: raw({ type: "macvlan", mastr: "eno2" }) }],

@@ -44,8 +44,11 @@ describe("the configurations that the lab cannot run", () => {
     });
   });
 
-  it("leads whereabouts to its settings on k3s", () => {
-    expect(pluginOf({ macvlan, ipam: cluster() }, { distribution: "k3s" }).ipam).toMatchObject({
+  it.each([
+    { macvlan, ipam: cluster() },
+    { raw: raw({ plugins: [{ type: "macvlan", ipam: { type: "whereabouts", range: "10.56.0.0/24" } }] }) },
+  ])("leads whereabouts to its settings on k3s: %j", (net) => {
+    expect(pluginOf(net, { distribution: "k3s" }).ipam).toMatchObject({
       configuration_path: "/var/lib/rancher/k3s/agent/etc/cni/net.d/whereabouts.d/whereabouts.conf",
     });
   });
@@ -100,10 +103,10 @@ describe("the plan", () => {
 describe("what a pod asks for", () => {
   const spec = specOf({
     ...withAttachments({
-      storage: { namespace: "apps", macvlan, ipam: cluster(), nodes: { w1: {} } },
+      storage: { namespace: "apps", macvlan, ipam: cluster(undefined, { gateway: "10.56.0.1" }), nodes: { w1: {} } },
       fixed: { macvlan, ipam: { static: {} } },
       near: { bridge: { bridge: "br1" }, ipam: local("10.57.0.0/24"), sbr: {}, nodes: { w2: {} } },
-      shared: { ipvlan: { master: "eno3" }, ipam: cluster("10.58.0.0/24") },
+      shared: { ipvlan: { master: "eno3" }, ipam: cluster("10.58.0.0/24", { gateway: "10.58.0.1" }) },
       card: { hostDevice: { device: "eno4" } },
     }),
     version: "4.2.1",
@@ -123,6 +126,7 @@ describe("what a pod asks for", () => {
     ["ipvlan shares the NIC's", [{ name: "shared", mac }]],
     ["Add tuning: {} to it", [{ name: "card", mac }]],
     ["is not on the subnet of storage", [{ name: "storage", defaultRoute: ["10.57.0.1"] }]],
+    ["is a router, but a pod could be given", [{ name: "storage", defaultRoute: ["10.56.0.254"] }]],
     ["does not go with the sbr", [{ name: "near", defaultRoute: ["10.57.0.1"] }]],
     [
       "Multus takes one",

@@ -60,7 +60,7 @@ describe("multus 1449: thick Multus leaked Calico's addresses", () => {
 });
 
 describe("multus 1552: a pod's default route stayed on eth0", () => {
-  const attachments = { net: { macvlan: {}, ipam: cluster() } };
+  const attachments = { net: { macvlan: {}, ipam: cluster(undefined, { gateway: "10.56.0.1" }) } };
   const testPod = { networks: [{ name: "net", defaultRoute: ["10.56.0.1"] }] };
   const found = [expect.stringMatching(/defaultRoute: is ignored.*4\.2\.1.*0\.0\.0\.0\/1/)];
 
