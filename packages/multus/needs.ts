@@ -5,6 +5,7 @@ import { dhcpSocket, referencePlugins } from "./distributions";
 
 /** Something that a node must have for an attachment to work. host/needs.sh tests each kind. */
 export interface MultusNeed {
+  /** What `subject` is. A trunk is the NIC under a VLAN link; a private bridge must have no NIC in it. */
   readonly kind: "plugin" | "option" | "master" | "trunk" | "vlan" | "device" | "private-bridge" | "dhcp" | "file";
   /** A name or a path. `-` is the NIC of the default route. */
   readonly subject: string;

@@ -11,22 +11,29 @@ import type { MultusAttachmentSpec, MultusSpec } from "./spec";
 
 /** One NetworkAttachmentDefinition. */
 export interface MultusAttachmentPlan {
+  /** The object's namespace. */
   readonly namespace: string;
   /** The CNI configuration. Absent where each node has its own. */
   readonly config?: string;
   /** The configuration of each node, where they differ. */
   readonly nodeConfigs: Record<string, string>;
+  /** The device plugin's resource, if it takes a device. */
   readonly resourceName?: string;
 }
 
+/** What one node gets and needs. */
 export interface MultusNodePlan {
+  /** One for each attachment whose `nodes` name this node. */
   readonly labels: Record<string, string>;
   /** The CNI configurations that are this node's own, by attachment. */
   readonly configs: Record<string, string>;
+  /** What this node must have. */
   readonly needs: MultusPlannedNeed[];
 }
 
+/** What `planMultus` returns. */
 export interface MultusPlan {
+  /** The NetworkAttachmentDefinitions, by name. */
   readonly attachments: Record<string, MultusAttachmentPlan>;
   /** Every node that the args name. */
   readonly nodes: Record<string, MultusNodePlan>;

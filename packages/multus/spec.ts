@@ -15,6 +15,7 @@ import { distributions } from "./distributions";
 import { sortKeys } from "./json";
 
 export interface MultusAttachmentSpec extends MultusAttachmentArgs {
+  /** The namespace of the NetworkAttachmentDefinition. */
   readonly namespace: string;
 }
 

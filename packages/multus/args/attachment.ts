@@ -17,6 +17,7 @@ export type MultusCniVersion = (typeof MultusCniVersion)[keyof typeof MultusCniV
 
 /** A node's own slice of `ipam.hostLocal`, which it overrides key by key. */
 export interface MultusNodeRangeArgs extends MultusHostLocalRangeArgs {
+  /** In place of the attachment's `ranges`, as a whole. */
   readonly ranges?: MultusHostLocalRangeArgs[];
 }
 
@@ -24,6 +25,7 @@ export interface MultusNodeRangeArgs extends MultusHostLocalRangeArgs {
 export interface MultusAttachmentNodeArgs {
   /** This node's NIC, for macvlan, ipvlan, vlan and `hostDevice.device`. */
   readonly master?: string;
+  /** The addresses that this node gives out. No other node on the link may have them. */
   readonly hostLocal?: MultusNodeRangeArgs;
 }
 
@@ -34,19 +36,32 @@ export interface MultusAttachmentArgs {
    * @default "default"
    */
   readonly namespace?: string;
+  /** A MAC address of the pod's own on a NIC's LAN. */
   readonly macvlan?: MultusMacvlanArgs;
+  /** An address behind the NIC's MAC address. */
   readonly ipvlan?: MultusIpvlanArgs;
+  /** A port on a bridge of the pod's node. */
   readonly bridge?: MultusBridgeArgs;
+  /** A VLAN link of the pod's own. */
   readonly vlan?: MultusVlanArgs;
+  /** A whole NIC, moved into the pod. */
   readonly hostDevice?: MultusHostDeviceArgs;
+  /** A virtual function of a NIC. It has not been run on a node. */
   readonly sriov?: MultusSriovArgs;
+  /** A second flannel network. It has not been run on a node. */
   readonly flannel?: MultusFlannelArgs;
+  /** Any other plugin, as CNI JSON. */
   readonly raw?: MultusRawArgs;
   /** Without it, the interface has no address. */
   readonly ipam?: MultusIpamArgs;
+  /** Sysctls and link settings, applied once the interface is made. */
   readonly tuning?: MultusTuningArgs;
+  /** Sends replies back by the interface that they came in on. */
   readonly sbr?: MultusSbrArgs;
-  /** @default "0.4.0" */
+  /**
+   * The version of the CNI specification that the plugins are called with.
+   * @default "0.4.0"
+   */
   readonly cniVersion?: MultusCniVersion;
   /**
    * Limits the attachment to these nodes, by their names in Kubernetes. They are labelled for `nodeSelector`.
@@ -59,10 +74,14 @@ export interface MultusAttachmentArgs {
 export interface MultusPodNetwork {
   /** A key of `attachments`. */
   readonly name: string;
-  /** @default net1, net2 and so on */
+  /**
+   * Its name in the pod.
+   * @default net1, net2 and so on
+   */
   readonly interface?: string;
   /** With their prefix lengths. Needs `ipam.static`, or `ipam.hostLocal` for a single one. */
   readonly ips?: string[];
+  /** Its MAC address. Needs `macvlan`, `bridge`, `sriov` or `tuning`. */
   readonly mac?: string;
   /** Moves the pod's default route to these gateways, one for each family. Multus 4.2.2 to 4.3.0 cannot do that. */
   readonly defaultRoute?: string[];

@@ -35,6 +35,7 @@ export interface MultusProvideArgs {
   readonly vlanLinks?: boolean;
 }
 
+/** The images, where they are not upstream's. */
 export interface MultusImagesArgs {
   /** A mirror for every image that is not given whole. */
   readonly registry?: string;
@@ -46,19 +47,33 @@ export interface MultusImagesArgs {
   readonly busybox?: string;
 }
 
+/** The API server, as the nodes reach it. */
 export interface MultusApiServerArgs {
+  /** An address or a name that its certificate holds. */
   readonly host: Input<string>;
-  /** @default 6443 */
+  /**
+   * Its HTTPS port.
+   * @default 6443
+   */
   readonly port?: number;
 }
 
 /** A sleeping pod called multus-test, to look around from. */
 export interface MultusTestPodArgs {
-  /** @default every attachment */
+  /**
+   * What it joins, as for `podAnnotations`.
+   * @default every attachment
+   */
   readonly networks?: MultusPodNetwork[];
-  /** @default "default" */
+  /**
+   * Its namespace, which must exist.
+   * @default "default"
+   */
   readonly namespace?: string;
-  /** @default any node that has all of its networks */
+  /**
+   * The node that it runs on.
+   * @default any node that has all of its networks
+   */
   readonly node?: string;
 }
 
@@ -78,7 +93,7 @@ export interface MultusAttachmentsArgs {
    */
   readonly flavor?: MultusFlavor;
   /**
-   * Chooses `cniConfigDir` and `cniBinDir`.
+   * Chooses `cniConfigDir` and `cniBinDir`. No preset but "kubeadm" has been run on its distribution.
    * @default "kubeadm"
    */
   readonly distribution?: MultusDistribution;
@@ -106,25 +121,34 @@ export interface MultusAttachmentsArgs {
    * @default false
    */
   readonly namespaceIsolation?: boolean;
-  /** @default ["default"] */
+  /**
+   * With `namespaceIsolation`, the namespaces whose attachments any pod may use.
+   * @default ["default"]
+   */
   readonly globalNamespaces?: string[];
-  /** @default "error" */
+  /**
+   * How much Multus logs.
+   * @default "error"
+   */
   readonly logLevel?: MultusLogLevel;
   /** How nodes reach the API server, where they cannot use its service address. */
   readonly apiServer?: MultusApiServerArgs;
   /** The pod, service and other ranges that no attachment may give addresses from. */
   readonly reservedCidrs?: string[];
+  /** A mirror, or other images. */
   readonly images?: MultusImagesArgs;
   /** How to log in to `nodes`. */
   readonly ssh?: SshArgs;
   /** The nodes to set up over SSH, by their names in Kubernetes. The others are only verified. */
   readonly nodes?: Record<string, HostArgs>;
+  /** Leaves some of what attachments need to you. */
   readonly provide?: MultusProvideArgs;
   /**
    * Whether a missing plugin package may be installed with apt or dnf.
    * @default true
    */
   readonly installPackages?: boolean;
+  /** Starts a pod on the attachments, to look around from. */
   readonly testPod?: MultusTestPodArgs;
   /**
    * Makes `up` wait until every node runs Multus and has what its attachments need.

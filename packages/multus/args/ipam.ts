@@ -1,14 +1,22 @@
 /** The part of a subnet that pods get their addresses from. */
 export interface MultusRangeBounds {
-  /** @default the subnet's first address */
+  /**
+   * The lowest address that a pod is given.
+   * @default the subnet's first address
+   */
   readonly rangeStart?: string;
-  /** @default the subnet's last address */
+  /**
+   * The highest address that a pod is given.
+   * @default the subnet's last address
+   */
   readonly rangeEnd?: string;
   /** The router. No pod is given this address. */
   readonly gateway?: string;
 }
 
+/** One range of host-local. */
 export interface MultusHostLocalRangeArgs extends MultusRangeBounds {
+  /** The link's network, such as 10.56.0.0/24. */
   readonly subnet?: string;
 }
 
@@ -19,12 +27,16 @@ export interface MultusHostLocalRangeArgs extends MultusRangeBounds {
 export interface MultusHostLocalArgs extends MultusHostLocalRangeArgs {
   /** In place of `subnet` and its bounds: a pod gets one address from each, such as an IPv4 and an IPv6 one. */
   readonly ranges?: MultusHostLocalRangeArgs[];
-  /** @default "/var/lib/cni/networks" */
+  /**
+   * Where a node keeps its record.
+   * @default "/var/lib/cni/networks"
+   */
   readonly dataDir?: string;
   /** A resolv.conf on the node, to report in the pod's network status. */
   readonly resolvConf?: string;
 }
 
+/** One range of whereabouts. */
 export interface MultusWhereaboutsRangeArgs extends MultusRangeBounds {
   /** The subnet. */
   readonly range?: string;
@@ -53,28 +65,37 @@ export interface MultusWhereaboutsArgs extends MultusWhereaboutsRangeArgs {
    * @default whereabouts.d/whereabouts.conf in `cniConfigDir`
    */
   readonly configurationPath?: string;
+  /** DNS settings to report in the pod's network status. */
   readonly dns?: MultusDnsArgs;
 }
 
 /** Reported in the pod's network status. The pod's resolv.conf stays as kubelet wrote it. */
 export interface MultusDnsArgs {
+  /** The servers' addresses. */
   readonly nameservers?: string[];
+  /** The local domain. */
   readonly domain?: string;
+  /** The domains in which short names are looked up. */
   readonly search?: string[];
 }
 
+/** One fixed address. */
 export interface MultusStaticAddressArgs {
   /** With its prefix length: 10.56.0.5/24. */
   readonly address: string;
+  /** The router on that subnet. */
   readonly gateway?: string;
 }
 
+/** Addresses that you choose. */
 export interface MultusStaticArgs {
   /** These suit exactly one pod. Without them, each pod names its own in `podAnnotations`. */
   readonly addresses?: MultusStaticAddressArgs[];
+  /** DNS settings to report in the pod's network status. */
   readonly dns?: MultusDnsArgs;
 }
 
+/** An option to ask the DHCP server for. */
 export interface MultusDhcpRequestArgs {
   /** An option's name or number. */
   readonly option?: string;
@@ -82,9 +103,11 @@ export interface MultusDhcpRequestArgs {
   readonly skipDefault?: boolean;
 }
 
+/** An option to send to the DHCP server. */
 export interface MultusDhcpProvideArgs {
   /** An option's name or number. */
   readonly option: string;
+  /** A fixed value for it. */
   readonly value?: string;
   /** The CNI argument that holds the value, such as K8S_POD_NAME. */
   readonly fromArg?: string;
@@ -105,17 +128,26 @@ export interface MultusDhcpArgs {
   readonly priority?: number;
 }
 
+/** A route in the pod. */
 export interface MultusRouteArgs {
+  /** The network that it leads to, such as 10.99.0.0/16. */
   readonly dst: string;
-  /** @default the range's `gateway` */
+  /**
+   * The router. It must be on the attachment's subnet, and not among the addresses that pods are given.
+   * @default the range's `gateway`
+   */
   readonly gw?: string;
 }
 
 /** Where addresses come from. Set one of `hostLocal`, `whereabouts`, `static` and `dhcp`. */
 export interface MultusIpamArgs {
+  /** From a record on each node. */
   readonly hostLocal?: MultusHostLocalArgs;
+  /** From one record for the cluster. */
   readonly whereabouts?: MultusWhereaboutsArgs;
+  /** From the pod's `ips`, or fixed here. */
   readonly static?: MultusStaticArgs;
+  /** From the LAN's DHCP server. */
   readonly dhcp?: MultusDhcpArgs;
   /** Routes through the interface. Routes to 0.0.0.0/1 and 128.0.0.0/1 win over eth0's default route. */
   readonly routes?: MultusRouteArgs[];

@@ -24,7 +24,10 @@ export interface MultusMasterArgs {
   readonly master?: string;
   /** Puts the pods on this VLAN of `master`. For macvlan and ipvlan the node gets a VLAN link that survives a reboot. */
   readonly vlanId?: number;
-  /** @default the master's, which is also the most that it can be */
+  /**
+   * The MTU of the pod's interface.
+   * @default the master's, which is also the most that it can be
+   */
   readonly mtu?: number;
   /** `master` names an interface of the pod, made by an earlier attachment. */
   readonly linkInContainer?: boolean;
@@ -32,7 +35,10 @@ export interface MultusMasterArgs {
 
 /** Each pod gets a MAC address of its own on the node's LAN. The node itself cannot reach its pods over it. */
 export interface MultusMacvlanArgs extends MultusMasterArgs {
-  /** @default "bridge" */
+  /**
+   * How pods of one node meet: directly ("bridge"), by the switch ("vepa") or not ("private"). "passthru" takes one pod.
+   * @default "bridge"
+   */
   readonly mode?: MultusMacvlanMode;
   /** A fixed address, which suits exactly one pod. `podAnnotations` gives each pod its own. */
   readonly mac?: string;
@@ -42,19 +48,26 @@ export interface MultusMacvlanArgs extends MultusMasterArgs {
 
 /** Pods share the NIC's MAC address, for networks that allow one address a port. */
 export interface MultusIpvlanArgs extends MultusMasterArgs {
-  /** @default "l2" */
+  /**
+   * "l2" joins the LAN. "l3" is routed, so the LAN needs routes to the pods; "l3s" also passes the node's firewall.
+   * @default "l2"
+   */
   readonly mode?: MultusIpvlanMode;
 }
 
 /** The pod gets a VLAN link itself, so a node has room for one such pod. `macvlan.vlanId` has room for many. */
 export interface MultusVlanArgs extends MultusMasterArgs {
+  /** The VLAN of `master`, from 1 to 4094. */
   readonly vlanId: number;
 }
 
 /** One VLAN (`id`), or a run of them (`minID` and `maxID`). */
 export interface MultusVlanTrunkArgs {
+  /** A single VLAN. */
   readonly id?: number;
+  /** The first of the run. */
   readonly minID?: number;
+  /** The last of the run. */
   readonly maxID?: number;
 }
 
@@ -70,16 +83,22 @@ export interface MultusBridgeArgs {
   readonly forceAddress?: boolean;
   /** Masquerades what leaves the subnet. */
   readonly ipMasq?: boolean;
+  /** What writes the rules of `ipMasq`. */
   readonly ipMasqBackend?: MultusMasqueradeBackend;
+  /** The MTU of the bridge and of the pod's interface. */
   readonly mtu?: number;
   /** Lets a pod's frames return to it. Excludes `promiscMode`. */
   readonly hairpinMode?: boolean;
+  /** Makes the bridge promiscuous. Excludes `hairpinMode`. */
   readonly promiscMode?: boolean;
   /** The port's untagged VLAN; 0 for none. */
   readonly vlan?: number;
   /** The port's tagged VLANs. */
   readonly vlanTrunk?: MultusVlanTrunkArgs[];
-  /** @default true */
+  /**
+   * Keeps the port in the bridge's default VLAN, beside `vlan` or `vlanTrunk`.
+   * @default true
+   */
   readonly preserveDefaultVlan?: boolean;
   /** Drops frames from any MAC address but the pod's. */
   readonly macspoofchk?: boolean;
@@ -115,7 +134,10 @@ export interface MultusSriovArgs {
   readonly vlan?: number;
   /** 0 to 7. Needs `vlan`. */
   readonly vlanQoS?: number;
-  /** @default "802.1q" */
+  /**
+   * The kind of VLAN tag. "802.1ad" needs `vlan`.
+   * @default "802.1q"
+   */
   readonly vlanProto?: MultusVlanProtocol;
   /** A fixed address, which suits exactly one pod. */
   readonly mac?: string;
@@ -123,21 +145,34 @@ export interface MultusSriovArgs {
   readonly minTxRate?: number;
   /** In Mbit/s; 0 for no limit. */
   readonly maxTxRate?: number;
+  /** Drops frames from any MAC address but the function's. */
   readonly spoofchk?: boolean;
+  /** Lets the pod change the function's MAC address and make it promiscuous. */
   readonly trust?: boolean;
+  /** Holds the link up or down; "auto" follows the NIC's. */
   readonly linkState?: MultusLinkState;
 }
 
 /** A flannel network that is not the primary one. flannel runs apart, and brings its own addresses. */
 export interface MultusFlannelArgs {
-  /** @default "/run/flannel/subnet.env" */
+  /**
+   * Where that flannel writes the node's subnet.
+   * @default "/run/flannel/subnet.env"
+   */
   readonly subnetFile?: string;
-  /** @default "/var/lib/cni/flannel" */
+  /**
+   * Where the plugin keeps what it needs in order to remove a pod.
+   * @default "/var/lib/cni/flannel"
+   */
   readonly dataDir?: string;
-  /** @default "cni0" */
+  /**
+   * The bridge that pods join on each node.
+   * @default "cni0"
+   */
   readonly bridge?: string;
   /** Gives the pod a default route through flannel. */
   readonly isDefaultGateway?: boolean;
+  /** Lets a pod's frames return to it. */
   readonly hairpinMode?: boolean;
 }
 
@@ -155,9 +190,13 @@ export interface MultusTuningArgs {
   readonly sysctl?: Record<string, string>;
   /** A fixed address, which suits exactly one pod. */
   readonly mac?: string;
+  /** The interface's MTU. */
   readonly mtu?: number;
+  /** Receives frames for any MAC address. */
   readonly promisc?: boolean;
+  /** Receives all multicast frames. */
   readonly allmulti?: boolean;
+  /** The length of the transmit queue, in packets. */
   readonly txQLen?: number;
   /** Where the former values are kept. */
   readonly dataDir?: string;
