@@ -29,6 +29,11 @@ const unlessOn =
   ({ after }) =>
     after === true ? harmless : effect;
 
+const ifOn =
+  (effect: string): Judge =>
+  ({ after }) =>
+    after === true ? effect : harmless;
+
 /** For a list, to which it is harmless to add. */
 const ifShortened =
   (effect: string): Judge =>
@@ -68,7 +73,7 @@ const mesh: Table = [
   ["nodes * keyVersion", "Its tunnels pause until its peers have the new key."],
   ["nodes * instanceId", unlessAdded("The machine counts as rebuilt, so its tunnels may pause.")],
   ["nodes * routes", ifShortened("Pods no longer reach the networks that are taken out.")],
-  ["nodes * leaveToAnsible", harmless],
+  ["nodes * leaveToAnsible", ifOn("Its traffic stops for a moment, as the role makes the tunnel anew.")],
   ["nodes * host|endpoint|endpointPort|listenPort|behindNat|relay|site|siteEndpoint", tunnelsPause],
   ["nodes * *", unjudged],
   ["nodes *", unlessIdle("Its pods lose their network.")],
@@ -83,7 +88,8 @@ const calico: Table = [
   ["version|images|pullSecrets|maxUnavailable|rolloutTimeoutSeconds|metrics|typha|calicoctl|crds", harmless],
   ["nodeAgent requests|limits", harmless],
   ["felix log.*|prometheus.*|usageReporting.*", harmless],
-  ["podCidr|podCidrV6|ipam", harmless],
+  ["podCidr|podCidrV6", harmless],
+  ["ipam", calicoIpam],
   ["serviceCidr|serviceCidrV6", unlessAdded("If it is advertised, the old route is withdrawn.")],
   ["podMtu|underlayMtu", podsRestart],
   ["wireguard|ebpf|backend", "Traffic between nodes may pause until all have switched."],
@@ -91,7 +97,7 @@ const calico: Table = [
   ["pools * disabled|nodeSelector|namespaceSelector|manualAssignment|uses|adopt", harmless],
   ["pools * encapsulation", "Connections between nodes may break while they switch."],
   ["pools * natOutgoing", "Connections from its pods to the outside may break."],
-  ["pools * disableBgpExport", ({ after }) => (after === true ? "Its routes are withdrawn." : harmless)],
+  ["pools * disableBgpExport", ifOn("Its routes are withdrawn.")],
   ["pools * *", podsRestart],
   ["pools *", unlessIdle("Pods that still have its addresses lose their routes.")],
   ["bgp nodeMesh|peerWithAllReflectors", unlessOn("Nodes lose the routes that no other session carries.")],
@@ -110,6 +116,19 @@ const calico: Table = [
   ["nodes * *", sessionsReset],
   ["nodes *", calicoNode],
 ];
+
+/** `ipam` comes and goes as a whole, so its keys are compared here. */
+function calicoIpam({ path: [, key], before, after }: Difference): Effect {
+  const [was, is] = [before, after].map((value) => (key === undefined ? value : { [key]: value }));
+  const [old, now] = [isRecord(was) ? was : {}, isRecord(is) ? is : {}];
+  if (Boolean(old.hostLocal) !== Boolean(now.hostLocal)) return podsRestart;
+  const limitOf = ({ maxBlocksPerHost: max }: typeof old) => (typeof max === "number" && max > 0 ? max : Infinity);
+  const isTighter =
+    limitOf(now) < limitOf(old) ||
+    (now.autoAllocateBlocks === false && old.autoAllocateBlocks !== false) ||
+    (now.strictAffinity === true && old.strictAffinity !== true);
+  return isTighter ? "New pods may get no address on a node whose blocks are full." : harmless;
+}
 
 /** Calico runs on a node whether it is named or not, so only its BGP settings come and go with it. */
 function calicoNode({ before, after }: Difference): Effect {
@@ -140,7 +159,7 @@ const multus: Table = [
   ["multus version|logLevel", harmless],
   ["images|testPod|timeoutSeconds|reservedCidrs|crd", harmless],
   ["multus", unlessAdded("Pods that start meanwhile may lack their second networks.")],
-  ["namespaceIsolation", ({ after }) => (after === true ? "Pods of other namespaces can no longer start." : harmless)],
+  ["namespaceIsolation", ifOn("Pods of other namespaces can no longer start.")],
   ["globalNamespaces", ifShortened("Pods of other namespaces may no longer start.")],
   ["provide", unlessOn("Attachments that rely on it stop working, unless something else provides it.")],
   ["attachments * nodes * *", attachedPodsRestart],

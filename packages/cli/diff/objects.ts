@@ -24,11 +24,17 @@ const replacement = (title: string): Change => ({
 });
 
 /** Values are left out, as nothing says which of them are credentials. */
-export function handWrittenChanges({ kind }: ObjectType, step: Step): Change[] {
+export function handWrittenChanges({ kind, isPatch }: ObjectType, step: Step): Change[] {
   const title = titleOf({ kind, name: step.name });
   const isAttachment = kind === attachmentKind.kind;
   switch (step.op) {
     case "create": {
+      if (isPatch) {
+        const interruption = isAttachment ? attachedPodsRestart : unjudged;
+        const fields = changedFields(step);
+        if (fields.length === 0) return [{ action: "change", text: `${title} is patched outside its spec.` }];
+        return [{ action: "change", text: `${title} is patched in ${listWords(fields)}.`, interruption }];
+      }
       // These two change the settings of a Calico that runs.
       const interruption = kind.endsWith("Configuration") ? unjudged : undefined;
       return [{ action: "add", text: `${title} is added.`, interruption }];

@@ -49,6 +49,16 @@ describeUpdates("a mesh", mesh, [
   [{}, withNodeA({ index: 10 }), "! Node a: index changes from 1 to 10."],
   [{}, withNodeA({ keyVersion: 2 }), "! Node a: keyVersion changes from 1 to 2."],
   [{}, withNodeA({ offline: true }), "~ Node a: offline changes from false to true."],
+  [
+    { adopt: true },
+    { adopt: true, ...withNodeA({ leaveToAnsible: true }) },
+    "! Node a: leaveToAnsible changes from false to true.",
+  ],
+  [
+    { adopt: true, ...withNodeA({ leaveToAnsible: true }) },
+    { adopt: true },
+    "~ Node a: leaveToAnsible changes from true to false.",
+  ],
   [{}, withNodeA({ host: unknown }), "! Node a: host changes from 192.0.2.1 to a value that is not known yet."],
   [{}, withNodeA({ routes: ["10.1.0.0/16"] }), "~ Node a: routes changes from [] to [10.1.0.0/16]."],
   [withNodeA({ routes: ["10.1.0.0/16"] }), {}, "! Node a: routes changes from [10.1.0.0/16] to []."],
@@ -105,6 +115,14 @@ describeUpdates("Calico", calico, [
   ],
   [{}, { nodes: { w1: {} } }, "+ Node w1 is added."],
   [peers({}), { ...peers({}), nodes: { w1: { asNumber: 65021 } } }, "! Node w1 is added (asNumber 65021)."],
+  [
+    { backend: "bird", ipam: {} },
+    { backend: "bird", ipam: { hostLocal: true } },
+    "! ipam.hostLocal changes from false to true.",
+  ],
+  [{ ipam: {} }, { ipam: { strictAffinity: true } }, "! ipam.strictAffinity changes from false to true."],
+  [{ ipam: { strictAffinity: true } }, { ipam: {} }, "~ ipam.strictAffinity changes from true to false."],
+  [{ install: false }, { install: false, ipam: { strictAffinity: true } }, "! ipam is added."],
   [{}, { wireguard: true }, "! wireguard changes from false to true."],
   [{}, { felix: { logSeverityScreen: "Warning" } }, "+ felix.logSeverityScreen is set to Warning."],
   [{}, { felix: { iptablesBackend: "NFT" } }, "! felix.iptablesBackend is set to NFT."],
@@ -202,6 +220,10 @@ describe("objects", () => {
     ["~ 1 resource changes in the cluster, although no setting does.", step(undefined, node(1))],
     ['+ IPPool "own" is added.', step(undefined, pool({}))],
     ['! IPPool "own" changes in ipipMode.', step(pool({}), pool({ ipipMode: "Always" }))],
+    [
+      '! IPPool "own" is patched in ipipMode.',
+      step(undefined, handWritten("crd.projectcalico.org/v1:IPPoolPatch", "own", { spec: { ipipMode: "Never" } })),
+    ],
     ['! IPPool "own" is removed.', step(pool({}), undefined)],
     ['- IPPool "own" leaves the stack, and stays.', step({ ...pool({}), retainOnDelete: true }, undefined)],
   ])("%s", async (line, given) => {
