@@ -9,7 +9,7 @@ import type { Host, Vars } from "./inventory";
 export class Unresolved extends Error {}
 
 export const isSecretName = (name: string): boolean =>
-  /^vault_|pass(w|$|_)|secret|token|private_?key$|_key$|^key$/i.test(name);
+  /^vault_|pass(w|$|_)|pwd$|secret|token|credential|(private|api|access)_?key$|_key$|^key$/i.test(name);
 
 export const hasLogin = (url: string): boolean => /:\/\/[^/]*@|[?&][\w-]*(token|signature|key|sig)=/i.test(url);
 

@@ -10,7 +10,7 @@ const networkVariable = new RegExp(
     [
       "(calico|calicoctl|typha|contiv|multus|macvlan|kubenet|wireguard|cni|ipip|nat_outgoing|peer_with)(_.*)?",
       "kube_(pods?_subnets?|service_addresses|service_subnets|network|etcd_(ca)?cert|etcd_key)(_.*)?",
-      "kubernetes|kubernetes_nodes|peers|local_as|global_as_num|cluster_id|external_ip",
+      "kubernetes|kubernetes_nodes|peers|local_as|global_as_num|cluster_id|external_ip|nodeToNodeMeshEnabled",
       "ipv[46]_stack|enable_dual_stack_networks|enable_network_policy",
       "ansible_(ssh_.*|connection|become_(method|user))",
     ].join("|") +
@@ -19,6 +19,7 @@ const networkVariable = new RegExp(
 );
 
 const reasons: [RegExp, string][] = [
+  [/^nodeToNodeMeshEnabled$/, "the role turns the mesh off where there are routers or reflectors."],
   [/^[^.]*[A-Z]/, "Ansible's names are case-sensitive, so the role did not read it either."],
   [/^calico_apiserver_/, "Calico's API server is not managed. One that runs is left alone."],
   [/^kube_network_node_prefix/, "it sizes each Node's podCIDR, which is Kubernetes's setting."],

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import type { CalicoNetworkArgs } from "../../../packages/calico/args";
 import { planCalico } from "../../../packages/calico/check";
 import { configOf, type Outcome } from "../../support/podnet";
-import { current, importCluster, importVars, old } from "./samples";
+import { current, importCluster, importVars, old, type Vars } from "./samples";
 
 /** The objects that the component makes of an import, to compare with those that the role makes. */
 const calicoOf = (outcome: Outcome) => planCalico(configOf(outcome).calico as unknown as CalicoNetworkArgs);
@@ -88,6 +88,54 @@ describe("importing Calico", () => {
     expect(
       calicoOf(await importCluster(current, { ...shared, calico_network_backend: "bird" })).pools[0]?.spec.natOutgoing,
     ).toBe(true);
+  });
+
+  it.each(["kube_control_plane", "kube-master"])(
+    "follows the first host of %s, not the first by name",
+    async (name) => {
+      const groups = { [name]: ["m1", "a1"], kube_node: ["a2"], k8s_cluster: ["a1", "a2", "m1"] };
+      const own = { peer_with_router: true, peers: [{ router_id: "192.0.2.1", as: 65000, scope: "global" }] };
+      const imported = await importCluster(groups, { calico_network_backend: "bird" }, { m1: own });
+      expect(Object.keys(specsOf(calicoOf(imported).peers))).toEqual(["global-192.0.2.1"]);
+    },
+  );
+
+  it("keeps a node mesh off that the inventory has turned off", async () => {
+    const own = { a1: { peer_with_router: true, peers: [{ router_id: "192.0.2.1", as: 65000 }] } };
+    const meshWith = async (vars: Vars) => calicoOf(await importCluster(old, vars, own)).spec.bgp.nodeMesh;
+    expect([await meshWith({}), await meshWith({ nodeToNodeMeshEnabled: "false" })]).toEqual([true, false]);
+  });
+
+  it("keeps the bastion with --limit, and says that etcd's hosts are beyond it", async () => {
+    const own = { bastion: { ansible_host: "192.0.2.9" }, e1: { ip: "192.0.2.5" } };
+    const groups = { ...current, etcd: ["e1"] };
+    const imported = await importCluster(groups, { calico_datastore: "etcd" }, own, "--limit", "k8s_cluster");
+    expect(configOf(imported).calico?.ssh).toEqual({ proxy: { host: "192.0.2.9" } });
+    expect(imported.err).toContain("none of these hosts is in the group etcd");
+  });
+
+  it.each([
+    ["unrelated=1 calico_mtu=1400 calico_ds_nodeselector='role: pods'"],
+    ['n=1400 calico_mtu={{ n }}  calico_ds_nodeselector="role: pods" '],
+    ['{"calico_mtu": 1400, "calico_ds_nodeselector": "role: pods"}'],
+  ])("takes -e %s as Ansible does", async (extra) => {
+    expect(configOf(await importCluster(current, {}, {}, "-e", extra)).calico).toMatchObject({
+      podMtu: 1400,
+      nodeAgent: { nodeSelector: { role: "pods" } },
+    });
+  });
+
+  it("lists a CNI log that is turned off, host keys, and whatever is named like a credential", async () => {
+    const names = ["DB_PWD", "APIKEY", "CLOUD_CREDENTIALS"];
+    const calico_node_extra_envs = Object.fromEntries(names.map((name) => [name, "hunter2"]));
+    const { status, out, err } = await importCluster(current, {
+      calico_cni_log_file_path: false,
+      calico_node_extra_envs,
+    });
+    expect(status).toBe(0);
+    expect(out + err).not.toContain("hunter2");
+    for (const said of [...names, "calico_cni_log_file_path: the plugin always logs", "known_hosts is not read"])
+      expect(err).toContain(said);
   });
 
   it("makes reflectors, alone and in groups", async () => {

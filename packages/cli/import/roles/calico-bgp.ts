@@ -100,7 +100,14 @@ export function calicoRouting(cluster: Cluster): {
   };
   const bgp = {
     asNumber: vars.isOn("calico_no_global_as_num") ? undefined : asNumber(vars.standard("global_as_num")),
-    nodeMesh: hasPeerings || usesReflectors ? !usesRouters && !usesReflectors : undefined,
+    // With routers or reflectors, the role overrides the variable.
+    nodeMesh:
+      usesRouters || usesReflectors
+        ? false
+        : vars
+            .get("nodeToNodeMeshEnabled")
+            .flag()
+            .or(hasPeerings || undefined),
     listenPort: vars.get("calico_bgp_listen_port").unless("179"),
     peers: { ...(usesRouters && globalRouters(cluster)), ...(usesReflectors && reflectorGroups(cluster, reflectors)) },
     peerWithAllReflectors: reflectors.length > 0 && (hasGroups || !usesReflectors) ? false : undefined,

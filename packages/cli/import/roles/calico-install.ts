@@ -72,6 +72,12 @@ function etcdOf(cluster: Cluster): Draft<install.CalicoEtcdArgs> {
       .or(standard)
       .map((name) => `${folder}/${name}`);
   const given = vars.get("etcd_access_addresses").map((list) => list.split(/\s*,\s*/));
+  if (!given.isSet && members.length === 0 && nodes.length > 0) {
+    context.journal.notes.add(
+      "calico: none of these hosts is in the group etcd, so etcd.endpoints is the control plane. " +
+        "Else give -e etcd_access_addresses=URL,URL.",
+    );
+  }
   return {
     endpoints: given.isSet ? given : endpoints,
     files: {
@@ -102,12 +108,21 @@ function apiServerOf(cluster: Cluster): Draft<install.CalicoApiServerArgs> {
   return { host: nodes[0] && cluster.bestAddressOf(nodes[0]), port };
 }
 
+function logFileOf(vars: Variables): Setting {
+  const file = vars.get("calico_cni_log_file_path").unless("/var/log/calico/cni/cni.log");
+  return file.map((text) => {
+    if (!/^(false|no|off)$/i.test(text)) return text;
+    file.leaveOut("the plugin always logs to a file, which cni.logFile names.");
+    return undefined;
+  });
+}
+
 const cniOf = (vars: Variables, isOld: boolean): Draft<install.CalicoCniArgs> => ({
   networkName: vars
     .get("calico_cni_name")
     .or(isOld ? "cni0" : undefined)
     .unless("k8s-pod-network"),
-  logFile: vars.get("calico_cni_log_file_path").unless("/var/log/calico/cni/cni.log"),
+  logFile: logFileOf(vars),
   allowIpForwarding: vars.get("calico_allow_ip_forwarding").flag().unless(false),
   bandwidth: true,
   floatingIps: vars.get(["calico_feature_control", "floating_ips"]).flag().unless(false),

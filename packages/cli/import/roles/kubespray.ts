@@ -17,11 +17,18 @@ const groupNames = {
   etcd: ["etcd"],
 };
 
-export const isIn = (kind: keyof typeof groupNames, { groups }: Host): boolean =>
-  [...groups].some((name) => groupNames[kind].includes(name.toLowerCase().replaceAll("-", "_")));
+const positionsIn = (names: readonly string[], { groups }: Host): number[] =>
+  [...groups].flatMap(([name, position]) => (names.includes(name.toLowerCase().replaceAll("-", "_")) ? position : []));
+
+export const isIn = (kind: keyof typeof groupNames, host: Host): boolean =>
+  positionsIn(groupNames[kind], host).length > 0;
+
+/** The old group's order comes first: where there are both, the new one was made from it. */
+const rankOf = (host: Host): number =>
+  positionsIn(["kube_master"], host)[0] ?? positionsIn(["kube_control_plane"], host)[0] ?? Number.MAX_SAFE_INTEGER;
 
 export class Cluster {
-  /** The control plane comes first. A vars file has none. */
+  /** The control plane comes first, in the inventory's order. A vars file has none. */
   readonly nodes: readonly Host[];
   /** Kubespray sets the cluster up from the first node of the control plane, with its variables. */
   readonly vars: Variables;
@@ -32,9 +39,7 @@ export class Cluster {
     const { inventory, journal } = context;
     const members = inventory.hosts.filter((host) => isIn("node", host));
     this.hasGroups = members.length > 0;
-    this.nodes = (this.hasGroups ? members : inventory.hosts).toSorted(
-      (a, b) => Number(isIn("controlPlane", b)) - Number(isIn("controlPlane", a)),
-    );
+    this.nodes = (this.hasGroups ? members : inventory.hosts).toSorted((a, b) => rankOf(a) - rankOf(b));
     this.vars = new Variables(this.nodes.length > 0 ? this.nodes : [looseHost("", inventory.vars)], journal);
   }
 

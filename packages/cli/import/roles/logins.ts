@@ -34,7 +34,7 @@ function jumpHost(vars: Variables): Setting<object> {
 
 /** Kubespray goes through the host called bastion. */
 function bastionOf({ inventory, journal }: Context): object | undefined {
-  const bastion = inventory.hosts.find(({ name }) => name === "bastion");
+  const bastion = [...inventory.hosts, ...(inventory.beyondLimit ?? [])].find(({ name }) => name === "bastion");
   if (!bastion) return undefined;
   const vars = Variables.of(bastion, journal);
   return { host: addressOf(vars, bastion).value, user: either(vars, "user").value, port: either(vars, "port").value };
@@ -71,6 +71,9 @@ export function loginsOf(hosts: readonly Host[], key: ConfigKey, context: Contex
   leaveCredentials(new Variables(hosts, journal), key);
   if (logins.some(({ user }) => !user.isSet)) {
     journal.notes.add(`${key}: hosts with no ansible_user are logged in to as root. ~/.ssh/config is not read.`);
+  }
+  if (hosts.length > 0) {
+    journal.notes.add(`${key}: known_hosts is not read, so no host's identity is checked until you set its hostKey.`);
   }
   return {
     shared: part(logins[0], true),

@@ -35,7 +35,7 @@ export function hostsIn(value: unknown, source: string): Host[] {
     );
   }
   const { _meta, ...groups } = data;
-  const groupsOf = new Map<string, Set<string>>();
+  const groupsOf = new Map<string, Map<string, number>>();
   for (const [name, members] of Object.entries(groups)) {
     if (Object.keys(members?.vars ?? {}).length > 0) {
       throw new InputError(
@@ -43,7 +43,9 @@ export function hostsIn(value: unknown, source: string): Host[] {
           "Run `ansible-inventory --list` without --export, or give the inventory itself.",
       );
     }
-    for (const host of membersOf(name, groups)) groupsOf.set(host, (groupsOf.get(host) ?? new Set()).add(name));
+    for (const [position, host] of [...new Set(membersOf(name, groups))].entries()) {
+      groupsOf.set(host, (groupsOf.get(host) ?? new Map<string, number>()).set(name, position));
+    }
   }
   const hosts = [...new Set([...groupsOf.keys(), ...Object.keys(_meta.hostvars)])].sort(compareText);
   if (hosts.length === 0) {
@@ -54,6 +56,6 @@ export function hostsIn(value: unknown, source: string): Host[] {
   return hosts.map((name) => ({
     name,
     vars: lookUp(_meta.hostvars, name) ?? {},
-    groups: groupsOf.get(name) ?? new Set(),
+    groups: groupsOf.get(name) ?? new Map<string, number>(),
   }));
 }

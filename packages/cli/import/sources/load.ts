@@ -76,8 +76,9 @@ async function read(source: string, playbookDir: string | undefined): Promise<In
 
 function limitTo(group: string, inventory: Inventory): Inventory {
   const hosts = inventory.hosts.filter(({ groups }) => groups.has(group));
-  if (hosts.length > 0) return { ...inventory, hosts };
-  const known = [...new Set(inventory.hosts.flatMap(({ groups }) => [...groups]))].sort();
+  if (hosts.length > 0)
+    return { ...inventory, hosts, beyondLimit: inventory.hosts.filter((host) => !hosts.includes(host)) };
+  const known = [...new Set(inventory.hosts.flatMap(({ groups }) => [...groups.keys()]))].sort();
   throw new InputError(`--limit: no host is in the group ${group}. ${suggest(group, known)}`);
 }
 
@@ -99,6 +100,20 @@ function overridden(
   };
 }
 
+const assignment = /(\w+(?:\.[\w-]+)*)=(?:"([^"]*)"|'([^']*)'|((?:\{\{[^{}]*\}\}|\S)*))(?:\s+|$)/gy;
+
+/** As in Ansible, one option may hold a JSON object, or several assignments with spaces between them. */
+function assignmentsIn(given: string): [path: string[], value: unknown][] {
+  const json = jsonIn(given);
+  if (isRecord(json)) return Object.entries(json).map(([name, value]) => [[name], value]);
+  const text = given.trim();
+  const found = [...text.matchAll(assignment)];
+  if (text === "" || found.map(([whole]) => whole).join("") !== text) {
+    throw new InputError("--extra-vars: takes name=value or @file, or JSON. Put quotes around a value with spaces.");
+  }
+  return found.map(([, name = "", double, single, bare]) => [name.split("."), double ?? single ?? bare]);
+}
+
 async function withExtraVars(given: string, inventory: Inventory): Promise<Inventory> {
   if (given.startsWith("@")) {
     const file = yamlIn(nameOf(given.slice(1)), await readText(given.slice(1), maxYamlBytes));
@@ -106,16 +121,14 @@ async function withExtraVars(given: string, inventory: Inventory): Promise<Inven
     const locate = (path: Path) => Object.hasOwn(extra, String(path[0])) && file.locate(path);
     return overridden(inventory, (vars) => ({ ...vars, ...extra }), locate);
   }
-  const [, name, value] = /^(\w+(?:\.[\w-]+)*)=(.*)$/s.exec(given) ?? [];
-  if (name === undefined) throw new InputError("--extra-vars: takes name=value or @file.");
-  const steps = name.split(".");
-  const locate = (path: Path) => steps.every((step, depth) => step === path[depth]) && "--extra-vars";
-  return overridden(inventory, (vars) => withVariable(vars, steps, value), locate);
+  return assignmentsIn(given).reduce((earlier, [steps, value]) => {
+    const locate = (path: Path) => steps.every((step, depth) => step === path[depth]) && "--extra-vars";
+    return overridden(earlier, (vars) => withVariable(vars, steps, value), locate);
+  }, inventory);
 }
 
 export async function loadInventory(source: string, options: SourceOptions): Promise<Inventory> {
   let inventory = await read(source, options.playbookDir);
-  if (options.limit !== undefined) inventory = limitTo(options.limit, inventory);
   for (const given of options.extraVars ?? []) inventory = await withExtraVars(given, inventory);
-  return inventory;
+  return options.limit === undefined ? inventory : limitTo(options.limit, inventory);
 }
