@@ -6,7 +6,7 @@ import type { KubenetSpec } from "../../kubenet/spec";
 import { type Component, type Kind, readComponent } from "../../policy/component";
 import { knownText } from "../../policy/inputs";
 import { type Difference, differences } from "./differences";
-import { effectOf, unjudged } from "./effects";
+import { effectOf, tunnelsPause, unjudged } from "./effects";
 import type { Step } from "./preview";
 import { type Change, describe } from "./words";
 
@@ -15,9 +15,21 @@ type Mesh = Component<"KubenetMesh">;
 /** Follows from other keys. */
 const derived = ["release", "ownBuild"];
 
+/** What a preview prints in place of a secret. */
+const masked = "[secret]";
+
+/** An update whose inputs look the same has changed one that is masked. */
+function secretChanges({ op, before, after }: Step, text: string): Change[] {
+  const isHidden =
+    op === "update" &&
+    differences(before?.inputs, after?.inputs).length === 0 &&
+    JSON.stringify(after?.inputs ?? {}).includes(JSON.stringify(masked));
+  return isHidden ? [{ action: "change", text, interruption: tunnelsPause }] : [];
+}
+
 function hostOf({ endpoints }: Component, node: string): string | undefined {
   const host = knownText(lookUp(endpoints, node));
-  return host === "[secret]" ? undefined : host;
+  return host === masked ? undefined : host;
 }
 
 /** The new name of each node that keeps its machine and its index. */
@@ -89,6 +101,15 @@ function outlivesTheStack({ kind, spec }: Component): boolean {
   return [spec, ...Object.values(spec.pools), ...peers].every(({ adopt }) => adopt);
 }
 
+function creation(component: Component): Change {
+  if (component.kind !== "CalicoNetwork" || !component.spec.adopt) {
+    return { action: "add", text: `It is created${contents(component)}.` };
+  }
+  // What is live is read and not changed, so the steps do not show it.
+  const interruption = "Live settings that differ, such as NAT, are overwritten. The preview warns of each.";
+  return { action: "add", text: `It takes over a running Calico${contents(component)}.`, interruption };
+}
+
 function removal(component: Component): Change {
   if (outlivesTheStack(component)) {
     return { action: "remove", text: "It leaves the stack. What it has adopted keeps running." };
@@ -96,24 +117,28 @@ function removal(component: Component): Change {
   return { action: "remove", text: `It is removed${contents(component)}.`, interruption: "Pods lose this network." };
 }
 
-export function componentChanges(kind: Kind, { name, op, ...step }: Step): Change[] {
+export function componentChanges(kind: Kind, step: Step): Change[] {
+  const { name, op } = step;
   const [before, after] = [step.before, step.after].map((state) => state && readComponent(kind, name, state.inputs));
   if (typeof before === "string" || typeof after === "string") {
     const text = typeof after === "string" ? `It ${after}` : `In the state, it ${before as string}`;
     return [{ action: "change", text, interruption: unjudged }];
   }
-  if (!before) return after ? [{ action: "add", text: `It is created${contents(after)}.` }] : [];
+  if (!before) return after ? [creation(after)] : [];
   if (!after) return [removal(before)];
   const isUpgraded = op === "update" && step.before?.inputs.hostProgram !== step.after?.inputs.hostProgram;
   const upgrade: Change = { action: "change", text: "The program on the hosts is upgraded." };
-  return [...updateChanges(before, after), ...(isUpgraded ? [upgrade] : [])];
+  const hidden = kind === "KubenetMesh" ? secretChanges(step, "A node's host changes, which is a secret.") : [];
+  return [...updateChanges(before, after), ...hidden, ...(isUpgraded ? [upgrade] : [])];
 }
 
 /** What may be unknown in a preview is an input of the node, and not a part of the mesh's spec. */
-export const meshNodeChanges = (node: string, { before, after }: Step): Change[] =>
-  differences(before?.inputs, after?.inputs, ["nodes", node])
+export const meshNodeChanges = (node: string, step: Step): Change[] => [
+  ...differences(step.before?.inputs, step.after?.inputs, ["nodes", node])
     .filter(({ path }) => ["endpoint", "siteEndpoint", "instanceId"].includes(path[2] ?? ""))
-    .map((difference) => describe(difference, effectOf("KubenetMesh", difference)));
+    .map((difference) => describe(difference, effectOf("KubenetMesh", difference))),
+  ...secretChanges(step, `Node ${node}: an endpoint or instanceId changes, which is a secret.`),
+];
 
 export const externalKeyChanges = (peer: string, { before, after }: Step): Change[] =>
   differences(before?.inputs, after?.inputs, ["externalPeers", peer])

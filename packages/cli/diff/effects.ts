@@ -17,7 +17,7 @@ export const sessionsReset = "BGP sessions are reset, and their routes may be wi
 export const attachedPodsRestart = "Pods that use it must be restarted.";
 export const attachmentEnds = "Pods that ask for it can no longer start.";
 const podsRestart = "Every pod must be restarted.";
-const tunnelsPause = "Its traffic may pause until its peers have applied.";
+export const tunnelsPause = "Its traffic may pause until its peers have applied.";
 
 const unlessAdded =
   (effect: string): Judge =>

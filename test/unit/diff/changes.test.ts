@@ -173,6 +173,21 @@ describe("a whole component", () => {
     ]);
   });
 
+  it("is disrupted by an update that only a secret can explain", async () => {
+    const parent = { ...mesh(), inputs: { ...mesh().inputs, endpoints: { a: "[secret]" } } };
+    const node = { type: "podnet:index:KubenetNode", name: "a", inputs: { endpoint: "[secret]" } };
+    const child = { ...madeBy(parent, node), parent };
+    expect(await changeLines(step(parent, parent))).toEqual(["! A node's host changes, which is a secret."]);
+    expect(await changeLines(step(child, child))).toEqual([expect.stringMatching(/^! Node a: an endpoint/)]);
+    expect(await changeLines(step(parent, parent, "same"), step(child, child, "same"))).toEqual([]);
+  });
+
+  it("may interrupt a Calico that it takes over", async () => {
+    expect(await changeLines(step(undefined, calico({ adopt: true })))).toEqual([
+      expect.stringMatching(/^! It takes over a running Calico: pods in /),
+    ]);
+  });
+
   it("is removed disruptively if a part of it was not adopted, or may not have been", async () => {
     const pools = { added: { cidr: "10.244.0.0/16", adopt: false } };
     const lines = await changeLines(
