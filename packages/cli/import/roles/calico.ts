@@ -18,7 +18,8 @@ function hasOldDefaults({ context, nodes, vars }: Cluster): boolean {
   const isOld = hasOldNames && !vars.has("calico_cni_name");
   context.journal.notes.add(
     isOld
-      ? "calico: the names are old, so the defaults of 2020 hold: IPIP, BIRD, /24 blocks. Else use --kubespray current."
+      ? "calico: the names are old, so the defaults of 2020 hold: IPIP, BIRD, /24 blocks, no NAT with routers. " +
+          "Else use --kubespray current."
       : "calico: today's defaults of Kubespray hold: VXLAN, /26 blocks. For a release before 2022, use --kubespray old.",
   );
   return isOld;
