@@ -1,0 +1,46 @@
+// CalicoNetwork against itself at twenty times the size. Every node has its own AS number and router.
+import type { CalicoNetworkArgs } from "../../packages/calico/args";
+import { planCalico } from "../../packages/calico/check";
+import { mapRecord } from "../../packages/core/records";
+import { needsCluster, ranges, Site } from "../engine/calico/support";
+import { skipped } from "../support/skip";
+import type { TestStack } from "../support/stack";
+import { growth, medianOf, numbered, secondsOf, showSeconds } from "./measure";
+import type { Row } from "./row";
+
+function argsFor(count: number): CalicoNetworkArgs {
+  const nodes = mapRecord(numbered(count), (index) => ({
+    asNumber: 4_200_000_000 + index,
+    peers: { router: { address: `198.18.${index >> 8}.${index & 255}`, asNumber: 65000 } },
+  }));
+  return { version: "3.32.1", ...ranges, nodes, verify: false };
+}
+
+const previewOf = (stack: TestStack) => medianOf(3, () => secondsOf(() => stack.previewText()));
+
+/** On a real API server: before the first `up`, and after it, when every Node is read. */
+async function previews(count: number): Promise<{ first: number; later: number }> {
+  const site = await Site.create();
+  try {
+    for (const name of Object.keys(numbered(count))) await site.cluster.addFakeNode(name, { address: "192.0.2.1" });
+    const stack = (await site.addStack()).configure({ calico: argsFor(count) });
+    const first = await previewOf(stack);
+    await stack.up();
+    return { first, later: await previewOf(stack) };
+  } finally {
+    await site.dispose();
+  }
+}
+
+export default async function benchmark(): Promise<Row[]> {
+  const largest = argsFor(1000);
+  const seconds = await medianOf(3, () => secondsOf(() => planCalico(largest)));
+  const plan = { work: "the plan alone, 1,000 nodes", figure: showSeconds(seconds) };
+  if (skipped("the previews of Calico", ...needsCluster)) return [plan];
+  const [large, small] = [await previews(200), await previews(10)];
+  return [
+    growth("first preview of 200 nodes", large.first, small.first, 5),
+    growth("preview of 200 nodes, nothing changed", large.later, small.later, 5),
+    plan,
+  ];
+}
