@@ -86,7 +86,7 @@ export interface ContivEndpointGroupArgs {
   readonly label?: string;
 }
 
-/** Settings that netmaster has no flag for, and puts back to their defaults whenever it restarts. */
+/** Settings for the whole fabric. They stay in force after netmaster restarts, though it then reports the defaults. */
 export interface ContivGlobalsArgs {
   /** @default "proxy" */
   readonly arpMode?: ContivArpMode;

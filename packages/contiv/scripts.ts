@@ -16,6 +16,7 @@ export const scripts = {
   etcd: hostScript([...withHttp, ...own("paths", "etcd")]),
   manifests: hostScript(own("paths", "manifests")),
   passwords: hostScript([...withHttp, ...own("paths", "passwords")]),
+  applyGlobals: hostScript([...withHttp, ...own("netmaster", "globals-apply")]),
   applyObject: hostScript([...withHttp, ...own("netmaster", "object-apply")]),
   removeObject: hostScript([...withHttp, ...own("netmaster", "object-remove")]),
   verify: hostScript([...withHttp, ...core("cni-configs"), ...own("verify")]),

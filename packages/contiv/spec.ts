@@ -83,7 +83,7 @@ export const podNetwork = "default-net";
 /** Gives hosts their routes to pods. */
 export const hostNetwork = "contivh1";
 
-export const defaultGlobals: ContivSpec["globals"] = {
+const defaultGlobals: ContivSpec["globals"] = {
   arpMode: "proxy",
   vlanRange: "1-4094",
   vxlanRange: "1-10000",

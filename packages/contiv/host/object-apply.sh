@@ -42,7 +42,7 @@ replace() {
 find_object "$kind" "$key"
 if [ -n "$found" ] && matches "$found" "$body"; then
   exit 0
-elif [ -z "$found" ] || [ "$kind" = globals ] || [ "$kind" = Bgps ]; then
+elif [ -z "$found" ] || [ "$kind" = Bgps ]; then
   post "$kind" "$key" "$body" || fail "netmaster refused $kind/$key: $reply. $clash_hint"
 else
   replace

@@ -29,11 +29,15 @@ export function createObjects(setup: Setup, netmaster: pulumi.Resource): pulumi.
     const { kind, key, id, body, after } = object;
     const resource = new pulumi.ComponentResource(componentType(classNames[kind]), `${name}/${key}`, body, { parent });
     const address = { kind, key, netmaster_port: spec.ports.netmaster };
-    const variables = { ...address, body: JSON.stringify(body), pools: JSON.stringify(poolsOn(object, objects)) };
+    const [script, own] =
+      kind === "globals"
+        ? [scripts.applyGlobals, { client_port: spec.ports.etcdClient }]
+        : [scripts.applyObject, { pools: JSON.stringify(poolsOn(object, objects)) }];
+    const variables = { ...address, body: JSON.stringify(body), ...own };
     const dependsOn = [netmaster, ...after.flatMap((other) => lastSteps.get(other) ?? [])];
     let last = leadHost.step(
       `${id}/apply`,
-      { script: scripts.applyObject, variables, timeoutSeconds: 400 },
+      { script, variables, timeoutSeconds: 400 },
       { parent: resource, dependsOn },
     );
     if (kind !== "globals") {

@@ -1,8 +1,8 @@
 import { overlaps, parseCidr, specialUse } from "../../core/addresses";
-import { duplicates, sortedEntries } from "../../core/records";
+import { duplicates } from "../../core/records";
 import type { Report } from "../../core/report";
 import type { ContivNetworkArgs } from "../args";
-import { type ContivSpec, defaultGlobals } from "../spec";
+import type { ContivSpec } from "../spec";
 
 /** Whether text such as `v3.6.1` names a release older than `major.minor`. Undefined if it names none. */
 function isBefore(version: string, major: number, minor: number): boolean | undefined {
@@ -36,16 +36,12 @@ export function checkEndOfLife({ acceptEndOfLife }: ContivNetworkArgs, spec: Con
   }
 }
 
-function checkModes({ forwardMode, netMode, vlanInterface, globals }: ContivSpec, report: Report): void {
+function checkModes({ forwardMode, netMode, vlanInterface }: ContivSpec, report: Report): void {
   if (forwardMode === "bridge" && netMode === "vxlan" && report.isSound("netMode")) {
     report.problem(["forwardMode"], '"bridge" with VXLAN stops netmaster at start. Use "routing", or netMode "vlan".');
   }
   if (netMode === "vlan" && vlanInterface === undefined && report.isSound("vlanInterface")) {
     report.problem(["vlanInterface"], 'is required with netMode "vlan", or netplugin stops at start. Name the uplink.');
-  }
-  for (const [key, standard] of sortedEntries<string>(defaultGlobals)) {
-    if (globals[key as keyof typeof globals] === standard) continue;
-    report.warn(["globals", key], `does not last: netmaster puts it back to ${standard} whenever it restarts.`);
   }
 }
 

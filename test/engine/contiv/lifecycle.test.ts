@@ -51,7 +51,7 @@ describe.skipIf(skipped("ContivNetwork's life", linuxRoot))("ContivNetwork's lif
     lab = await Lab.create();
     [cluster, host, tls] = await Promise.all([Cluster.create(lab), addContivHost(lab, "m1"), selfSignedPair()]);
     stack = await TestStack.create({ namespace: lab.namespace, kubeconfig: cluster.kubeconfig });
-    await fakes.serveOn(host);
+    await fakes.serveOn(host, { etcd: true });
     cluster.startFakeKubelet();
     const role = "node-role.kubernetes.io/master";
     await cluster.addFakeNode("m1", { labels: { [role]: "" }, taints: [{ key: role, effect: "NoSchedule" }] });

@@ -12,6 +12,7 @@ import {
   attachPod,
   canLogIn,
   runStep,
+  startRealNetmaster,
   startRealPrograms,
 } from "../../support/contiv/hosts";
 import { type Host, Lab } from "../../support/lab";
@@ -23,7 +24,7 @@ const done = { status: 0, output: "" };
 
 const args: ContivNetworkArgs = {
   ...base,
-  globals: { arpMode: "flood", vlanRange: "100-199" },
+  globals: { arpMode: "flood", vlanRange: "100-199", privateSubnet: "172.20.0.0/16" },
   tenants: { red: { defaultNetwork: "blue" } },
   networks: {
     blue: { tenant: "red", subnet: "10.240.0.0/24", gateway: "10.240.0.1", tag: 1, label: "Blue.1" },
@@ -42,7 +43,7 @@ describe.skipIf(skipped("Contiv's objects", linuxRoot))(`with ${realPrograms ? "
   beforeAll(async () => {
     lab = await Lab.create();
     host = await addContivHost(lab, "m1");
-    await (realPrograms ? startRealPrograms(host, realPrograms) : fakes.serveOn(host));
+    await (realPrograms ? startRealPrograms(host, realPrograms) : fakes.serveOn(host, { etcd: true }));
   });
   afterAll(async () => {
     fakes.close();
@@ -57,7 +58,8 @@ describe.skipIf(skipped("Contiv's objects", linuxRoot))(`with ${realPrograms ? "
   function apply(id: string, changes: object = {}, pools: object = {}) {
     const { kind, key, body } = planned(id);
     const variables = { kind, key, body: JSON.stringify({ ...body, ...changes }), pools: JSON.stringify(pools) };
-    return runStep(host, scripts.applyObject, variables);
+    const script = kind === "globals" ? scripts.applyGlobals : scripts.applyObject;
+    return runStep(host, script, { ...variables, client_port: 6666 });
   }
   const remove = (id: string) => runStep(host, scripts.removeObject, { kind: planned(id).kind, key: planned(id).key });
   const live = async (id: string) =>
@@ -118,6 +120,23 @@ describe.skipIf(skipped("Contiv's objects", linuxRoot))(`with ${realPrograms ? "
     const check = (forward_mode: string) => runStep(host, scripts.check, { ...variables, forward_mode });
     expect((await check("bridge")).stderr).toContain("forwardMode cannot change from routing to bridge");
     expect(await check("routing")).toMatchObject(done);
+  });
+
+  test("global settings outlast a restart, and change though netmaster then reports others", async () => {
+    const globals = "globals/global";
+    const inForce = () =>
+      host.run("curl -sS http://127.0.0.1:6666/v2/keys/contiv.io/master/config/global | jq -r .node.value");
+    if (realPrograms) await startRealNetmaster(host, "aci");
+    else fakes.netmaster.restart("aci");
+    expect(await live(globals)).toMatchObject({ networkInfraType: "aci", arpMode: "proxy", vlans: "1-4094" });
+    expect(JSON.parse(await inForce())).toMatchObject({ "nw-infra-type": "default", "arp-mode": "flood" });
+    expect((await apply("networks/default:part", { pktTag: 200 })).stderr).toContain("It is as it was");
+
+    expect(await apply(globals, { networkInfraType: "aci", arpMode: "proxy", vlans: "1-4094" })).toMatchObject(done);
+    const changed = { "nw-infra-type": "aci", "arp-mode": "proxy", "pvt-subnet": "172.20.0.0/16" };
+    expect(JSON.parse(await inForce())).toMatchObject(changed);
+    expect(await apply("networks/default:part", { pktTag: 200 })).toMatchObject(done);
+    expect((await apply(globals, { pvtSubnet: "172.19.0.0/16" })).stderr).toMatch(/refused.*In force.*172\.20\./);
   });
 
   test("objects go in the reverse order, and a second removal is no error", async () => {

@@ -40,13 +40,21 @@ export class FakeNetmaster {
     endpointGroups: new Map<string, Fields>(),
     Bgps: new Map<string, Fields>(),
   };
+  /** The global settings that count, which are not always those that it reports. */
+  private readonly inForce: Fields = { ...defaultGlobals };
   private readonly tags = new Map<string, string>();
   private readonly endpoints = new Map<string, EndpointRequest>();
+
+  /** Changes what it reports, and nothing else. */
+  restart(networkInfraType: string): void {
+    this.kinds.globals.set("global", { ...defaultGlobals, networkInfraType });
+  }
 
   /** Every refusal is a 500 in plain text, even "not found", with a stack trace after the reason. */
   handle(method: string, path: string, body: unknown): [status: number, body: unknown] {
     try {
       if (path.startsWith("/plugin/")) return [200, this.plugin(path, body as EndpointRequest)];
+      if (path.startsWith("/v2/keys/")) return this.etcd(path);
       const [, inspect, name = "", key] = /^\/api\/v1\/(inspect\/)?(\w+)\/(?:([^/]+)\/)?$/.exec(path) ?? [];
       if (!Object.hasOwn(this.kinds, name)) return [404, "404 page not found"];
       const kind = name as keyof typeof this.kinds;
@@ -61,6 +69,17 @@ export class FakeNetmaster {
     } catch (error) {
       return [500, `${(error as Error).message}\nruntime.goexit [asm_amd64.s 1]`];
     }
+  }
+
+  /** The two keys that hold the global settings. */
+  private etcd(path: string): [status: number, body: unknown] {
+    const { networkInfraType, fwdMode, arpMode, pvtSubnet, vlans, vxlans } = this.inForce;
+    const modes = { "nw-infra-type": networkInfraType, "fwd-mode": fwdMode, "arp-mode": arpMode };
+    const value = {
+      "/v2/keys/contiv.io/master/config/global": { ...modes, "pvt-subnet": pvtSubnet },
+      "/v2/keys/contiv.io/state/global/global": { auto: { VLANs: vlans, VXLANs: vxlans } },
+    }[path];
+    return value ? [200, { node: { value: JSON.stringify(value) } }] : [404, "Key not found"];
   }
 
   private plugin(path: string, request: EndpointRequest): object {
@@ -83,6 +102,7 @@ export class FakeNetmaster {
       for (const name of Object.keys(defaultGlobals)) refuseIf(!fields[name], `${name} string invalid format`);
       const changed = ["fwdMode", "pvtSubnet"].find((name) => old?.[name] !== fields[name]);
       refuseIf(changed && this.kinds.networks.size > 0, `Unable to update ${changed ?? ""} due to existing networks`);
+      for (const [name, value] of Object.entries(fields)) if (old?.[name] !== value) this.inForce[name] = value;
     } else if (kind === "tenants" || kind === "networks") {
       refuseIf(old, "Cant change parameters after its created");
       if (kind === "networks") this.admitNetwork(key, fields);
@@ -105,7 +125,7 @@ export class FakeNetmaster {
     const gateway = parseAddress(text(network.gateway));
     refuseIf(gateway && !contains(subnet.network, gateway), "ip is out of range");
 
-    const [min = 0, max = 0] = text(this.kinds.globals.get("global")?.[`${text(network.encap)}s`])
+    const [min = 0, max = 0] = text(this.inForce[`${text(network.encap)}s`])
       .split("-")
       .map(Number);
     const isTaken = (tag: number) => [...this.tags.values()].includes(`${text(network.encap)} ${tag}`);

@@ -16,7 +16,8 @@ export class Fakes {
   private readonly apiProxy = new FakeApiProxy();
   private readonly servers: Server[] = [];
 
-  async serveOn(host: Host): Promise<void> {
+  /** @param etcd Whether to answer for netmaster's keys too, on a host where no real etcd will run. */
+  async serveOn(host: Host, { etcd = false } = {}): Promise<void> {
     const server = createServer((request, response) => {
       void text(request).then((content) => {
         const { method = "", url = "", headers } = request;
@@ -30,7 +31,9 @@ export class Fakes {
     this.servers.push(server);
     // This process is not in the lab's network.
     await once(server.listen(path.join(host.rootPath, socket)), "listening");
-    host.spawn(["socat", "TCP-LISTEN:9999,bind=127.0.0.1,reuseaddr,fork", `UNIX:${socket}`]);
+    for (const port of etcd ? [9999, 6666] : [9999]) {
+      host.spawn(["socat", `TCP-LISTEN:${port},bind=127.0.0.1,reuseaddr,fork`, `UNIX:${socket}`]);
+    }
     host.spawn(`until [ -f ${certificateFile} ]; do sleep 0.2; done
       exec socat OPENSSL-LISTEN:10000,cert=${certificateFile},key=${keyFile},verify=0,reuseaddr,fork UNIX:${socket}`);
   }

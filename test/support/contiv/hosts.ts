@@ -59,20 +59,29 @@ export async function canLogIn(host: Host, username: string, password: string): 
   return (await host.run(curl, { stdin: JSON.stringify({ username, password }) })).includes('"token"');
 }
 
+const etcd = "http://127.0.0.1:6666";
+
+/** Starts the real netmaster, in place of one that runs. */
+export async function startRealNetmaster(host: Host, fabricMode: string): Promise<void> {
+  await host.run(`[ ! -f /run/netmaster.pid ] || kill -9 "$(cat /run/netmaster.pid)"
+    curl -sS -X DELETE ${etcd}/v2/keys/contiv.io/lock/netmaster/leader`);
+  const netmaster = host.spawn(`echo $$ >/run/netmaster.pid
+    exec netmaster --mode test --netmode vxlan --fwdmode routing --infra ${fabricMode} --etcd ${etcd} \
+    --external-address 127.0.0.1:9999 --internal-address ${host.address}:9999`);
+  await eventually(() => askNetmaster(host, "/api/v1/globals/")).catch((cause: unknown) => {
+    throw new Error(`netmaster did not start:\n${netmaster.output()}`, { cause });
+  });
+}
+
 /** Starts the real netmaster and auth_proxy from a folder, on an etcd of their own. */
 export async function startRealPrograms(host: Host, folder: string): Promise<void> {
   await copyProgram("/usr/bin/etcd", host.rootPath);
   for (const name of ["netmaster", "auth_proxy"]) {
     await cp(path.join(folder, name), path.join(host.rootPath, "usr/local/bin", name));
   }
-  const etcd = "http://127.0.0.1:6666";
   const flags = `--enable-v2 --data-dir /srv/etcd --listen-client-urls ${etcd} --advertise-client-urls ${etcd}`;
   await host.spawn(`exec etcd ${flags}`).waitFor(/serving insecure client/);
-  const netmaster = host.spawn(`exec netmaster --mode test --netmode vxlan --fwdmode routing --etcd ${etcd} \
-    --external-address 127.0.0.1:9999 --internal-address ${host.address}:9999`);
-  await eventually(() => askNetmaster(host, "/api/v1/globals/")).catch((cause: unknown) => {
-    throw new Error(`netmaster did not start:\n${netmaster.output()}`, { cause });
-  });
+  await startRealNetmaster(host, "default");
   host.spawn(`cd /var; until [ -f contiv/auth_proxy_cert.pem ]; do sleep 0.2; done
     NO_NETMASTER_STARTUP_CHECK=true exec auth_proxy --data-store-driver=etcd --data-store-address=${etcd} \
     --tls-key-file=contiv/auth_proxy_key.pem --tls-certificate=contiv/auth_proxy_cert.pem`);

@@ -108,7 +108,6 @@ describe("what is legal but risky is a warning", () => {
     [{ apiServer: { host: "api.example.com", port: 443 } }, /^apiServer\.port: 443 is usually a load balancer's/],
     [{ containerRuntime: undefined }, /^containerRuntime: is not set/],
     [{ apiProxy: { replaceDefaultPasswords: false } }, /admin\/admin/],
-    [{ globals: { arpMode: "flood" } }, /^globals\.arpMode: does not last/],
     [{ nodes: { m1: master("192.0.2.10"), m2: master("192.0.2.11") } }, /two control-plane nodes/],
     [blue({ encapsulation: "vlan" }), /no vlanInterface/],
     [{ bgp: { neighbors: { w1: leaf } } }, /^bgp: announces VLAN networks only/],
@@ -129,6 +128,7 @@ describe("what netmaster takes passes in silence", () => {
     { ports: { vxlan: 6666, apiProxy: 9999 }, apiProxy: { enabled: false } },
     web({ ipPool: "10.240.0.2-10.240.0.254" }),
     bgp({ w1: leaf }),
+    { globals: { arpMode: "flood" } },
   ])("%j", (changes) => {
     expect(findings(changes)).toEqual({ problems: [], warnings: [] });
   });
