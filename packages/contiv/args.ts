@@ -45,13 +45,19 @@ export interface ContivApiServerArgs {
 export interface ContivSubnetArgs {
   /** `10.240.0.0/24`, or a part of one as `10.240.0.10-10.240.0.99/24`. Only the two built-in networks have a default. */
   readonly subnet?: string;
-  /** @default the subnet's first address in the two built-in networks, and none in others */
+  /**
+   * The pods' default route.
+   * @default the subnet's first address in the two built-in networks, and none in others
+   */
   readonly gateway?: string;
   /** An IPv6 network beside `subnet`. */
   readonly subnetV6?: string;
   /** An address in `subnetV6`. */
   readonly gatewayV6?: string;
-  /** @default "default" */
+  /**
+   * A key of `tenants`.
+   * @default "default"
+   */
   readonly tenant?: string;
   /** The name in Contiv, for tenants that use the same one. By default it is the key. */
   readonly name?: string;
@@ -60,9 +66,12 @@ export interface ContivSubnetArgs {
    * @default "data"
    */
   readonly type?: ContivNetworkType;
-  /** @default the value of `netMode` */
+  /**
+   * How this network's packets travel between nodes.
+   * @default the value of `netMode`
+   */
   readonly encapsulation?: ContivNetMode;
-  /** The VLAN or VXLAN id. By default netmaster picks one. */
+  /** The VLAN or VXLAN id. By default netmaster picks the lowest free one, which a later network cannot ask for. */
   readonly tag?: number;
   /** Contiv's `cfgdTag`. */
   readonly label?: string;
@@ -88,11 +97,20 @@ export interface ContivEndpointGroupArgs {
 
 /** Settings for the whole fabric. They stay in force after netmaster restarts, though it then reports the defaults. */
 export interface ContivGlobalsArgs {
-  /** @default "proxy" */
+  /**
+   * Whether each node answers its pods' ARP requests itself, or floods them.
+   * @default "proxy"
+   */
   readonly arpMode?: ContivArpMode;
-  /** @default "1-4094" */
+  /**
+   * The tags that VLAN networks may have.
+   * @default "1-4094"
+   */
   readonly vlanRange?: string;
-  /** @default "1-10000" */
+  /**
+   * The tags that VXLAN networks may have.
+   * @default "1-10000"
+   */
   readonly vxlanRange?: string;
   /**
    * The /16 through which pods reach their host. It cannot change while networks exist.
@@ -115,9 +133,15 @@ export interface ContivBgpNeighborArgs {
 
 /** Peering with leaf switches, for routed VLANs. */
 export interface ContivBgpArgs {
-  /** @default 65002 */
+  /**
+   * The nodes' AS.
+   * @default 65002
+   */
   readonly asNumber?: number;
-  /** @default 500 */
+  /**
+   * The switches' AS.
+   * @default 500
+   */
   readonly neighborAsNumber?: number;
   /** By node name. Contiv allows one neighbour a node. */
   readonly neighbors: Record<string, ContivBgpNeighborArgs>;
@@ -133,7 +157,10 @@ export interface ContivTlsArgs {
 
 /** The web UI, and netmaster's API behind TLS and a login. */
 export interface ContivApiProxyArgs {
-  /** @default true */
+  /**
+   * Whether the proxy runs.
+   * @default true
+   */
   readonly enabled?: boolean;
   /** By default a self-signed certificate is made once. */
   readonly tls?: ContivTlsArgs;
@@ -150,26 +177,44 @@ export interface ContivApiProxyArgs {
 
 /** The ports that can be chosen. */
 export interface ContivPortsArgs {
-  /** @default 9999 */
+  /**
+   * netmaster's REST API.
+   * @default 9999
+   */
   readonly netmaster?: number;
-  /** @default 10000 */
+  /**
+   * The API proxy.
+   * @default 10000
+   */
   readonly apiProxy?: number;
-  /** @default 6666 */
+  /**
+   * etcd, and its proxy on the workers.
+   * @default 6666
+   */
   readonly etcdClient?: number;
   /**
-   * It cannot change once etcd has data.
+   * Between etcd's members. It cannot change once etcd has data.
    * @default 6667
    */
   readonly etcdPeer?: number;
-  /** @default 4789 */
+  /**
+   * VXLAN between nodes, over UDP.
+   * @default 4789
+   */
   readonly vxlan?: number;
 }
 
 /** Contiv's own etcd, on the control-plane nodes. */
 export interface ContivEtcdArgs {
-  /** @default "/etc/contiv/etcd" */
+  /**
+   * For its settings and certificates. The path must have "contiv" in it.
+   * @default "/etc/contiv/etcd"
+   */
   readonly configDir?: string;
-  /** @default "/var/lib/etcd/contiv-data" */
+  /**
+   * For its data. The path must have "contiv" in it.
+   * @default "/var/lib/etcd/contiv-data"
+   */
   readonly dataDir?: string;
   /**
    * Delete the data when a node is removed or the stack destroyed. It counts after one `up`.
@@ -194,12 +239,17 @@ export interface ContivImagesArgs {
 
 /** Each is "warn" by default. */
 export interface ContivLogLevelsArgs {
+  /** For netmaster. */
   readonly netmaster?: ContivLogLevel;
+  /** For netplugin. */
   readonly netplugin?: ContivLogLevel;
+  /** For Open vSwitch's database. */
   readonly ovsdbServer?: ContivLogLevel;
+  /** For Open vSwitch's switch daemon. */
   readonly ovsVswitchd?: ContivLogLevel;
 }
 
+/** Contiv on a cluster, and the networks that it serves. */
 export interface ContivNetworkArgs {
   /** Contiv's version, such as "1.2.1", its last. */
   readonly version: string;
@@ -209,6 +259,7 @@ export interface ContivNetworkArgs {
   readonly podCidr: string;
   /** The cluster's service range. */
   readonly serviceCidr: string;
+  /** Where netplugin and netmaster reach Kubernetes. */
   readonly apiServer: ContivApiServerArgs;
   /** How to log in to the nodes. */
   readonly ssh?: SshArgs;
@@ -221,12 +272,19 @@ export interface ContivNetworkArgs {
    * @default "routing"
    */
   readonly forwardMode?: ContivForwardMode;
-  /** @default "vxlan" */
+  /**
+   * How packets travel between nodes, unless a network says otherwise.
+   * @default "vxlan"
+   */
   readonly netMode?: ContivNetMode;
-  /** @default "default" */
+  /**
+   * Whether the switches are a Cisco ACI fabric.
+   * @default "default"
+   */
   readonly fabricMode?: ContivFabricMode;
-  /** The uplink for VLANs, on every node. Open vSwitch takes it over. */
+  /** The uplink for VLANs, on every node. Open vSwitch takes it over, so it must not carry the node's own address. */
   readonly vlanInterface?: string;
+  /** The ARP mode and the ranges of the whole fabric. */
   readonly globals?: ContivGlobalsArgs;
   /** Beside `default`, which always exists. */
   readonly tenants?: Record<string, ContivTenantArgs>;
@@ -234,11 +292,17 @@ export interface ContivNetworkArgs {
   readonly networks?: Record<string, ContivSubnetArgs>;
   /** Beside `default`, on `default-net`. */
   readonly endpointGroups?: Record<string, ContivEndpointGroupArgs>;
+  /** Peering with leaf switches, for routed VLANs. */
   readonly bgp?: ContivBgpArgs;
+  /** The web UI, and netmaster's API behind TLS and a login. It runs by default. */
   readonly apiProxy?: ContivApiProxyArgs;
+  /** Other ports than the usual ones. */
   readonly ports?: ContivPortsArgs;
+  /** The folders of Contiv's own etcd, and whether its data outlasts it. */
   readonly etcd?: ContivEtcdArgs;
+  /** A mirror, or images of your own. */
   readonly images?: ContivImagesArgs;
+  /** How much each program logs. */
   readonly logLevels?: ContivLogLevelsArgs;
   /**
    * The version in the CNI config.
