@@ -18,8 +18,16 @@ fi
 [ -d /sys/module/openvswitch ] || modprobe -n openvswitch 2>/dev/null ||
   fail "the kernel $(uname -r) has no openvswitch module. Install the package with its extra modules, then retry."
 
-[ -z "$vlan_interface" ] || [ -e "/sys/class/net/$vlan_interface" ] ||
-  fail "there is no interface $vlan_interface. Set vlanInterface to an uplink that every node has."
+if [ -n "$vlan_interface" ]; then
+  [ -e "/sys/class/net/$vlan_interface" ] ||
+    fail "there is no interface $vlan_interface. Set vlanInterface to an uplink that every node has."
+  # $3 is the address that this SSH session came to.
+  for needed in ${3-} ${address-}; do
+    ! ip -o address show dev "$vlan_interface" | grep -qF " $needed/" ||
+      fail "$vlan_interface carries this node's address $needed, which goes dead when Open vSwitch takes it over." \
+        "Set vlanInterface to an uplink of its own."
+  done
+fi
 
 [ "$control_plane" = true ] || exit 0
 

@@ -74,6 +74,8 @@ join_cluster() {
   within 120 etcd_api "$address" 'keys/?quorum=true' || fail "etcd does not start: $reply. $(see_pod contiv-etcd)"
 }
 
+is_founder() { case "$founders " in *"=$address "*) ;; *) return 1 ;; esac }
+
 if find_contact; then
   remove_leavers "$contact"
   etcd_api "$contact" members || fail "etcd on $contact stopped answering: $reply. Start it, then retry."
@@ -85,10 +87,13 @@ if find_contact; then
   else
     join_cluster
   fi
-elif has_etcd_data || [ "$founded" = false ]; then
+elif has_etcd_data || { [ "$founded" = false ] && is_founder; }; then
   # With data, etcd ignores the initial cluster.
   write_settings new "$(planned_cluster)"
   if etcd_api "$address" members; then remove_leavers "$address"; fi
+elif [ "$founded" = false ]; then
+  fail "no listed node has a running etcd for this one to join, and a new etcd would not know the pods' addresses." \
+    "Keep an earlier control-plane node in nodes until this one has joined. If all are lost, destroy and start anew."
 else
   fail "other nodes hold etcd's data, but none answers on port $client_port: $reply." \
     "Bring the cluster up with those nodes first, then add this one."

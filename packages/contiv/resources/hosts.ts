@@ -47,7 +47,7 @@ export function prepareHosts({ name, parent, spec, nodes, members, paths }: Setu
 }
 
 /** Installs each member's certificates and settings. etcd takes one change of members at a time, hence the chain. */
-export function configureEtcd(setup: Setup, { founded }: PreparedHosts, credentials: Credentials): pulumi.Resource[] {
+export function configureEtcd(setup: Setup, hosts: PreparedHosts, credentials: Credentials): pulumi.Resource[] {
   const { name, parent, spec, paths } = setup;
   const { authority, apiProxy } = credentials;
   // If a join fails halfway and is then reverted, the old members must still look for what it left.
@@ -55,6 +55,12 @@ export function configureEtcd(setup: Setup, { founded }: PreparedHosts, credenti
     `${name}/members`,
     setup.members.apply((list) => list.join(" ")),
     { parent },
+  );
+  // Only the members of the first `up` may found etcd. Later ones would start with no record of the pods' addresses.
+  const founders = new Hub(
+    `${name}/founders`,
+    pulumi.all([setup.members, hosts.prepared]).apply(([list]) => list.join(" ")),
+    { parent, ignoreChanges: ["stdin"] },
   );
   const steps: pulumi.Resource[] = [];
   for (const { host, address } of setup.controlPlaneNodes) {
@@ -74,7 +80,8 @@ export function configureEtcd(setup: Setup, { founded }: PreparedHosts, credenti
     const variables = {
       ...paths,
       address,
-      founded,
+      founded: hosts.founded,
+      founders: founders.text,
       members: members.text,
       attempt: members.attempt,
       client_port: spec.ports.etcdClient,

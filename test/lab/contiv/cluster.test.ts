@@ -78,8 +78,13 @@ describe.skipIf(skipped("Contiv on real nodes", linuxRoot))("Contiv on real node
     );
   });
 
-  test("a new control-plane node joins etcd and gets the certificate, though it is now the first", async () => {
+  test("a new control-plane node does not start an empty etcd in place of the only one", async () => {
     await cluster.join(m1, { labels: controlPlane });
+    expect(await configure([m1], []).upFailure()).toContain("m1: no listed node has a running etcd");
+    expect(await etcd(worker, "keys/greeting?quorum=true")).toContain("from-the-worker");
+  });
+
+  test("a new control-plane node joins etcd and gets the certificate, though it is now the first", async () => {
     await configure([m1, m2], [worker]).up();
     expect(await membersSeenBy(worker)).toEqual(["m1", "m2"]);
     expect(await etcd(m1, "keys/greeting")).toContain("from-the-worker");

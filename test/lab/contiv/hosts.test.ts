@@ -3,6 +3,7 @@ import { X509Certificate } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { scripts } from "../../../packages/contiv/scripts";
 import { keyPairFault, privateKeyIn } from "../../../packages/core/pem";
+import { loader, stepInput } from "../../../packages/core/scripts";
 import { addContivHost, runStep } from "../../support/contiv/hosts";
 import { selfSignedPair } from "../../support/key-pair";
 import { eventually, type Host, Lab } from "../../support/lab";
@@ -45,6 +46,19 @@ describe.skipIf(skipped("Contiv's host steps", linuxRoot))("Contiv's host steps"
     expect((await check({ vlan_interface: "eth9" })).stderr).toContain("there is no interface eth9");
   });
 
+  test("an uplink that carries the node's own address is refused, and a spare one is not", async () => {
+    await host.run(`ip link add up0 type veth peer up1; ip address add 198.51.100.7/24 dev up0`);
+    const { stderr } = await check({ vlan_interface: "up0", address: "198.51.100.7" });
+    expect(stderr).toContain("up0 carries this node's address 198.51.100.7");
+    expect(await check({ vlan_interface: "up0" })).toMatchObject(done);
+
+    const worker = { node: "m1", config_dir: "/none", data_dir: "/none", own_build: true, control_plane: false };
+    const stdin = stepInput(scripts.check, 60, { ...worker, vlan_interface: "up0" });
+    const overUplink = await host.attempt(`SSH_CONNECTION="198.51.100.1 40000 198.51.100.7 22" ${loader}`, { stdin });
+    expect(overUplink.stderr).toContain("up0 carries this node's address 198.51.100.7");
+    await host.run("ip link delete up0");
+  });
+
   test("a cleanup undoes the preparation and the pods' links, unless the node lives on under another name", async () => {
     await host.run("mkdir -p /opt/cni /etc/kubernetes /var/lib/etcd");
     const before = await files();
@@ -85,7 +99,7 @@ describe.skipIf(skipped("Contiv's host steps", linuxRoot))("Contiv's host steps"
 
   test("a node does not found a second etcd while the first is out of reach", async () => {
     await prepare();
-    const variables = { ...member(), members: `m1=${host.address} m2=${lab.address}`, founded: true };
+    const variables = { ...member(), members: `m1=${host.address} m2=${lab.address}`, founded: true, founders: "" };
     expect((await runStep(host, scripts.etcd, variables)).stderr).toContain("other nodes hold etcd's data");
     expect(await host.run("ls /etc/contiv/etcd")).toBe("");
   });
@@ -97,7 +111,8 @@ describe.skipIf(skipped("Contiv's host steps", linuxRoot))("Contiv's host steps"
     expect(await host.readFile(`${dataDir}/member/wal/0.wal`)).toBe("data");
 
     await prepare();
-    await runStep(host, scripts.etcd, { ...member(), members: `m1=${host.address}`, founded: false });
+    const members = `m1=${host.address}`;
+    await runStep(host, scripts.etcd, { ...member(), members, founders: members, founded: false });
     expect((await check()).stdout).toBe("member\n");
     expect((await check({ peer_port: 7000 })).stderr).toContain(`belongs to https://${host.address}:6667`);
     expect((await check({ data_dir: "/srv/contiv" })).stderr).toContain(`etcd's data is in ${dataDir}`);
