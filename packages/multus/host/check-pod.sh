@@ -22,6 +22,8 @@ give_up() {
 }
 
 trap 'exit 0' TERM
+# The folder outlasts a reboot of the node.
+rm -f /checked/ready
 missing=$(missing_needs)
 [ -z "$missing" ] || give_up
 
