@@ -7,6 +7,7 @@ import { objectLabels, selectorLabels } from "../../core/kubernetes/labels";
 import { env, type PodSpec } from "../../core/kubernetes/pods";
 import { rollingUpdate } from "../../core/kubernetes/rollouts";
 import { type Account, createAccount } from "../../core/resources/account";
+import { adviseIfSlow } from "../../core/resources/advice";
 import { whenKnown } from "../../core/resources/checked";
 import { createRetainedCrds } from "../../core/resources/crds";
 import { checkPod, offlineNodes } from "../workloads/check";
@@ -102,7 +103,7 @@ export function createAgents(context: Context, rights: Rights, dependsOn: pulumi
 
 /** It does not wait for the agents: when one of them cannot start, this is what tells why. */
 export function createCheck(context: Context, dependsOn: pulumi.Resource[]): pulumi.CustomResource[] {
-  const { spec, plan } = context;
+  const { spec, plan, parent } = context;
   if (!spec.verify || !spec.images.busybox) return [];
   const pod = checkPod(spec, plan, spec.images.busybox);
   const agent = {
@@ -113,5 +114,14 @@ export function createCheck(context: Context, dependsOn: pulumi.Resource[]): pul
     maxUnavailable: 100_000,
     awaited: true,
   };
-  return [createDaemonSet(context, agent, dependsOn)];
+  const check = createDaemonSet(context, agent, dependsOn);
+  const [kubectl, pods] = [`kubectl -n ${spec.namespace}`, `-l k8s-app=${agent.name}`];
+  const advice = [
+    "Not every node has passed the check for Multus yet.",
+    `\`${kubectl} logs --tail=-1 --ignore-errors ${pods}\` names each node and what it lacks.`,
+    `If it names none, \`${kubectl} get pods -o wide ${pods}\` shows the node that is dead or cannot pull the image.`,
+    "List a dead node in `nodes` with `offline: true`.",
+  ].join("\n");
+  adviseIfSlow(advice, { awaited: check, after: [parent, ...dependsOn], timeoutSeconds: spec.timeoutSeconds });
+  return [check];
 }
