@@ -93,7 +93,7 @@ export interface MultusAttachmentsArgs {
    */
   readonly flavor?: MultusFlavor;
   /**
-   * Chooses `cniConfigDir` and `cniBinDir`. No preset but "kubeadm" has been run on its distribution.
+   * Chooses `cniConfigDir` and `cniBinDir`. The presets have not been run on k3s, RKE2 or MicroK8s.
    * @default "kubeadm"
    */
   readonly distribution?: MultusDistribution;
