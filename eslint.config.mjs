@@ -52,6 +52,10 @@ export default defineConfig(
       "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
     },
   },
+  {
+    files: ["examples/**/*.ts"],
+    languageOptions: { parserOptions: { projectService: false, project: "test/tsconfig.examples.json" } },
+  },
   importRules,
   restrict(["packages/policy/**", "packages/cli/**"], [runtime, componentIndexes]),
   { files: ["**/*.mjs", "**/*.js"], extends: [tseslint.configs.disableTypeChecked] },

@@ -63,7 +63,8 @@ function setZone(mesh: LabMesh, members: string[], fallback = false): void {
 
 describe.skipIf(skipped("random changes and faults", linuxRoot))(`all pods reach each other (seed ${seed})`, () => {
   let mesh: LabMesh;
-  const events = fc.tuple(fc.constantFrom(...names), fc.constantFrom(...Object.keys({ ...changes, ...faults })));
+  const kinds = Object.keys({ ...changes, ...faults });
+  const events = fc.noBias(fc.tuple(fc.constantFrom(...names), fc.constantFrom(...kinds)));
 
   beforeAll(async () => {
     mesh = await LabMesh.create({ a: 1, b: 2, c: 3, d: 4 });
@@ -73,7 +74,7 @@ describe.skipIf(skipped("random changes and faults", linuxRoot))(`all pods reach
   });
   afterAll(() => mesh.dispose());
 
-  it.each(fc.sample(events, { seed, numRuns, unbiased: true }))("after %s %s", async (name, drawn) => {
+  it.each(fc.sample(events, { seed, numRuns }))("after %s %s", async (name, drawn) => {
     const event = name in mesh.args.nodes ? drawn : "leaves or joins";
     await (changes[event] ?? faults[event])?.(mesh, name);
     if (event in changes) {
