@@ -1,31 +1,17 @@
-import { readFile } from "node:fs/promises";
-import { resolve } from "node:path";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Crd } from "../../core/kubernetes/crds";
 import { plainError } from "../../core/resources/checked";
 import { createRetainedCrds } from "../../core/resources/crds";
 import { compactCrds, upstreamCrdNames } from "../crds";
-import { parseCrdFile } from "../upstream/crd-file";
+import { loadCrdFile, parseCrdFile } from "../upstream/crd-file";
 import { childOptions, type Context } from "./context";
-
-async function load(source: "file" | "url", location: string): Promise<Buffer> {
-  try {
-    if (source === "file") return await readFile(resolve(location));
-    const response = await fetch(location, { signal: AbortSignal.timeout(60_000) });
-    if (!response.ok) throw new Error(`HTTP ${response.status}`);
-    return Buffer.from(await response.arrayBuffer());
-  } catch (error) {
-    const { cause = error } = error as Error;
-    throw new Error(`cannot be read (${(cause as Error).message})`, { cause: error });
-  }
-}
 
 /** Upstream's CRDs by name, if the args ask for them. As a guard, it keeps a bad file from changing anything. */
 export function loadUpstreamCrds({ spec, parent }: Context): pulumi.Output<Record<string, Crd>> | undefined {
   const { source, location = "", sha256 } = spec.crds;
   if (source !== "file" && source !== "url") return undefined;
-  const crds = load(source, location)
+  const crds = loadCrdFile(source, location)
     .then((content) => Object.fromEntries(parseCrdFile(content, spec.release, sha256)))
     .catch((error: unknown) => {
       const cure = `Give manifests/crds.yaml of Calico v${spec.version}.`;

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
 import { parseAllDocuments } from "yaml";
 import type { Crd } from "../../core/kubernetes/crds";
 import { listWords } from "../../core/report";
@@ -7,6 +8,21 @@ import type { CalicoRelease } from "../releases";
 
 type Document = (Partial<Crd> & { kind?: string; items?: Document[] }) | null;
 
+/** @throws An error whose message reads on from the file's name. */
+export async function loadCrdFile(source: "file" | "url", location: string): Promise<Buffer> {
+  try {
+    if (source === "file") return await readFile(location);
+    const response = await fetch(location, { signal: AbortSignal.timeout(60_000) });
+    if (!response.ok) throw new Error(`HTTP ${response.status}`);
+    return Buffer.from(await response.arrayBuffer());
+  } catch (error) {
+    // fetch keeps the reason in a cause, which has one error for each address of a name that has several.
+    const { cause = error } = error as Error;
+    const reasons = (cause instanceof AggregateError ? cause.errors : [cause]) as Error[];
+    throw new Error(`cannot be read (${reasons.map(({ message }) => message).join("; ")})`, { cause: error });
+  }
+}
+
 /** PowerShell saves a download as UTF-16, with a byte order mark. */
 function decode(content: Buffer): string {
   const mark = content.subarray(0, 2).toString("hex");
@@ -14,7 +30,7 @@ function decode(content: Buffer): string {
 }
 
 /**
- * The release's CRDs by name, from `crds.yaml` a whole manifest, or kubectl's list.
+ * The release's CRDs by name, from `crds.yaml`, a whole manifest, or kubectl's list.
  * @throws An error whose message reads on from the file's name.
  */
 export function parseCrdFile(content: Buffer, release: CalicoRelease, sha256?: string): Map<string, Crd> {
@@ -22,7 +38,8 @@ export function parseCrdFile(content: Buffer, release: CalicoRelease, sha256?: s
   if (sha256 !== undefined && actual !== sha256) throw new Error(`has the SHA-256 ${actual}, not ${sha256}`);
 
   const crds = new Map<string, Crd>();
-  for (const document of parseAllDocuments(decode(content))) {
+  // The parser does not take a lone CR for the end of a line.
+  for (const document of parseAllDocuments(decode(content).replace(/\r\n?/g, "\n"))) {
     const [error] = document.errors;
     if (error) throw new Error(`is not YAML at line ${error.linePos?.[0].line ?? 1}`);
     const root = document.toJS() as Document;

@@ -1,8 +1,12 @@
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { gzipSync } from "node:zlib";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { compactCrds, upstreamCrdNames } from "../../../packages/calico/crds";
-import { parseCrdFile } from "../../../packages/calico/upstream/crd-file";
+import { loadCrdFile, parseCrdFile } from "../../../packages/calico/upstream/crd-file";
 import { felixFields, felixFieldsAbsent } from "../../../packages/calico/upstream/felix-fields";
 import type { Crd } from "../../../packages/core/kubernetes/crds";
 import { sharedFile, sharedPath } from "../../support/shared";
@@ -18,6 +22,7 @@ describe("a file of CRDs", () => {
 
   test.each<[string, string | Buffer]>([
     ["CRLF and a BOM", `\uFEFF${text.replaceAll("\n", "\r\n")}`],
+    ["CR alone", text.replaceAll("\n", "\r")],
     ["UTF-16, as PowerShell redirects", utf16],
     ["UTF-16, big-endian", Buffer.from(utf16).swap16()],
     ["other objects and empty documents", `---\n# comment\n---\nkind: ConfigMap\n---\n${text}---\n`],
@@ -36,6 +41,30 @@ describe("a file of CRDs", () => {
     expect(() => parse("a: 1\nb: [")).toThrow("is not YAML at line 2");
     expect(() => parse("<html>Not found</html>")).toThrow(/lacks bgpconfigurations.* and 21 more/);
     expect(() => parseCrdFile(Buffer.from(text), "3.31")).toThrow("lacks adminnetworkpolicies");
+  });
+
+  test("is fetched through a redirect and compression, or refused with the cause", async () => {
+    const server = createServer(({ url }, response) => {
+      response.setHeader("connection", "close");
+      if (url === "/moved") response.writeHead(302, { location: "/crds.yaml" }).end();
+      else if (url === "/crds.yaml") response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(text));
+      else if (url === "/cut") response.writeHead(200, { "content-length": 1e6 }).write(text, () => response.destroy());
+      else response.writeHead(404).end();
+    });
+    onTestFinished(() => void server.close());
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    const { port } = server.address() as AddressInfo;
+    const load = (path: string) => loadCrdFile("url", `http://127.0.0.1:${port}${path}`);
+
+    expect(String(await load("/moved"))).toBe(text);
+    await expect(load("/other")).rejects.toThrow("cannot be read (HTTP 404)");
+    await expect(load("/cut")).rejects.toThrow(/cannot be read \(\w/);
+    await once(server.close(), "close");
+    await expect(load("/crds.yaml")).rejects.toThrow("cannot be read (connect ECONNREFUSED");
+  });
+
+  test("is refused if it is missing", async () => {
+    await expect(loadCrdFile("file", "no-such-crds.yaml")).rejects.toThrow("cannot be read (ENOENT");
   });
 });
 
