@@ -16,7 +16,10 @@ export type CalicoFilterMatch = (typeof CalicoFilterMatch)[keyof typeof CalicoFi
 export interface CalicoNodePeerArgs {
   /** The router's IP address. Set this or `peerSelector`. */
   readonly address?: Input<string>;
-  /** @default 179 */
+  /**
+   * The router's TCP port.
+   * @default 179
+   */
   readonly port?: number;
   /** The router's AS number. Required with `address`. */
   readonly asNumber?: number;
@@ -24,7 +27,10 @@ export interface CalicoNodePeerArgs {
   readonly peerSelector?: string;
   /** The session's password. It is kept in a Secret. */
   readonly password?: Input<string>;
-  /** @default "useNodeIp" */
+  /**
+   * The address that the node's end of the session has.
+   * @default "useNodeIp"
+   */
   readonly sourceAddress?: CalicoSourceAddress;
   /** Keys of `bgp.filters`, applied in this order. */
   readonly filters?: string[];
@@ -61,7 +67,10 @@ export interface CalicoFilterRuleArgs {
   readonly action: CalicoFilterAction;
   /** The network to compare routes with. */
   readonly cidr?: string;
-  /** @default "in" */
+  /**
+   * How a route is compared with `cidr`.
+   * @default "in"
+   */
   readonly match?: CalicoFilterMatch;
   /** Match only routes with at least this prefix length. */
   readonly minPrefixLength?: number;
@@ -110,7 +119,10 @@ export interface CalicoBgpArgs {
   readonly nodeMesh?: boolean;
   /** The password of the node mesh's sessions. It is kept in a Secret. */
   readonly nodeMeshPassword?: Input<string>;
-  /** @default 179 */
+  /**
+   * The TCP port on which nodes take BGP sessions.
+   * @default 179
+   */
   readonly listenPort?: number;
   /** Routers, and peerings among nodes. */
   readonly peers?: Record<string, CalicoPeerArgs>;

@@ -46,9 +46,15 @@ export interface CalicoTyphaTlsArgs {
   readonly pem?: CalicoTyphaPemArgs;
   /** Secrets that exist already. */
   readonly secrets?: CalicoTyphaSecretsArgs;
-  /** @default "typha-server" */
+  /**
+   * The common name in Typha's certificate.
+   * @default "typha-server"
+   */
   readonly serverName?: string;
-  /** @default "typha-client" */
+  /**
+   * The common name in calico-node's certificate.
+   * @default "typha-client"
+   */
   readonly clientName?: string;
 }
 
@@ -109,7 +115,10 @@ export interface CalicoEtcdArgs {
 export interface CalicoApiServerArgs {
   /** An address or DNS name that the API server's certificate covers. */
   readonly host: Input<string>;
-  /** @default 6443 */
+  /**
+   * The API server's TCP port.
+   * @default 6443
+   */
   readonly port?: number;
 }
 
@@ -144,11 +153,20 @@ export interface CalicoCniArgs {
    * @default "k8s-pod-network"
    */
   readonly networkName?: string;
-  /** @default "/etc/cni/net.d" */
+  /**
+   * Where the container runtime looks for CNI configurations.
+   * @default "/etc/cni/net.d"
+   */
   readonly configDir?: string;
-  /** @default "/opt/cni/bin" */
+  /**
+   * Where the container runtime looks for CNI plugins.
+   * @default "/opt/cni/bin"
+   */
   readonly binDir?: string;
-  /** @default "/var/log/calico/cni/cni.log" */
+  /**
+   * The plugin's log on each node.
+   * @default "/var/log/calico/cni/cni.log"
+   */
   readonly logFile?: string;
   /**
    * Let pods forward packets.
@@ -176,9 +194,15 @@ export interface CalicoCniArgs {
 export interface CalicoNodeAgentArgs {
   /** Labels that a node must have to run Calico, beside `kubernetes.io/os: linux`. */
   readonly nodeSelector?: Record<string, string>;
-  /** @default { cpu: "250m" } */
+  /**
+   * The resources that calico-node requests.
+   * @default { cpu: "250m" }
+   */
   readonly requests?: Record<string, string>;
-  /** @default none */
+  /**
+   * The resource limits of calico-node.
+   * @default none
+   */
   readonly limits?: Record<string, string>;
   /** More environment variables. Felix's settings go into `felix`. */
   readonly env?: Record<string, string>;
@@ -207,7 +231,7 @@ export interface CalicoImagesArgs {
 export interface CalicoCrdsArgs {
   /** This library's own, which carry Calico's defaults but no schema. They never overwrite upstream's. */
   readonly compact?: boolean;
-  /** The path of upstream's `manifests/crds.yaml` for this version. */
+  /** The path of upstream's `manifests/crds.yaml` for this version, absolute or from the program's folder. */
   readonly file?: string;
   /** The URL of that file. It is fetched in every preview. */
   readonly url?: string;
@@ -234,6 +258,9 @@ export interface CalicoctlArgs {
    * @default read from the file SHA256SUMS beside the download
    */
   readonly sha256?: Record<string, string>;
-  /** @default "/usr/local/bin" */
+  /**
+   * The folder for calicoctl and its wrapper.
+   * @default "/usr/local/bin"
+   */
   readonly binDir?: string;
 }

@@ -41,7 +41,10 @@ export interface CalicoPoolArgs {
    * @default 26, or 122 for IPv6
    */
   readonly blockSize?: number;
-  /** @default "vxlan"; "none" for load balancers, and with the backend "none" */
+  /**
+   * How the pool's packets travel between nodes.
+   * @default "vxlan"; "none" for load balancers, and with the backend "none"
+   */
   readonly encapsulation?: CalicoEncapsulation;
   /**
    * Masquerade what leaves the pools.
@@ -60,7 +63,10 @@ export interface CalicoPoolArgs {
   readonly nodeSelector?: string;
   /** The namespaces that use this pool, as a Calico selector. */
   readonly namespaceSelector?: string;
-  /** @default ["workload", "tunnel"], or ["workload"] with a `namespaceSelector` */
+  /**
+   * What takes addresses from the pool.
+   * @default ["workload", "tunnel"], or ["workload"] with a `namespaceSelector`
+   */
   readonly uses?: CalicoPoolUse[];
   /**
    * Give addresses only to pods that ask for this pool by annotation.
@@ -85,7 +91,10 @@ export interface CalicoNodeArgs extends HostOptions {
   readonly host?: Input<string>;
   /** The node's address in the cluster. It is only checked, against the ranges, the routers and the other nodes. */
   readonly address?: Input<string>;
-  /** @default `bgp.asNumber` */
+  /**
+   * The node's own AS number.
+   * @default `bgp.asNumber`
+   */
   readonly asNumber?: number;
   /** Routers that only this node peers with. */
   readonly peers?: Record<string, CalicoNodePeerArgs>;
@@ -119,7 +128,10 @@ export interface CalicoNetworkArgs {
   readonly pools?: Record<string, CalicoPoolArgs>;
   /** AS numbers, routers and what to advertise. */
   readonly bgp?: CalicoBgpArgs;
-  /** @default "bird" if a pool, a node or `bgp` needs it, else "vxlan" */
+  /**
+   * What brings routes to the nodes.
+   * @default "bird" if a pool, a node or `bgp` needs it, else "vxlan"
+   */
   readonly backend?: CalicoBackend;
   /** The nodes that have settings or host steps of their own. Calico runs on the others too. */
   readonly nodes?: Record<string, CalicoNodeArgs>;
