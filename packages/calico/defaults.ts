@@ -17,7 +17,7 @@ type Args = CalicoNetworkArgs;
 export const plainText = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 
 /** IPv6 has many spellings, and Calico stores this one. */
-function canonical(text: string): string {
+export function canonicalCidr(text: string): string {
   const range = parseCidr(text);
   return range ? formatCidr(range) : text;
 }
@@ -46,7 +46,7 @@ function poolSpec(pool: CalicoPoolArgs, args: Args): specs.CalicoPoolSpec {
     disableBgpExport: false,
     adopt: args.adopt ?? false,
     ...withoutUndefined(pool),
-    cidr: canonical(pool.cidr),
+    cidr: canonicalCidr(pool.cidr),
   };
 }
 

@@ -73,10 +73,16 @@ export function reflectorPeerings(spec: CalicoSpec): CalicoPeerPlan[] {
   return [...clients, peering("rr-mesh", reflectors)];
 }
 
+/** Where a Kubernetes Node holds each of these args. */
+export const nodeAnnotations = {
+  asNumber: "projectcalico.org/ASNumber",
+  routeReflectorClusterId: "projectcalico.org/RouteReflectorClusterID",
+};
+
 function nodePlan(node: CalicoNodeSpec, spec: CalicoSpec): CalicoNodePlan {
   const annotations = withoutUndefined({
-    "projectcalico.org/ASNumber": node.asNumber?.toString(),
-    "projectcalico.org/RouteReflectorClusterID": node.routeReflectorClusterId,
+    [nodeAnnotations.asNumber]: node.asNumber?.toString(),
+    [nodeAnnotations.routeReflectorClusterId]: node.routeReflectorClusterId,
   }) as Record<string, string>;
   return {
     labels: { ...node.labels, ...(isReflector(node) && { [reflectorLabel]: "true" }) },

@@ -3,15 +3,21 @@ import type { Report } from "../../core/report";
 import { derivedFelixSettings, felixSettings, felixVariable } from "../felix";
 import { tunnelOverhead } from "../mtu";
 import type { CalicoSpec } from "../spec";
+import type { FelixSettings } from "../upstream/felix";
 import { felixFields } from "../upstream/felix-fields";
 import { initContainers, nodeName, nodeVariables } from "../workloads/node";
 import { emptiedValue } from "../workloads/wiring";
 import { isTakenOver, type LiveObject } from "./objects";
 
+interface ConfigMapKey {
+  readonly name?: string;
+  readonly key: string;
+}
+
 interface Variable {
   readonly name: string;
   readonly value?: string;
-  readonly valueFrom?: object;
+  readonly valueFrom?: { readonly configMapKeyRef?: ConfigMapKey; readonly fieldRef?: object };
 }
 
 interface LiveContainer {
@@ -50,7 +56,25 @@ const sameText = (a: unknown, b: unknown): boolean => String(a).toLowerCase() ==
 
 const sourceOf = ({ valueFrom }: Variable): string => Object.keys(valueFrom ?? { value: true }).join();
 
-function checkFelixVariable({ name, value = "" }: Variable, spec: CalicoSpec, report: Report): void {
+const agentOf = (live: LiveDaemonSet) => live.spec?.template.spec.containers.find(({ name }) => name === nodeName);
+
+/** Whether a variable of the live calico-node beats this field of the FelixConfiguration. */
+export const overrides = (live: LiveDaemonSet, setting: string): boolean =>
+  agentOf(live)?.env?.some(({ name, value }) => name === felixVariable(setting) && value && value !== emptiedValue) ??
+  false;
+
+/** Where the live installer gets the CNI list from. */
+export const cniSourceOf = (live: LiveDaemonSet): ConfigMapKey | undefined =>
+  live.spec?.template.spec.initContainers
+    ?.flatMap(({ env = [] }) => env)
+    .find(({ name }) => name === "CNI_NETWORK_CONFIG")?.valueFrom?.configMapKeyRef;
+
+function checkFelixVariable(
+  { name, value = "" }: Variable,
+  spec: CalicoSpec,
+  stored: FelixSettings,
+  report: Report,
+): void {
   const setting = Object.keys(felixFields).find((field) => felixVariable(field) === name);
   const found = `the live calico-node has ${name}=${value}`;
   if (setting === undefined) {
@@ -58,7 +82,7 @@ function checkFelixVariable({ name, value = "" }: Variable, spec: CalicoSpec, re
     return;
   }
   const isMtu = setting in tunnelOverhead;
-  const wanted = isMtu ? (spec.podMtu ?? 0) : (felixSettings(spec)[setting] ?? felixDefaults[setting]);
+  const wanted = isMtu ? (spec.podMtu ?? 0) : { ...felixDefaults, ...stored, ...felixSettings(spec) }[setting];
   if (sameText(wanted, value)) return;
   if (setting in spec.felix || (isMtu && spec.podMtu !== undefined)) {
     report.warn(["adopt"], `${found}. The args' ${JSON.stringify(wanted)} replaces it.`);
@@ -88,14 +112,13 @@ function checkSetUp({ env = [], image = "", readinessProbe }: LiveContainer, spe
     ["addressDetection", "IP"],
     ["addressDetectionV6", "IP6"],
   ] as const) {
-    const method = valueOf(`${name}_AUTODETECTION_METHOD`)?.value ?? spec[key];
+    if (valueOf(name)?.value !== "autodetect") continue;
+    const method = valueOf(`${name}_AUTODETECTION_METHOD`)?.value?.replace(/\s*,\s*/g, ",") ?? "first-found";
     // Kubespray's default finds the same address as ours.
-    if (![spec[key], "can-reach=$(NODEIP)"].includes(method) && spec[key] === "kubernetes-internal-ip") {
-      report.problem(
-        [key],
-        `the live calico-node finds its address by ${method}. Set the same, or addresses may move.`,
-      );
-    }
+    const isOurDefault = ["can-reach=$(NODEIP)", "kubernetes-internal-ip"].includes(method);
+    if (spec[key] === (isOurDefault ? "kubernetes-internal-ip" : method)) continue;
+    const cure = isOurDefault ? "Leave this out" : "Set the same";
+    report.problem([key], `the live calico-node finds its address by ${method}. ${cure}, or addresses may move.`);
   }
   if (readinessProbe?.exec?.command?.includes("-bird-ready") && spec.backend !== "bird") {
     report.warn(
@@ -115,10 +138,19 @@ function checkSetUp({ env = [], image = "", readinessProbe }: LiveContainer, spe
   }
 }
 
-/** Reports what a take-over would change unseen, and returns the leftover variables that the patch must empty. */
-export function checkAdoptedDaemonSet(live: LiveDaemonSet, spec: CalicoSpec, report: Report): string[] {
+/**
+ * Reports what a take-over would change unseen, and returns the leftover variables that the patch must empty.
+ *
+ * @param stored The live FelixConfiguration, whose fields come into force as those variables go.
+ */
+export function checkAdoptedDaemonSet(
+  live: LiveDaemonSet,
+  spec: CalicoSpec,
+  stored: FelixSettings,
+  report: Report,
+): string[] {
   const pod = live.spec?.template.spec;
-  const container = pod?.containers.find(({ name }) => name === nodeName);
+  const container = agentOf(live);
   if (!container) {
     report.problem(["adopt"], `the live DaemonSet has no container ${nodeName}. Only Kubespray's can be taken over.`);
     return [];
@@ -142,7 +174,7 @@ export function checkAdoptedDaemonSet(live: LiveDaemonSet, spec: CalicoSpec, rep
       const cure = `Move it into the args, and run \`kubectl -n ${spec.namespace} set env daemonset/${nodeName} ${name}-\`.`;
       report.problem(["adopt"], `the live calico-node sets ${name} in a way that a patch cannot undo. ${cure}`);
     } else if (wouldWin(name)) {
-      if (value && value !== emptiedValue && (isFirst || !own)) checkFelixVariable(variable, spec, report);
+      if (value && value !== emptiedValue && (isFirst || !own)) checkFelixVariable(variable, spec, stored, report);
       if (!own) emptied.push(name);
     }
   }

@@ -4,7 +4,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { entryOf, mapRecord, sortedEntries, withoutUndefined } from "../../core/records";
 import { requireNode } from "../../core/resources/nodes";
 import { isPending, valueAt } from "../../core/shape";
-import { checkAdoptedObject, type LiveObject } from "../live/objects";
+import { checkAdoptedNode, checkAdoptedObject, type LiveObject } from "../live/objects";
 import { peerIp } from "../objects";
 import type { CalicoObject, CalicoPeerPlan } from "../plan";
 import { checkLater, childOptions, type Context, guardedBy } from "./context";
@@ -20,6 +20,15 @@ function onceFound(context: Context, object: CalicoObject<object>): Context {
   return guardedBy(
     context,
     checkLater(context, live, (found, report) => checkAdoptedObject(object, found, report)),
+  );
+}
+
+function onceCompared(context: Context, name: string, { metadata }: k8s.core.v1.Node): Context {
+  if (!context.spec.adopt) return context;
+  const plan = entryOf(context.plan.nodes, name);
+  return guardedBy(
+    context,
+    checkLater(context, metadata, (found, report) => checkAdoptedNode(name, plan, { metadata: found }, report)),
   );
 }
 
@@ -76,7 +85,7 @@ export function configure(context: Context, store: Datastore, deployed: pulumi.I
   }
   const nodes = sortedEntries(found).flatMap(([name, exists]) => {
     const peers = [undefined, name].flatMap((scope) => peersByNode.get(scope) ?? []);
-    return [exists, ...configureNode(context, store, name, [exists, ...peers])];
+    return [exists, ...configureNode(onceCompared(context, name, exists), store, name, [exists, ...peers])];
   });
   const bgp = [...passwords.rights, ...filters, ...[...peersByNode.values()].flat(), ...nodes];
 

@@ -6,55 +6,36 @@ import { ipAddress } from "../../core/fields";
 import { mapRecord } from "../../core/records";
 import { whenKnown } from "../../core/resources/checked";
 import { isPending } from "../../core/shape";
-import { checkAdoptedDaemonSet, type LiveDaemonSet } from "../live/daemon-set";
-import {
-  checkAdoptedObject,
-  checkAdoptedPool,
-  checkPoolLayout,
-  layoutOf,
-  type LiveObject,
-  type PoolLayout,
-} from "../live/objects";
+import { cniSourceOf, type LiveDaemonSet } from "../live/daemon-set";
+import { checkPoolLayout, layoutOf, type PoolLayout } from "../live/objects";
+import { checkTakeOver, type Leftovers, type LiveCalico, objectsToAdopt } from "../live/take-over";
 import { checkMachines } from "../rules/network";
-import type { IpPoolSpec } from "../upstream/pool";
 import { nodeName } from "../workloads/node";
 import { checkLater, childOptions, type Context, guardedBy } from "./context";
 import { readAdopted } from "./kubernetes";
 
-/** What an earlier installer left of calico-node. */
-export interface Leftovers {
-  readonly live: LiveDaemonSet;
-  /** The variables that it must lose. */
-  readonly emptied: string[];
+/** The live calico-node, and the ConfigMap that it takes its CNI list from. */
+function readAgent({ name, parent, spec: { namespace } }: Context) {
+  const idOf = (part: string) => `${name}/${part}/must-exist-unless-adopt-is-false`;
+  const { metadata, spec } = k8s.apps.v1.DaemonSet.get(idOf(nodeName), `${namespace}/${nodeName}`, { parent });
+  const agent = pulumi.output<unknown>({ metadata, spec }) as pulumi.Output<LiveDaemonSet>;
+  const configMap = agent.apply((live) => `${namespace}/${cniSourceOf(live)?.name ?? "calico-config"}`);
+  return { agent, config: k8s.core.v1.ConfigMap.get(idOf("config"), configMap, { parent }).data };
 }
 
 /** Compares what is to be adopted with the args. */
 export function guardAdoption(context: Context): pulumi.Output<Leftovers> | undefined {
-  const { name, parent, spec, plan } = context;
-  // etcd can only be read from a host, which happens once that is prepared.
-  const pools = spec.etcd ? [] : plan.pools.filter((pool) => pool.adopt);
-  const singletons =
-    spec.etcd || !spec.adopt ? [] : [plan.bgpConfiguration, plan.felixConfiguration].flatMap((one) => one ?? []);
-  const agent =
-    spec.adopt && spec.install
-      ? k8s.apps.v1.DaemonSet.get(
-          `${name}/${nodeName}/must-exist-unless-adopt-is-false`,
-          `${spec.namespace}/${nodeName}`,
-          { parent },
-        )
-      : undefined;
-  if (pools.length + singletons.length === 0 && !agent) return undefined;
+  const { spec, plan } = context;
+  const { pools, singletons } = objectsToAdopt(plan);
+  const adoptsAgent = spec.adopt && spec.install;
+  if (pools.length + singletons.length === 0 && !adoptsAgent) return undefined;
 
-  const live = pulumi.output({
-    pools: pools.map((pool) => readAdopted<LiveObject<IpPoolSpec>>(context, pool.kind, pool.name)),
-    singletons: singletons.map((one) => readAdopted<LiveObject<object>>(context, one.kind, one.name)),
-    agent: agent && { metadata: agent.metadata, spec: agent.spec },
-  });
-  return checkLater(context, live, (found, report) => {
-    pools.forEach((pool, position) => checkAdoptedPool(pool, found.pools[position] ?? {}, report));
-    singletons.forEach((one, position) => checkAdoptedObject(one, found.singletons[position] ?? {}, report));
-    return { live: found.agent ?? {}, emptied: found.agent ? checkAdoptedDaemonSet(found.agent, spec, report) : [] };
-  });
+  const live = pulumi.output<unknown>({
+    pools: Object.fromEntries(pools.map(({ kind, name }) => [name, readAdopted(context, kind, name)])),
+    singletons: Object.fromEntries(singletons.map(({ kind, name }) => [kind, readAdopted(context, kind, name)])),
+    ...(adoptsAgent && readAgent(context)),
+  }) as pulumi.Output<LiveCalico>;
+  return checkLater(context, live, (found, report) => checkTakeOver(plan, found, report));
 }
 
 /** Keeps a value in the state, and from then on hands back that first one. It runs nothing and needs no cluster. */

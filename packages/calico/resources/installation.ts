@@ -1,17 +1,18 @@
 // Calico's programs: their accounts, settings and workloads.
 import * as k8s from "@pulumi/kubernetes";
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import { dnsSubdomain } from "../../core/fields";
 import { objectLabels, selectorLabels } from "../../core/kubernetes/labels";
 import { skipEveryWait } from "../../core/kubernetes/rollouts";
+import { adviseIfSlow } from "../../core/resources/advice";
 import { withForeignEntries } from "../live/foreign-entries";
+import type { Leftovers } from "../live/take-over";
 import { controllersDeployment, controllersName } from "../workloads/controllers";
 import { configData, nodeDaemonSet, nodeName } from "../workloads/node";
 import { clusterGrants } from "../workloads/rbac";
 import { typhaDeployment, typhaName, typhaService } from "../workloads/typha";
 import { etcdSecretKeys, type Wiring } from "../workloads/wiring";
 import { childOptions, type Context } from "./context";
-import type { Leftovers } from "./guards";
 import { generateTyphaFiles, type PreparedHost, verifyHosts } from "./hosts";
 import { apiServerHost, type EtcdAccess, inputAt, typhaPem } from "./inputs";
 import { autoName, autoNamed, createSecret, ownershipOf, write } from "./kubernetes";
@@ -74,21 +75,12 @@ function wire(context: Context, { etcd, hosts }: InstallationNeeds): Wiring {
   };
 }
 
-/** The provider's own time-out names no cure, so this gives it while the wait is still on. */
-function adviseIfSlow({ spec }: Context, agent: pulumi.Resource, after: readonly pulumi.Resource[]): void {
-  const advice = [
-    `calico-node is not ready on every node yet. \`kubectl -n ${spec.namespace} get pods -o wide -l k8s-app=${nodeName}\` shows where.`,
+const slowRolloutAdvice = (namespace: string): string =>
+  [
+    `calico-node is not ready on every node yet. \`kubectl -n ${namespace} get pods -o wide -l k8s-app=${nodeName}\` shows where.`,
     "If that node is dead, list it in `nodes` with `offline: true`, or remove it with `kubectl delete node`.",
     "If it runs, read its pod's log: with the mesh off, a node is ready only once a BGP session is up.",
   ].join("\n");
-  let timer: NodeJS.Timeout | undefined;
-  const seconds = Math.min(90, spec.rolloutTimeoutSeconds / 2);
-  pulumi.all(after.map(({ urn }) => urn)).apply(() => {
-    // Not on the DaemonSet: a message for a resource waits until that is done.
-    timer = setTimeout(() => void pulumi.log.warn(advice), seconds * 1000).unref();
-  });
-  agent.urn.apply(() => clearTimeout(timer));
-}
 
 /** Returns what `up` waits for. */
 export function install(context: Context, needs: InstallationNeeds): pulumi.Resource[] {
@@ -131,7 +123,8 @@ export function install(context: Context, needs: InstallationNeeds): pulumi.Reso
     needs.leftovers?.apply(({ emptied, live }) => withForeignEntries(nodeDaemonSet(spec, wiring, emptied), live)) ??
     nodeDaemonSet(spec, wiring);
   const agent = put("DaemonSet", nodeName, daemonSet, ready, awaitsAgent);
-  if (awaitsAgent && !pulumi.runtime.isDryRun()) adviseIfSlow(context, agent, ready);
+  const wait = { awaited: agent, after: ready, timeoutSeconds: spec.rolloutTimeoutSeconds };
+  if (awaitsAgent) adviseIfSlow(slowRolloutAdvice(spec.namespace), wait);
 
   return [
     agent,

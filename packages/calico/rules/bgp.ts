@@ -9,12 +9,10 @@ import { needsBird, usesBgp } from "../defaults";
 import { bgpPeer, filterRule } from "../objects";
 import { type DeclaredPeer, declaredPeers, isReflector, reflectorLabel, reflectorPeerings } from "../plan";
 import type { CalicoSpec } from "../spec";
-import { checkBgpConfiguration, filterRuleFault } from "../upstream/bgp";
+import { checkBgpConfiguration, defaultAsNumber, filterRuleFault } from "../upstream/bgp";
 import { faultsAt } from "../upstream/objects";
 import { checkBgpPeer } from "../upstream/peer";
 import { machineAddressRule } from "./network";
-
-const calicoDefaultAsNumber = 64512;
 
 const isKubernetesName = (text: unknown): boolean => dnsSubdomain.safeParse(text).success;
 
@@ -138,7 +136,7 @@ function checkAdvertisements(spec: CalicoSpec, report: Report): void {
 }
 
 function checkTopology(spec: CalicoSpec, report: Report): void {
-  const { nodeMesh, hasNodeMeshPassword, asNumber = calicoDefaultAsNumber, peers, peerWithAllReflectors } = spec.bgp;
+  const { nodeMesh, hasNodeMeshPassword, asNumber = defaultAsNumber, peers, peerWithAllReflectors } = spec.bgp;
   const password = hasNodeMeshPassword ? { secretKeyRef: { name: "", key: "" } } : undefined;
   const faults = faultsAt(report, ["bgp"], { nodeToNodeMeshEnabled: "nodeMesh" });
   checkBgpConfiguration({ nodeToNodeMeshEnabled: nodeMesh, nodeMeshPassword: password }, faults);

@@ -5,6 +5,9 @@ import { object } from "../../core/shape";
 import { asNumber, duration, type Faults, interfacePattern, logLevel } from "./fields";
 import { type PasswordRef, passwordRefShape } from "./peer";
 
+/** What Calico uses where no AS number is set. */
+export const defaultAsNumber = 64512;
+
 type Networks = readonly { readonly cidr: string }[];
 
 export interface BgpConfigurationSpec {

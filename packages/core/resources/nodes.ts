@@ -13,7 +13,7 @@ export function requireNode(
   node: string,
   after: pulumi.Input<string | undefined>[],
   opts: pulumi.CustomResourceOptions,
-): pulumi.Resource {
+): k8s.core.v1.Node {
   const id = pulumi.unsecret(pulumi.all(after).apply(() => node));
   return k8s.core.v1.Node.get(`${component}/${node}/must-be-in-kubectl-get-nodes`, id, opts);
 }

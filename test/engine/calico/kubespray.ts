@@ -84,7 +84,7 @@ const controllers = {
   image: "example.com/calico/kube-controllers:v3.31.7",
   env: [{ name: "LOG_LEVEL", value: "info" }],
 };
-const config = { calico_backend: "bird", cni_network_config: "{}" };
+const config = { calico_backend: "bird", cni_network_config: '{ "name": "cni0" }' };
 const pool = { cidr: "10.233.64.0/18", blockSize: 24, ipipMode: "Always", vxlanMode: "Never", natOutgoing: true };
 
 export const kubesprayObjects = [

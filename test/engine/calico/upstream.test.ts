@@ -70,6 +70,8 @@ describe.skipIf(skipped(title, ...needsCluster, sharedFile(...crdFile)))(title, 
       pools: { "default-pool": pool },
       bgp: { peers: { tor: { address: "192.0.2.250", asNumber: 65000 } } },
       felix: { chainInsertMode: "Append" },
+      cni: { networkName: "cni0" },
+      nodes: { w1: { asNumber: 64601 } },
     };
     const identities = async () =>
       [await site.agent(), (await site.objects("ippools"))["default-pool"]].map((object) => object?.metadata.uid);
@@ -82,6 +84,7 @@ describe.skipIf(skipped(title, ...needsCluster, sharedFile(...crdFile)))(title, 
     beforeAll(async () => {
       const stdin = JSON.stringify({ apiVersion: "v1", kind: "List", items: kubesprayObjects });
       await site.cluster.kubectl(["apply", "--filename=-"], { stdin });
+      await site.cluster.kubectl(["annotate", "node", "w1", "projectcalico.org/ASNumber=64601"]);
       original = await identities();
     });
 
@@ -117,18 +120,25 @@ describe.skipIf(skipped(title, ...needsCluster, sharedFile(...crdFile)))(title, 
     it("refuses a take-over that differs from what is live, before any change", async () => {
       const output = await using({
         ...args,
-        pools: { "default-pool": { cidr: ranges.podCidr } },
+        pools: { "default-pool": { cidr: ranges.podCidr, natOutgoing: false } },
         felix: {},
+        cni: {},
+        nodes: {},
       }).upFailure();
       expect(output).toContain("pools.default-pool.blockSize: cannot change from 24 to 26");
       expect(output).toContain("pools.default-pool.encapsulation: is vxlan, but the live pool has ipip");
+      expect(output).toContain("pools.default-pool.natOutgoing: changes natOutgoing");
+      expect(output).toContain("cni.networkName: is k8s-pod-network, but running pods' addresses are filed under cni0");
       expect(output).toContain("FELIX_CHAININSERTMODE=Append, which the args would silently drop");
       expect(stack.state().filter(({ type }) => type.endsWith("Patch"))).toEqual([]);
       expect((await site.agent()).metadata.generation).toBe(1);
+      expect(await using({ ...args, nodes: { w1: { asNumber: 64602 } } }).previewFailure()).toContain(
+        "nodes.w1.asNumber: is 64602, but the live Node has 64601",
+      );
     });
 
     it("takes it over in place, and empties the variables that would win", async () => {
-      await using(args).up();
+      expect(await using(args).up()).not.toContain("adopt: changes");
       expect(await identities()).toEqual(original);
       expect(wholeObjects().map(({ type }) => type)).toEqual(["kubernetes:core/v1:ConfigMap"]);
       expect(Object.keys(await site.objects("bgppeers"))).toEqual(["global-192.0.2.250"]);
@@ -171,7 +181,7 @@ describe.skipIf(skipped(title, ...needsCluster, sharedFile(...crdFile)))(title, 
       await using({ ...adopted, adopt: false, crds: { none: true }, bgp: { peers: { tor } } }).up();
       expect(await identities()).toEqual(original);
       expect(await site.agentEnv()).not.toHaveProperty("FELIX_IGNORELOOSERPF");
-      expect(stack.state().filter(({ type }) => type.endsWith("Patch"))).toEqual([]);
+      expect(stack.state().filter(({ type }) => /(?<!Node)Patch$/.test(type))).toEqual([]);
     });
   });
 });
