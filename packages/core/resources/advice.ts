@@ -2,9 +2,9 @@ import * as pulumi from "@pulumi/pulumi";
 
 export interface SlowWait {
   /** The workload that `up` waits for. */
-  readonly awaited: pulumi.Resource;
+  readonly awaited: Pick<pulumi.Resource, "urn">;
   /** The wait begins once these are done. */
-  readonly after: readonly pulumi.Resource[];
+  readonly after: readonly Pick<pulumi.Resource, "urn">[];
   readonly timeoutSeconds: number;
 }
 

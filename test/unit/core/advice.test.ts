@@ -9,7 +9,7 @@ vi.mock("@pulumi/pulumi", async (original) => ({ ...(await original<object>()), 
 function pending() {
   let finish: (urn: string) => void = () => undefined;
   const urn = pulumi.output(new Promise<string>((resolve) => (finish = resolve)));
-  return { resource: { urn } as pulumi.Resource, finish: () => finish("urn") };
+  return { resource: { urn }, finish: () => finish("urn") };
 }
 
 describe("advice for a slow wait", () => {
