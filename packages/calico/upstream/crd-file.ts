@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { parseAllDocuments } from "yaml";
+import { decodeText } from "../../core/encoding";
 import type { Crd } from "../../core/kubernetes/crds";
 import { listWords } from "../../core/report";
 import { upstreamCrdNames } from "../crds";
@@ -23,12 +24,6 @@ export async function loadCrdFile(source: "file" | "url", location: string): Pro
   }
 }
 
-/** PowerShell saves a download as UTF-16, with a byte order mark. */
-function decode(content: Buffer): string {
-  const mark = content.subarray(0, 2).toString("hex");
-  return new TextDecoder(mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : "utf-8").decode(content);
-}
-
 /**
  * The release's CRDs by name, from `crds.yaml`, a whole manifest, or kubectl's list.
  * @throws An error whose message reads on from the file's name.
@@ -39,7 +34,7 @@ export function parseCrdFile(content: Buffer, release: CalicoRelease, sha256?: s
 
   const crds = new Map<string, Crd>();
   // The parser does not take a lone CR for the end of a line.
-  for (const document of parseAllDocuments(decode(content).replace(/\r\n?/g, "\n"))) {
+  for (const document of parseAllDocuments(decodeText(content).replace(/\r\n?/g, "\n"))) {
     const [error] = document.errors;
     if (error) throw new Error(`is not YAML at line ${error.linePos?.[0].line ?? 1}`);
     const root = document.toJS() as Document;

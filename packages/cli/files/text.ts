@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { decodeText } from "../../core/encoding";
 import { InputError } from "../terminal";
 
 export const mebibyte = 2 ** 20;
@@ -39,9 +40,7 @@ export const tooLarge = (name: string, limit: number): LimitError =>
 
 /** UTF-8, or the UTF-16 that PowerShell's `>` writes. */
 export function decode(bytes: Buffer, name: string): string {
-  const mark = bytes.subarray(0, 2).toString("hex");
-  const encoding = mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : "utf-8";
-  const text = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
+  const text = decodeText(bytes).replace(/\r\n?/g, "\n");
   const fault = text.search(/[\0\ufffd]/);
   if (fault < 0) return text;
   throw new InputError(
