@@ -103,7 +103,8 @@ check_networks() {
 
 # These two overrule our chain, and their rules are their owner's to change.
 check_firewalls() {
-  if [ -f /etc/ufw/ufw.conf ] && rules=$(ufw status verbose 2>/dev/null) && [ -z "${rules##*Status: active*}" ]; then
+  # The file first, since ufw itself is slow to start.
+  if grep -qsi '^ENABLED=.*yes' /etc/ufw/ufw.conf && rules=$(ufw status verbose 2>/dev/null) && [ -z "${rules##*Status: active*}" ]; then
     commands=
     case $rules in *"allow (incoming)"*) ;; *)
       echo "$rules" | grep -Eq "^$port(/udp)? .*ALLOW" || commands="$commands ufw allow $port/udp;"
