@@ -3,6 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { HostArgs, SshArgs } from "../hosts";
 import { deleteLoader, type HostScript, loader, type ShellValue, stepInput } from "../scripts";
 import { connectionTo } from "./connection";
+import { withoutStackTraces } from "./stack-traces";
 
 export interface HostSetup {
   /** The component's name. */
@@ -97,11 +98,8 @@ export class Host {
 
   private command(name: string, args: Partial<remote.CommandArgs>, opts: pulumi.CustomResourceOptions): remote.Command {
     const { component, node, role = node, parent } = this.setup;
-    return new remote.Command(
-      `${component}/${role}/${name}`,
-      // Stock sshd refuses the variables that would carry the previous output.
-      { connection: this.connection, addPreviousOutputInEnv: false, ...args },
-      { parent, ...opts },
-    );
+    // Stock sshd refuses the variables that would carry the previous output.
+    const all = { connection: this.connection, addPreviousOutputInEnv: false, ...args };
+    return withoutStackTraces(() => new remote.Command(`${component}/${role}/${name}`, all, { parent, ...opts }));
   }
 }

@@ -5,6 +5,7 @@ import { entryOf, mapRecord, sortedEntries, withoutUndefined } from "../../core/
 import { describeProblems } from "../../core/report";
 import { enforce, plainError, summarize, whenKnown } from "../../core/resources/checked";
 import { Hub } from "../../core/resources/hub";
+import { withoutStackTraces } from "../../core/resources/stack-traces";
 import { componentType } from "../../core/summary";
 import type { KubenetMeshArgs } from "../args";
 import { checkKubenet } from "../check";
@@ -74,9 +75,8 @@ export class KubenetMesh extends pulumi.ComponentResource {
     const presharedKey = spec.usePresharedKey
       ? pulumi.secret(new RandomBytes(`${name}/preshared-key`, { length: 32 }, child).base64)
       : undefined;
-    const nodes = mapRecord(
-      args.nodes,
-      (node, nodeName) => new KubenetNode({ mesh: name, name: nodeName, args: node, ssh: args.ssh, plan }, child),
+    const nodes = mapRecord(args.nodes, (node, nodeName) =>
+      withoutStackTraces(() => new KubenetNode({ mesh: name, name: nodeName, args: node, ssh: args.ssh, plan }, child)),
     );
 
     const { hub, roster } = gatherRoster(name, this, plan, nodes, args);

@@ -1,0 +1,18 @@
+/**
+ * Registers resources without the stack traces that the SDK would take of them.
+ *
+ * It formats about fifty for each Command, through source maps, and stores one in the state. For a component's
+ * children they all point into this library, and cost over a third of the program's time and a seventh of the state.
+ * The SDK gets them from errors that have no message, so any real error keeps its trace.
+ */
+export function withoutStackTraces<T>(register: () => T): T {
+  // eslint-disable-next-line @typescript-eslint/unbound-method -- it is put back as it was, and V8 gives it no `this`
+  const format = Error.prepareStackTrace as typeof Error.prepareStackTrace | undefined;
+  if (!format || process.env.PULUMI_DEBUG_PROMISE_LEAKS) return register();
+  Error.prepareStackTrace = (error, frames): unknown => (error.message ? format(error, frames) : error.name);
+  try {
+    return register();
+  } finally {
+    Error.prepareStackTrace = format;
+  }
+}
