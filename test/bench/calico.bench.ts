@@ -2,7 +2,8 @@
 import type { CalicoNetworkArgs } from "../../packages/calico/args";
 import { planCalico } from "../../packages/calico/check";
 import { mapRecord } from "../../packages/core/records";
-import { needsCluster, ranges, Site } from "../engine/calico/support";
+import { ranges, Site } from "../engine/calico/support";
+import { needsCluster } from "../support/cluster";
 import { skipped } from "../support/skip";
 import type { TestStack } from "../support/stack";
 import { growth, medianOf, numbered, secondsOf, showSeconds } from "./measure";

@@ -1,9 +1,9 @@
 // A preview of MultusAttachments against itself at twenty times the size.
 import type { MultusAttachmentsArgs } from "../../packages/multus";
 import { planMultus } from "../../packages/multus/plan";
-import { Cluster } from "../support/cluster";
+import { Cluster, needsCluster } from "../support/cluster";
 import { Lab } from "../support/lab";
-import { linuxRoot, skipped } from "../support/skip";
+import { skipped } from "../support/skip";
 import { type StackOptions, TestStack } from "../support/stack";
 import { growth, medianOf, secondsOf, showSeconds } from "./measure";
 import type { Row } from "./row";
@@ -44,7 +44,7 @@ export default async function benchmark(): Promise<Row[]> {
   const largest = withAttachments(4000);
   const seconds = await medianOf(3, () => secondsOf(() => planMultus(largest)));
   const plan = { work: "the plan alone, 4,000 attachments", figure: showSeconds(seconds) };
-  if (skipped("the previews on an API server", linuxRoot)) return [plan];
+  if (skipped("the previews on an API server", ...needsCluster)) return [plan];
   const lab = await Lab.create();
   return [...(await onApiServer(lab).finally(() => lab.dispose())), plan];
 }

@@ -1,10 +1,10 @@
 // One cluster with the compact CRDs, from the first `up` to `destroy`. Its pods are stand-ins that run no container.
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import type { CalicoNetworkArgs } from "../../../packages/calico/args";
-import type { FakeKubelet } from "../../support/cluster";
+import { type FakeKubelet, needsCluster } from "../../support/cluster";
 import { skipped } from "../../support/skip";
 import type { TestStack } from "../../support/stack";
-import { needsCluster, ranges, Site, system, typhaPem } from "./support";
+import { ranges, Site, system, typhaPem } from "./support";
 
 const password = "correct-horse-7";
 const tor = { address: "192.0.2.250", asNumber: 4_200_000_001, password, filters: ["no-default"] };

@@ -2,15 +2,7 @@ import type { CalicoNetworkArgs } from "../../../packages/calico/args";
 import { Cluster, type KubeObject } from "../../support/cluster";
 import { Authority } from "../../support/cluster/pki";
 import { Lab } from "../../support/lab";
-import { linuxRoot, requirement } from "../../support/skip";
 import { TestStack } from "../../support/stack";
-import { canGetKubernetes, canGetPulumi } from "../../support/toolchain";
-
-export const needsCluster = [
-  linuxRoot,
-  requirement(canGetPulumi(), "Pulumi, or Go to build it"),
-  requirement(canGetKubernetes(), "Kubernetes' programs"),
-];
 
 export const system = { namespace: "kube-system" };
 export const ranges = { podCidr: "10.233.64.0/18", serviceCidr: "10.96.0.0/16" };

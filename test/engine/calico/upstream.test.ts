@@ -1,11 +1,12 @@
 // One cluster with upstream's CRDs: first a new installation, and then one that Kubespray left.
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import type { CalicoNetworkArgs } from "../../../packages/calico/args";
+import { needsCluster } from "../../support/cluster";
 import { sharedFile, sharedPath } from "../../support/shared";
 import { skipped } from "../../support/skip";
 import type { TestStack } from "../../support/stack";
 import { kubesprayObjects } from "./kubespray";
-import { everyFeature, needsCluster, ranges, Site } from "./support";
+import { everyFeature, ranges, Site } from "./support";
 
 const crdFile = ["conformance", "calico-crds.yaml"];
 const title = "Calico with upstream's CRDs";

@@ -1,12 +1,12 @@
 // A real API server and a real host. The Nodes are objects only, and netmaster is the fake.
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
-import { Cluster } from "../../support/cluster";
+import { Cluster, needsCluster } from "../../support/cluster";
 import { Fakes } from "../../support/contiv/fakes";
 import { addContivHost, askNetmaster, attachPod } from "../../support/contiv/hosts";
 import { selfSignedPair } from "../../support/key-pair";
 import { eventually, type Host, Lab } from "../../support/lab";
-import { linuxRoot, skipped } from "../../support/skip";
+import { skipped } from "../../support/skip";
 import { secret, TestStack } from "../../support/stack";
 import { base, master } from "../../unit/contiv/args";
 
@@ -21,7 +21,7 @@ const objects = {
 };
 const movedBlue = { subnet: "10.250.0.0/24" };
 
-describe.skipIf(skipped("ContivNetwork's life", linuxRoot))("ContivNetwork's life", () => {
+describe.skipIf(skipped("ContivNetwork's life", ...needsCluster))("ContivNetwork's life", () => {
   const fakes = new Fakes();
   let lab: Lab;
   let cluster: Cluster;

@@ -2,10 +2,10 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import type { MultusAttachmentArgs, MultusAttachmentOutputs } from "../../../packages/multus";
-import { type Access, Cluster, type FakeKubelet, type KubeObject } from "../../support/cluster";
+import { type Access, Cluster, type FakeKubelet, type KubeObject, needsCluster } from "../../support/cluster";
 import { eventually, Lab } from "../../support/lab";
 import { sharedFile, sharedPath } from "../../support/shared";
-import { linuxRoot, skipped } from "../../support/skip";
+import { skipped } from "../../support/skip";
 import { TestStack } from "../../support/stack";
 
 const whereabouts = (range: string) => ({ whereabouts: { range } });
@@ -28,7 +28,7 @@ const attachments: Record<string, MultusAttachmentArgs> = {
 const multus = { version: "4.3.0", attachments, testPod: { networks: [{ name: "storage" }] } };
 const crdName = "network-attachment-definitions.k8s.cni.cncf.io";
 
-describe.skipIf(skipped("Multus on an API server", linuxRoot))("MultusAttachments on an API server", () => {
+describe.skipIf(skipped("Multus on an API server", ...needsCluster))("MultusAttachments on an API server", () => {
   let lab: Lab, cluster: Cluster, kubelet: FakeKubelet, stack: TestStack;
 
   const definitions = async () =>

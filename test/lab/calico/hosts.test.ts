@@ -3,7 +3,8 @@
 import { X509Certificate } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import type { CalicoNetworkArgs } from "../../../packages/calico/args";
-import { needsCluster, ranges, Site, system } from "../../engine/calico/support";
+import { ranges, Site, system } from "../../engine/calico/support";
+import { needsCluster } from "../../support/cluster";
 import { eventually, type Host } from "../../support/lab";
 import { skipped } from "../../support/skip";
 import type { TestStack } from "../../support/stack";

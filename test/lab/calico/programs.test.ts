@@ -2,8 +2,8 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFailed } from "vitest";
 import type { CalicoNetworkArgs } from "../../../packages/calico/args";
 import { planCalico } from "../../../packages/calico/check";
-import { everyFeature, needsCluster, ranges, Site, system } from "../../engine/calico/support";
-import type { KubePod } from "../../support/cluster";
+import { everyFeature, ranges, Site, system } from "../../engine/calico/support";
+import { type KubePod, needsCluster } from "../../support/cluster";
 import { eventually, type Host, reaches, sourceSeenBy, startPing } from "../../support/lab";
 import { requirement, skipped } from "../../support/skip";
 import type { TestStack } from "../../support/stack";

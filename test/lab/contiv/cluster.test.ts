@@ -1,12 +1,12 @@
 // Real kubelets run the DaemonSets, and the etcd in them is real. Contiv's own programs are stand-ins.
 import { X509Certificate } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { Cluster } from "../../support/cluster";
+import { Cluster, needsCluster } from "../../support/cluster";
 import { Fakes } from "../../support/contiv/fakes";
 import { addContivHost, canLogIn } from "../../support/contiv/hosts";
 import { addContivImages } from "../../support/contiv/images";
 import { eventually, type Host, Lab } from "../../support/lab";
-import { linuxRoot, skipped } from "../../support/skip";
+import { skipped } from "../../support/skip";
 import { secret, TestStack } from "../../support/stack";
 import { base, master } from "../../unit/contiv/args";
 
@@ -21,7 +21,7 @@ async function membersSeenBy(host: Host): Promise<string[]> {
   return members.map(({ name }) => name).sort();
 }
 
-describe.skipIf(skipped("Contiv on real nodes", linuxRoot))("Contiv on real nodes", () => {
+describe.skipIf(skipped("Contiv on real nodes", ...needsCluster))("Contiv on real nodes", () => {
   const fakes = new Fakes();
   let lab: Lab;
   let cluster: Cluster;

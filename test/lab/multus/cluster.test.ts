@@ -3,13 +3,13 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import type { MultusAttachmentOutputs, MultusAttachmentsArgs } from "../../../packages/multus";
 import { annotationsFor } from "../../../packages/multus/pod-networks";
 import { attachmentsOf } from "../../../packages/multus/spec";
-import { Cluster, type KubePod } from "../../support/cluster";
+import { Cluster, type KubePod, needsCluster } from "../../support/cluster";
 import { eventually, type Host, reaches } from "../../support/lab";
 import { LabMesh } from "../../support/mesh";
 import { addImage, addressesOf, goToBuild, labImages, linkOf, MultusProgram, type Pods } from "../../support/multus";
-import { linuxRoot, skipped } from "../../support/skip";
+import { skipped } from "../../support/skip";
 
-describe.skipIf(skipped("real Multus", linuxRoot, goToBuild))("real Multus", () => {
+describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus", () => {
   let mesh: LabMesh, cluster: Cluster, program: MultusProgram;
   let a: Host, b: Host;
 

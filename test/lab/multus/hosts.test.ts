@@ -1,12 +1,12 @@
 // The steps over SSH. The cluster's nodes are fake here, so that only these steps can find a fault.
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import type { MultusAttachmentArgs, MultusAttachmentsArgs } from "../../../packages/multus";
-import { Cluster } from "../../support/cluster";
+import { Cluster, needsCluster } from "../../support/cluster";
 import { eventually, type Host, Lab, reaches } from "../../support/lab";
 import { MultusProgram, podWith } from "../../support/multus";
-import { linuxRoot, skipped } from "../../support/skip";
+import { skipped } from "../../support/skip";
 
-describe.skipIf(skipped("Multus's steps on hosts", linuxRoot))("what attachments need of a node", () => {
+describe.skipIf(skipped("Multus's steps on hosts", ...needsCluster))("what attachments need of a node", () => {
   let lab: Lab, cluster: Cluster, host: Host, program: MultusProgram;
 
   const leased = { macvlan: { master: "eno2" }, ipam: { dhcp: {} } };

@@ -4,4 +4,5 @@ export type { FakeKubelet, FakeNodeOptions } from "./fake-kubelet";
 export { busyboxImage, importImage, packImage, type ImageSpec } from "./images";
 export { isReady, type Kinds, type KubeObject } from "./kinds";
 export type { KubePod } from "./kube-pod";
+export { needsCluster } from "./needs";
 export type { JoinOptions } from "./node";

@@ -1,12 +1,12 @@
 // What needs 802.1Q or ipvlan in the kernel.
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import type { MultusAttachmentArgs } from "../../../packages/multus";
-import { Cluster } from "../../support/cluster";
+import { Cluster, needsCluster } from "../../support/cluster";
 import { eventually, type Host, Lab, reaches } from "../../support/lab";
 import { goToBuild, installCurrentPlugins, linkOf, MultusProgram, podWith } from "../../support/multus";
-import { linuxRoot, skipped } from "../../support/skip";
+import { skipped } from "../../support/skip";
 
-describe.skipIf(skipped("ipvlan and VLANs", linuxRoot, goToBuild))("a node on Debian's kernel", () => {
+describe.skipIf(skipped("ipvlan and VLANs", ...needsCluster, goToBuild))("a node on Debian's kernel", () => {
   let lab: Lab, vm: Host, program: MultusProgram;
 
   const at = (address: string) => ({ static: { addresses: [{ address: `${address}/24` }] } });
