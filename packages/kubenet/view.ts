@@ -1,5 +1,5 @@
 // A node's view of the mesh: the text that its host program works from. docs/architecture.md describes the format.
-import { addressBits, cidrOf, contains, formatAddress, joinHostPort } from "../core/addresses";
+import { addressBits, cidrOf, contains, formatAddress, joinHostPort, parseAddress } from "../core/addresses";
 import { entryOf, lookUp, sortedEntries } from "../core/records";
 import { cniConfig, cniFile } from "./cni";
 import { firewallRules, foreignRoutes } from "./firewall";
@@ -26,12 +26,15 @@ const bridgeMac = (gateway: string): string =>
 export class Views {
   private readonly families: [Slices, ...Slices[]];
   private readonly identities = new Map<string, { prefixes: string[]; targets: string }>();
+  private readonly dnsNames: ReadonlySet<string>;
 
   constructor(
     private readonly plan: KubenetPlan,
     private readonly roster: Roster,
   ) {
     this.families = slicesOf(plan.spec);
+    const endpoints = Object.values(roster).flatMap(({ endpoint, siteEndpoint }) => [endpoint, siteEndpoint]);
+    this.dnsNames = new Set(endpoints.flatMap((host) => (host && !parseAddress(host) ? [host] : [])));
     for (const [name, { index, routes, leaveToAnsible }] of sortedEntries(plan.spec.nodes)) {
       // A host of the role has no probe to answer.
       const targets = this.families.map((slices) =>
@@ -49,16 +52,16 @@ export class Views {
   }
 
   of(name: string): string {
-    const { peers } = entryOf(this.plan.nodes, name);
+    // A node that has been offline from the start has no key, and is nobody's peer yet.
+    const peers = sortedEntries(entryOf(this.plan.nodes, name).peers).filter(([peer]) => lookUp(this.roster, peer));
+    const dialled = new Set(peers.map(([peer, path]) => this.endpoint(peer, path)?.host ?? ""));
     return [
       ...this.settings(name),
       ...this.addresses(name),
       ...this.routes(name),
       ...this.rules(name),
-      // A node that has been offline from the start has no key, and is nobody's peer yet.
-      ...sortedEntries(peers).flatMap(([peer, path]) =>
-        lookUp(this.roster, peer) ? [this.peer(name, peer, path)] : [],
-      ),
+      ...[...dialled].filter((host) => this.dnsNames.has(host)).map((host) => line("resolve", host)),
+      ...peers.map(([peer, path]) => this.peer(name, peer, path)),
       ...this.externalPeers(name),
     ].join("\n");
   }
@@ -118,20 +121,28 @@ export class Views {
     );
   }
 
-  private peer(name: string, peer: string, path: KubenetPath): string {
-    const { host, leaveToAnsible, listenPort, endpointPort } = entryOf(this.plan.spec.nodes, peer);
-    const { publicKey, endpoint, siteEndpoint } = entryOf(this.roster, peer);
+  /** Where the peer is dialled, if the path has a tunnel to it and it is not behind NAT. */
+  private endpoint(peer: string, path: KubenetPath): { host: string; port: number } | undefined {
     const encrypted = encryptedPart(path);
-    const isDirect = encrypted?.via === KubenetVia.Tunnel;
-    const [address, port] = encrypted?.site === undefined ? [endpoint, endpointPort] : [siteEndpoint, listenPort];
+    if (encrypted?.via !== KubenetVia.Tunnel) return undefined;
+    const { listenPort, endpointPort } = entryOf(this.plan.spec.nodes, peer);
+    const { endpoint, siteEndpoint } = entryOf(this.roster, peer);
+    const [host, port] = encrypted.site === undefined ? [endpoint, endpointPort] : [siteEndpoint, listenPort];
+    return host ? { host, port } : undefined;
+  }
+
+  private peer(name: string, peer: string, path: KubenetPath): string {
+    const { host, leaveToAnsible } = entryOf(this.plan.spec.nodes, peer);
+    const encrypted = encryptedPart(path);
+    const endpoint = this.endpoint(peer, path);
     const isAway = host.offline || (path.relay !== undefined && entryOf(this.plan.spec.nodes, path.relay).host.offline);
     const { prefixes = [], targets } = this.identities.get(peer) ?? {};
     return line(
       "peer",
       peer,
       isAway ? "offline" : leaveToAnsible ? "ansible" : "node",
-      isDirect ? publicKey : undefined,
-      isDirect && address ? joinHostPort(address, port) : undefined,
+      encrypted?.via === KubenetVia.Tunnel ? this.publicKeyOf(peer) : undefined,
+      endpoint && joinHostPort(endpoint.host, endpoint.port),
       encrypted?.relay,
       encrypted?.site,
       path.zone && this.zoneHop(name, peer, path.zone),

@@ -13,7 +13,7 @@ have() { command -v "$1" >/dev/null 2>&1; }
 
 # put PATH MODE < CONTENT: writes by rename, so that no reader sees half a file and a full disk keeps the old one.
 put() {
-  mkdir -p "${1%/*}"
+  [ -d "${1%/*}" ] || mkdir -p "${1%/*}"
   set -- "$1" "$2" "${1%/*}/.${1##*/}.new"
   if ! (umask 077 && cat >"$3" && chmod "$2" "$3" && mv -f "$3" "$1"); then
     rm -f "$3"

@@ -10,7 +10,7 @@ lock() {
 
 # Reads the view up to its peers, which are left to awk.
 load_view() {
-  probes='' zone_nics='' dual_stack=false filter4='' nat4='' filter6='' nat6=''
+  probes='' zone_nics='' dns_names='' dual_stack=false filter4='' nat4='' filter6='' nat6=''
   while read -r word first second rest; do
     case $word in
     node) node=$first ;;
@@ -18,6 +18,7 @@ load_view() {
     bridge) bridge=$first bridge_mac=$second ;;
     network) network=$first cni_file=$second ;;
     probe) probes="$probes $first,$second" ;;
+    resolve) dns_names="$dns_names $first" ;;
     address)
       case $second in *:*) dual_stack=true ;; *) [ "$first" = "$tunnel" ] || [ "$first" = "$bridge" ] || zone_nics="$zone_nics $first" ;; esac
       ;;

@@ -1,15 +1,11 @@
 # shellcheck shell=sh disable=SC2154
 # Two chains of our own. They hang in iptables' own chains, because an accept in another nft table undoes no drop.
 
-# backends iptables|ip6tables: the default back end, and the other one if something uses it.
-backends() {
-  have "$1" || return 0
-  echo "$1"
-  have "$1-legacy" && have "$1-nft" || return 0
-  case $("$1" -V) in
-  *nf_tables*) ! grep -qs filter "/proc/net/${1%tables}_tables_names" || echo "$1-legacy" ;;
-  *) case $("$1-nft" -S FORWARD 2>/dev/null) in '' | '-P FORWARD ACCEPT') ;; *) echo "$1-nft" ;; esac ;;
-  esac
+# The kernel lists the legacy tables that have been used: legacy_filter_exists iptables|ip6tables
+legacy_filter_exists() {
+  [ -r "/proc/net/${1%tables}_tables_names" ] || return
+  while read -r table; do [ "$table" != filter ] || return 0; done <"/proc/net/${1%tables}_tables_names"
+  return 1
 }
 
 # sync_chain TOOL TABLE HOOK RULES: swaps the whole chain in one transaction. With no rules, the chain goes.
@@ -30,10 +26,19 @@ sync_chain() {
     complain "$1 refuses the chain $chain."
 }
 
-# sync_firewall iptables|ip6tables FILTER_RULES NAT_RULES
+sync_backend() {
+  sync_chain "$1" filter FORWARD "$2"
+  sync_chain "$1" nat POSTROUTING "$3"
+}
+
+# sync_firewall iptables|ip6tables FILTER_RULES NAT_RULES: in the default back end, and in the other if that is in use.
 sync_firewall() {
-  for tool in $(backends "$1"); do
-    sync_chain "$tool" filter FORWARD "$2"
-    sync_chain "$tool" nat POSTROUTING "$3"
-  done
+  have "$1" || return 0
+  sync_backend "$@"
+  # Were legacy the default, it would have a filter table by now.
+  legacy_filter_exists "$1" && have "$1-legacy" && have "$1-nft" || return 0
+  case $("$1" -V) in
+  *nf_tables*) sync_backend "$1-legacy" "$2" "$3" ;;
+  *) case $("$1-nft" -S FORWARD 2>/dev/null) in '' | '-P FORWARD ACCEPT') ;; *) sync_backend "$1-nft" "$2" "$3" ;; esac ;;
+  esac
 }

@@ -13,7 +13,7 @@ sync | verify | remove | "remove --keep-pods" | status | "status --json" | "stat
   exit 2
   ;;
 esac
-[ "$(id -u)" = 0 ] || fail "run this as root."
+[ -w "$view" ] || [ "$(id -u)" = 0 ] || fail "run this as root."
 [ "$1" = status ] || lock
 [ -f "$view" ] || fail "this host is in no mesh: $view is missing. Give its node a new instanceId, and run \`pulumi up\`."
 load_view
@@ -28,6 +28,7 @@ verify)
   [ -z "$fallen" ] || echo "$node: a zone link is down, and traffic has fallen back for: $fallen" >&2
   sync_routes >/dev/null
   sync_probe >/dev/null
+  redial_crossed_peers >/dev/null
   exec 9>&-
   verify_host
   ;;

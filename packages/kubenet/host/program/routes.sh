@@ -3,6 +3,7 @@
 
 # A ping needs both directions, so the two ends agree even if only one of them has lost its carrier.
 watch_zones() {
+  [ -n "$zone_nics$fallen" ] || return 0
   watched=$(with_peers '$1 == "peer" && $8 != "-" && $4 $6 != "--" { split($8, hop, ","); print $2, hop[3], hop[2] }')
   [ -z "$watched" ] || watched=$(echo "$watched" | silent answers | sort | awk '{ printf "%s%s", (NR > 1 ? " " : ""), $1 }')
   [ "$watched" != "$fallen" ] || return 0

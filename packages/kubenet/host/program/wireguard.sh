@@ -4,7 +4,7 @@
 
 # Looks up all DNS endpoints at once, so that one that hangs delays no other. A dead name server gets a second.
 resolve_endpoints() {
-  for host in $(with_peers '$1 == "peer" && $5 ~ /^[^[].*:/ && $5 !~ /^[0-9.]+:/ { sub(/:.*/, "", $5); print $5 }'); do
+  for host in $dns_names; do
     { RES_OPTIONS='timeout:1 attempts:1' timeout 4 getent ahosts "$host" || echo "$node: cannot resolve $host. The next run tries again." >&2; } |
       awk -v host="$host" '$2 == "STREAM" { print "resolved", host, $1 }' &
   done
@@ -83,7 +83,7 @@ sync_wireguard() {
   [ "$1" = "$private_key" ] || change wg set "$tunnel" private-key "$key_file"
   [ "$3" = "$port" ] || change wg set "$tunnel" listen-port "$port"
 
-  changes=$(umask 077 && printf '%s\n' "$(resolve_endpoints)" "$dump" | peer_changes) || return
+  changes=$(umask 077 && printf '%s\n' "${dns_names:+$(resolve_endpoints)}" "$dump" | peer_changes) || return
   [ -z "$changes" ] || set_peers "$changes" || { rm -f "$run/endpoints" && return 1; }
   if [ -f "$run/endpoints" ]; then
     # The memo is a convenience, so a full disk is no reason to stop.
@@ -91,3 +91,14 @@ sync_wireguard() {
     rm -f "$run/endpoints"
   fi
 }
+
+# Two peers that dial each other at the same moment lose both handshakes, and wait 5 s. A peer that is made anew is
+# dialled at once. Only one end of a pair does that, and only while the pair has never carried a packet.
+redial_crossed_peers() (
+  set -f
+  crossed=$(wg show "$tunnel" dump | awk '
+    NR == 1 { own_key = $2 }
+    NR > 1 && $1 > own_key && $5 == 0 && $6 > 0 { print "peer", $1, "remove", "peer", $1, "endpoint", $3 }')
+  # shellcheck disable=SC2086
+  [ -z "$crossed" ] || { wg set "$tunnel" $crossed && set +f && sync_wireguard; }
+)
