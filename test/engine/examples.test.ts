@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { repoPath } from "../support/paths";
 import { TestStack } from "../support/stack";
@@ -8,6 +8,12 @@ const examples = readdirSync(repoPath("examples"), { recursive: true, encoding: 
   .map((file) => file.replace(/\/.*/, ""));
 
 describe("the examples", () => {
+  // Here they would find the checkout's. A copy would get the SDK's own, which is too old for their tsconfig.json.
+  it.each(examples)("%s brings its TypeScript", (example) => {
+    const manifest: unknown = JSON.parse(readFileSync(repoPath("examples", example, "package.json"), "utf8"));
+    expect(manifest).toHaveProperty("devDependencies.typescript", expect.stringMatching(/^\^5\./));
+  });
+
   it.each(examples)("%s previews", async (example) => {
     const stack = await TestStack.create({ program: repoPath("examples", example) });
     try {
