@@ -67,11 +67,12 @@ async function hundredHosts(mesh: LabMesh, ten: Times): Promise<Row[]> {
 }
 
 /** The same work with the state written only once, which shows what its rewrites cost. */
-async function withoutCheckpoints(mesh: LabMesh, ten: Times): Promise<Row[]> {
+async function withoutCheckpoints(mesh: LabMesh): Promise<Row[]> {
   const times = await timeStages(mesh, () => mesh.configured.up({ env: { PULUMI_SKIP_CHECKPOINTS: "true" } }));
-  return (["first up", "one node added"] as const).map((stage) =>
-    growth(`100 hosts without checkpoints, ${stage}`, times[stage], ten[stage], 20),
-  );
+  return (["first up", "one node added"] as const).map((stage) => ({
+    work: `100 hosts without checkpoints, ${stage}`,
+    figure: showSeconds(times[stage]),
+  }));
 }
 
 const unreachedNodes = (count: number) =>
@@ -99,7 +100,7 @@ export default async function benchmark(): Promise<Row[]> {
   return [
     ...(await againstAnsible(ten)),
     ...(await using(LabMesh.create(numbered(100)), (mesh) => hundredHosts(mesh, ten))),
-    ...(await using(LabMesh.create(numbered(100)), (mesh) => withoutCheckpoints(mesh, ten))),
+    ...(await using(LabMesh.create(numbered(100)), withoutCheckpoints)),
     ...rows,
   ];
 }

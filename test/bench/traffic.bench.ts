@@ -47,7 +47,8 @@ async function throughput(ours: LabMesh, theirs: LabMesh): Promise<Row[]> {
   // The role's hosts have no NAT rule, so they track no connections. Ours do, and so does any node with kube-proxy.
   for (const host of theirs.hosts.values())
     await host.run("iptables -t nat -A POSTROUTING -s 172.18.0.0/16 ! -d 172.18.0.0/16 -j MASQUERADE");
-  return [...rows, await compare("tunnel, when the role's hosts masquerade too", ours, theirs, "b")];
+  const { work, figure } = await compare("tunnel, when the role's hosts masquerade too", ours, theirs, "b");
+  return [...rows, { work, figure }];
 }
 
 async function interruptions(mesh: LabMesh & { cable: Cable }): Promise<Row[]> {
@@ -79,6 +80,7 @@ async function interruptions(mesh: LabMesh & { cable: Cable }): Promise<Row[]> {
   const silenceOldAddress = `ip address add 192.0.2.44/24 dev eth0; iptables -A OUTPUT -s ${b.address} -d ${a.address} -j DROP`;
 
   await repair("a deleted tunnel", byTunnel, () => a.run("ip link del kube-wg0"));
+  await repair("a deleted route", byTunnel, () => a.run("ip route del 172.18.0.0/16"));
   await repair("a flushed firewall", byTunnel, () => a.run("iptables -P FORWARD DROP; iptables -F"));
   await repair("a flapped zone NIC", byZone, () => a.run("ip link set eno2 down; ip link set eno2 up"));
   await repair("a peer's reboot", byTunnel, () => b.reboot());
