@@ -8,7 +8,18 @@ import type { KubenetPlan } from "./plan";
 
 const own = (...names: string[]): string[] => names.map((name) => `kubenet/host/${name}.sh`);
 
-const programParts = ["common", "links", "wireguard", "routes", "firewall", "probe", "sync", "verify", "status"];
+const programParts = [
+  "common",
+  "links",
+  "wireguard",
+  "sessions",
+  "routes",
+  "firewall",
+  "probe",
+  "sync",
+  "verify",
+  "status",
+];
 
 /** The apply step runs the library in its own shell, and installs it with `main` as the host program. */
 const installedFiles = (): Record<string, string> => ({

@@ -3,7 +3,7 @@
  *
  * It formats about fifty for each Command, through source maps, and stores one in the state. For a component's
  * children they all point into this library, and cost over a third of the program's time and a seventh of the state.
- * The SDK gets them from errors that have no message, so any real error keeps its trace.
+ * The SDK gets them from errors that have no message. An error with a message keeps its trace.
  */
 export function withoutStackTraces<T>(register: () => T): T {
   // eslint-disable-next-line @typescript-eslint/unbound-method -- it is put back as it was, and V8 gives it no `this`

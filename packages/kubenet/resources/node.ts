@@ -110,7 +110,13 @@ export class KubenetNode extends pulumi.ComponentResource {
   verify(applied: Hub): remote.Command | undefined {
     if (this.spec.leaveToAnsible) return undefined;
     const step = { script: this.scripts.verify, variables: { attempt: applied.attempt }, timeoutSeconds: 300 };
-    return this.host.step("verify", step, { dependsOn: applied.resource });
+    const verify = this.host.step("verify", step, { dependsOn: applied.resource });
+    // Packets flow, so the step passes, and its output would scroll by unseen.
+    verify.stdout.apply(async (printed) => {
+      const [notice] = /^The zone link is down.*/m.exec(printed) ?? [];
+      if (notice && !this.host.offline) await pulumi.log.warn(`${notice} (when this node was last verified)`, this);
+    });
+    return verify;
   }
 
   private rosterEntry(key: KubenetKey): pulumi.Output<RosterEntry | undefined> {

@@ -84,7 +84,9 @@ describe.skipIf(skipped("changes to a live mesh", linuxRoot))("while other nodes
       "address kube-br0 172.18.40.1/24",
       "address kube-wg0 172.18.0.40/24",
     ]);
-    expect((await mesh.status("a")).peers.d?.endpoint).toBe("[2001:db8::5]:51000");
+    // d still dials over IPv4, and the pair talks by whichever end calls first.
+    expect(["[2001:db8::5]:51000", "192.0.2.5:51000"]).toContain((await mesh.status("a")).peers.d?.endpoint);
+    expect(await mesh.host("a").run("grep '^peer d ' /var/lib/kubenet/view")).toContain(" [2001:db8::5]:51000 ");
   });
 
   it("a node is renamed and keeps its key, and another's key is rotated", async () => {
@@ -107,7 +109,9 @@ describe.skipIf(skipped("changes to a live mesh", linuxRoot))("while other nodes
     const keyFile = path.join(mesh.lab.folder, "second-key");
     const { privateKey } = await generateKey(keyFile);
     for (const host of mesh.hosts.values())
-      await host.run("cat >>/root/.ssh/authorized_keys", { stdin: await readFile(`${keyFile}.pub`) });
+      await host.run("cp /root/.ssh/authorized_keys /root/first-key; cat >/root/.ssh/authorized_keys", {
+        stdin: await readFile(`${keyFile}.pub`),
+      });
     mesh.args.ssh = { privateKey };
     for (const [file, from, to] of [
       ["program/main.sh", "usage:", "Usage:"],
@@ -116,11 +120,13 @@ describe.skipIf(skipped("changes to a live mesh", linuxRoot))("while other nodes
       const source = path.join(release, "packages/kubenet/host", file);
       await writeFile(source, (await readFile(source, "utf8")).replace(from, to));
     }
-    const { steps } = await change();
+    const { steps, changes } = await change();
+    expect(changes).toEqual(expect.arrayContaining(["update mesh/a/prepare", "update mesh/a/cleanup"]));
     const { oldState, newState } = steps.find((step) => step.name === "mesh") ?? {};
     expect(newState?.inputs?.hostProgram).not.toBe(oldState?.inputs?.hostProgram);
     expect((await mesh.host("a").attempt("kubenet")).stderr).toContain("Usage:");
     expect(await mesh.host("a").run("systemctl show -P Description kubenet.timer")).toContain("Mend the");
+    for (const host of mesh.hosts.values()) await host.run("cat /root/first-key >>/root/.ssh/authorized_keys");
     mesh.args.ssh = undefined;
   });
 

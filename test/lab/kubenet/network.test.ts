@@ -149,6 +149,21 @@ describe.skipIf(skipped("the mesh on real hosts", linuxRoot))("a mesh with tunne
     expect(stdout).toContain('kubenet_peer_up{peer="helene",path="tunnel"} 1');
   });
 
+  it("is unhealthy where the host gets through but its pods do not, or the last repair failed", async () => {
+    const dione = mesh.host("dione");
+    await dione.run(
+      "nft 'add table ip other; add chain ip other out { type filter hook forward priority 0; policy drop; }'",
+    );
+    expect(await mesh.status("dione")).toMatchObject({ healthy: false, peers: { helene: { state: "down" } } });
+    await dione.run("nft delete table ip other");
+
+    await dione.run("systemctl stop kubenet.timer kubenet.service; ip link set eno3 down name gone");
+    await dione.attempt("systemctl start kubenet.service");
+    const { faults } = await mesh.status("dione");
+    await dione.run("ip link set gone name eno3; systemctl start kubenet.service kubenet.timer");
+    expect(faults).toEqual(["kubenet.timer is not running", expect.stringContaining("the last repair failed")]);
+  });
+
   it("leaves the hosts as it found them", async () => {
     await Promise.all(names.map((name) => mesh.discardPod(name)));
     await mesh.stack.destroy();

@@ -114,6 +114,8 @@ describe.skipIf(skipped("the mesh across real NAT", linuxRoot))("a cloud site, a
     await mesh.up();
     for (const ping of pings) expect(await ping.stop()).toMatchObject({ lost: 0 });
     expect(await cloud2.run("ip -6 route show default")).toContain("proto ra");
+    const lateNic = "ip tuntap add late0 mode tap; kubenet sync >/dev/null; sysctl -n net.ipv6.conf.late0.accept_ra";
+    expect(await cloud2.run(lateNic)).toBe("2\n");
     expect(await reaches(laptop, (await mesh.pod("cloud1")).address, { seconds: 1 })).toBe(false);
 
     for (const name of Object.keys(mesh.args.nodes)) await mesh.discardPod(name);
@@ -133,6 +135,11 @@ describe.skipIf(skipped("the mesh across real NAT", linuxRoot))("a cloud site, a
     );
     expect(await reaches(cloud2, "172.18.21.1", { seconds: 20 })).toBe(true);
     await cloud2.run("ip link set vpc0 up; ip address add 10.1.0.2/24 dev vpc0");
+  });
+
+  it("reaches a node behind NAT again after that node's reboot, with no pod there calling first", async () => {
+    await mesh.host("desk2").reboot();
+    expect(await reaches(await mesh.pod("cloud1"), "172.18.12.254", { seconds: 60 })).toBe(true);
   });
 
   it("refuses a route that would swallow another host's network or the SSH path, and leaves that host alone", async () => {

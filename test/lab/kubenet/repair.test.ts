@@ -65,37 +65,6 @@ describe.skipIf(skipped("self-repair", linuxRoot))("with no `up`, hosts", () => 
     );
   });
 
-  it("dial again when two handshakes have crossed, from one end only", async () => {
-    const { nodes } = await mesh.outputs();
-    const end = (name: string, peer: string) => {
-      const [host, key] = [mesh.host(name), nodes[peer]?.publicKey ?? ""];
-      const fromPeer = `ip saddr ${mesh.host(peer).address} udp dport 51820`;
-      const received = async () => (await host.run(`wg show kube-wg0 transfer | grep -F ${key}`)).split("\t")[1];
-      return {
-        host,
-        key,
-        drop: (match = "") => host.run(`nft add rule ip crossing in ${fromPeer} ${match} drop`),
-        hasHeard: async () => Number(await received()) > 0,
-      };
-    };
-    const ends = [end("b", "c"), end("c", "b")];
-
-    // Each end gets the other's call and nothing more, which is the state that a crossing leaves.
-    for (const { host, drop } of ends) {
-      await host.run("nft 'add table ip crossing; add chain ip crossing in { type filter hook input priority 0; }'");
-      await drop("@th,64,8 != 1");
-    }
-    for (const { host, key } of ends) await host.run(`wg set kube-wg0 peer ${key} remove; kubenet sync`);
-    await Promise.all(ends.map(({ hasHeard, drop }) => eventually(hasHeard).then(() => drop())));
-
-    const verifies = ends.map(({ host }) => host.spawn("kubenet verify"));
-    await eventually(async () =>
-      expect((await Promise.all(ends.map(({ hasHeard }) => hasHeard()))).sort()).toEqual([false, true]),
-    );
-    for (const { host } of ends) await host.run("nft delete table ip crossing");
-    for (const { done } of verifies) expect(await done).toMatchObject({ status: 0, output: "" });
-  });
-
   it("come back from a reboot with the same key, even if one endpoint does not resolve", async () => {
     const host = mesh.host("a");
     const key = await host.run("wg show kube-wg0 public-key");

@@ -18,11 +18,14 @@ sync_kernel() {
   set_kernel bridge/bridge-nf-call-iptables 1
   $dual_stack || return 0
   set_kernel bridge/bridge-nf-call-ip6tables 1
-  reads /proc/sys/net/ipv6/conf/all/forwarding 1 && return
   # Forwarding drops the default routes that routers advertised, except on links whose accept_ra is 2.
+  # A host that forwarded before the mesh did has been ignoring them, and goes on so.
+  reads /proc/sys/net/ipv6/conf/all/forwarding 1 || : >"$run/forwarding"
+  [ -f "$run/forwarding" ] || return 0
   for link in /sys/class/net/*; do
     link=${link##*/}
-    if [ "$link" != "$bridge" ] && ! exists "$link/brport" && reads "/proc/sys/net/ipv6/conf/$link/accept_ra" 1; then
+    case $link in "$bridge" | "$tunnel" | veth*) continue ;; esac
+    if ! exists "$link/brport" && reads "/proc/sys/net/ipv6/conf/$link/accept_ra" 1; then
       set_kernel "ipv6/conf/$link/accept_ra" 2
     fi
   done

@@ -13,6 +13,7 @@ sync | verify | remove | "remove --keep-pods" | status | "status --json" | "stat
   exit 2
   ;;
 esac
+# The first test spares the timer a process.
 [ -w "$view" ] || [ "$(id -u)" = 0 ] || fail "run this as root."
 [ "$1" = status ] || lock
 [ -f "$view" ] || fail "this host is in no mesh: $view is missing. Give its node a new instanceId, and run \`pulumi up\`."
@@ -25,10 +26,10 @@ status) show_status "${2:-text}" ;;
 verify)
   # When this host applied, its zone peers may not have had their addresses yet.
   watch_zones >/dev/null
-  [ -z "$fallen" ] || echo "$node: a zone link is down, and traffic has fallen back for: $fallen" >&2
+  [ -z "$fallen" ] || echo "The zone link is down, and traffic has fallen back, for: $fallen"
   sync_routes >/dev/null
   sync_probe >/dev/null
-  redial_crossed_peers >/dev/null
+  settle_sessions
   exec 9>&-
   verify_host
   ;;

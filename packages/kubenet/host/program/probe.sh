@@ -42,10 +42,12 @@ sync_probe() {
   fi
 }
 
+# Sets $pair to the probe's IPv4 address and gateway.
+has_reserved_address() { pair=${probes# } && pair=${pair%% *} && grep -qsF " $pair" "$run/probe"; }
+
 # While a pod holds the reserved address, the probe sends from the next free one, until this program ends.
 borrow_address() {
-  pair=${probes# } && pair=${pair%% *}
-  grep -qF " $pair" "$run/probe" && return
+  has_reserved_address && return
   address=${pair%/*}
   while leased "$address"; do address=${address%.*}.$((${address##*.} - 1)); done
   trap 'in_probe ip -4 address flush dev eth0' EXIT

@@ -1,16 +1,18 @@
 # shellcheck shell=sh disable=SC2154,SC2016
-# show_status text|--json|--prometheus: pings every peer's probe, and fails unless all that should answer do.
+# show_status text|--json|--prometheus: makes the verify step's checks, and fails unless all that should pass do.
 # Offline nodes and external peers may be away. Traffic is what WireGuard counts, so a zone has none to show.
 show_status() {
-  families=1
-  ! $dual_stack || families=2
+  # While a pod holds the probe's address, the host pings instead: borrowing one could disturb a verify step.
+  # shellcheck disable=SC2317
+  has_reserved_address || in_probe() { "$@"; }
   {
-    with_peers '$1 == "peer" && $10 != "-" { split($10, to, ","); for (j = '$families'; j; j--) print $2, to[j] }' | silent answers | sed 's/^/silent /'
+    list_checks 'node|ansible|offline' | silent passes | silent passes | sed 's/^/silent /'
     wg show "$tunnel" dump 2>/dev/null || echo "fault $tunnel is missing"
     exists "$bridge" || echo "fault $bridge is missing"
     systemctl -q is-active kubenet.timer || echo "fault kubenet.timer is not running"
+    ! systemctl -q is-failed kubenet.service || echo "fault the last repair failed: see journalctl -u kubenet"
   } | with_peers '
-    $1 == "silent" { silent[$2] }
+    $1 == "silent" { if (NF == 3) silent[$2]; else no_standby[$2] }
     $1 == "fault" { sub(/fault /, ""); fault[++faults] = $0 }
     /\t/ && NF == 8 { seen_at[$1] = $3; shaken[$1] = $5; received[$1] = $6; sent[$1] = $7 }
     function metric(title, type, values, i) {
@@ -24,8 +26,9 @@ show_status() {
         if ((k = key[i]) in shaken) { last[i] = shaken[k]; rx[i] = received[k]; tx[i] = sent[k] }
         up[i] = kind[i] == "external" ? (i in last && now - last[i] < 180) : !(name[i] in silent)
         fell[i] = zone[i] != "-" && !direct(i)
-        state[i] = up[i] ? (fell[i] ? "fallen-back" : "up") : kind[i] ~ /offline|external/ ? kind[i] : "down"
-        if (state[i] == "down") healthy = 0
+        if (up[i]) state[i] = fell[i] ? "fallen-back" : name[i] in no_standby ? "no-fallback" : "up"
+        else state[i] = kind[i] ~ /offline|external/ ? kind[i] : "down"
+        if (state[i] ~ /down|no-fallback/) healthy = 0
       }
       if (format == "--prometheus") {
         print "# TYPE kubenet_healthy gauge\nkubenet_healthy " healthy

@@ -27,6 +27,7 @@ sync_host() {
   sync_wireguard || complain "cannot configure $tunnel. See the errors above."
   watch_zones
   sync_routes
+  recall_strays
   # Last, because the node turns Ready when this file appears.
   sync_file "$cni_file" "$(sed -n 's/^cni |//p' "$view")"
   ! $failed

@@ -7,6 +7,33 @@ pod_ping() {
   in_probe ping -nq -c 1 -i 0.2 -w 1 -M "do" -s $(($1 - headers)) "$3" >/dev/null 2>&1
 }
 
+# has_session KEY
+has_session() {
+  wg show "$tunnel" latest-handshakes | awk -v key="$1" -v now="$(date +%s)" '$1 == key { last = $2 } END { exit now - last > 180 }'
+}
+
+# list_checks KINDS: "NAME ADDRESS" for each probe of those peers, and with a KEY for a tunnel that stands by for a zone.
+list_checks() {
+  with_peers '$1 == "peer" && $3 ~ /'"$1"'/ {
+    for (j = split($10, to, ","); j; j--) print $2, to[j]
+    if ($4 != "-" && direct(n)) print $2, to[1], $4
+  }'
+}
+
+# passes NAME ADDRESS [KEY]. The peer may well drop a ping that bypasses the zone, but the ping asks for a handshake.
+passes() {
+  if [ $# = 2 ]; then
+    pod_ping "$mtu" "$@"
+  else
+    has_session "$3" || { answers "$1" "$2" "$tunnel"; has_session "$3"; }
+  fi
+}
+
+no_udp() {
+  [ "$dialled" != - ] || dialled="its NAT"
+  echo "nothing comes back from $dialled. A firewall probably blocks UDP to there, or to port $port here; or the endpoint is wrong."
+}
+
 # likely_cause NAME ADDRESS, with the facts that `explain` reads.
 likely_cause() {
   if pod_ping 84 "$@"; then
@@ -30,15 +57,13 @@ likely_cause() {
     echo "its endpoint $seen_at lies in a range that the mesh routes. Narrow or move that range."
   else
     case $nic$via in
-    -tunnel*)
-      [ "$dialled" != - ] || dialled="its NAT"
-      echo "nothing comes back from $dialled. A firewall probably blocks UDP to there, or to port $port here; or the endpoint is wrong."
-      ;;
+    -tunnel*) no_udp ;;
     *) echo "nothing comes back. See \`kubenet status\` there and on any relay, and whether a firewall drops pings." ;;
     esac
   fi
 }
 
+# explain NAME ADDRESS [KEY]
 explain() {
   with_peers 'END {
     i = at["'"$1"'"]; c = carrier(i); split(direct(c) ? zone[c] : "-,-,-", hop, ",")
@@ -47,17 +72,21 @@ explain() {
   }' | {
     read -r nic next_hop peer_key dialled peer_tunnel peer_probe via
     seen_at=$(wg show "$tunnel" endpoints | awk -v key="$peer_key" '$1 == key && sub(/:[0-9]+$/, "") { gsub(/[][]/, ""); print $2 }')
-    echo "$node cannot reach $1 ($2) by $via: $(likely_cause "$@")"
+    if [ $# = 2 ]; then
+      echo "$node cannot reach $1 ($2) by $via: $(likely_cause "$@")"
+    else
+      echo "$node has no tunnel to $1 for $via to fall back on: $(no_udp)"
+    fi
   }
 }
 
 verify_host() {
   borrow_address || fail "cannot give the probe an address. See the errors above, or set verify to false."
-  pending=$(with_peers '$1 == "peer" && $3 ~ /node|ansible/ { for (j = split($10, to, ","); j; j--) print $2, to[j] }')
+  pending=$(list_checks 'node|ansible')
   # WireGuard repeats a lost handshake after 5 s, and a peer looks at its zones every 15 s.
   while [ -n "$pending" ]; do
     before=${#pending}
-    pending=$(echo "$pending" | silent pod_ping "$mtu")
+    pending=$(echo "$pending" | silent passes)
     [ "${#pending}" = "$before" ] && [ -n "${deadline-}" ] || deadline=$(($(date +%s) + 20))
     [ -n "$pending" ] || return 0
     [ "$(date +%s)" -lt "$deadline" ] || break
@@ -66,8 +95,8 @@ verify_host() {
   [ -n "$pending" ] || return 0
   echo "$pending" | sort -u -k 1,1 | {
     count=0 others=
-    while read -r name address; do
-      if [ $((count += 1)) -le 5 ]; then explain "$name" "$address" & else others="$others $name"; fi
+    while read -r name address key; do
+      if [ $((count += 1)) -le 5 ]; then explain "$name" "$address" ${key:+"$key"} & else others="$others $name"; fi
     done
     wait
     [ -z "$others" ] || echo "$node cannot reach these either:$others"

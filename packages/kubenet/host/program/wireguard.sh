@@ -12,14 +12,16 @@ resolve_endpoints() {
 }
 
 # Prints a line for each peer that differs: its name, and the words for `wg set`, which takes secrets from files only.
-# The memo holds, by key, the endpoint that we last set and the one that the peer was last seen at. The first tells a
-# moved endpoint from a learned one. With the second, a rebooted host finds a peer behind NAT without waiting for it.
+# The memo holds, by key:
+# - the endpoint that we last set, which tells a moved endpoint from a learned one;
+# - the one that the peer was last seen at, so that a rebooted host finds a peer behind NAT without waiting for it;
+# - the one that a move left, and how often to leave it again: any packet on the old path pulls WireGuard back there.
 peer_changes() {
   memo=$state/endpoints
   [ -f "$memo" ] || memo=/dev/null
   with_peers '
     $1 == "psk" { psk[$2] = $3 }
-    $1 == "memo" { was_set[$2] = $3; was_seen[$2] = $4; old_memo = old_memo $0 "\n" }
+    $1 == "memo" { was_set[$2] = $3; was_seen[$2] = $4; left[$2] = $5; retries[$2] = $6; old_memo = old_memo $0 "\n" }
     $1 == "resolved" { found[$2] = found[$2] " " ($3 ~ /:/ ? "[" $3 "]" : $3) }
     /\t/ && NF == 8 { live[$1]; live_psk[$1] = $2; live_at[$1] = $3; live_ips[$1] = $4; shaken[$1] = $5; live_beat[$1] = $8 }
 
@@ -29,6 +31,15 @@ peer_changes() {
       count = split(found[part[1]], all, " ")
       for (j = 1; j <= count; j++) if (all[j] ":" part[2] == was_set[key[i]]) return was_set[key[i]]
       return count ? all[1] ":" part[2] : "-"
+    }
+    function endpoint_to_set(i, k, dial, now_at, to) {
+      if (dial == "-") return now_at == "-" && was_seen[k] ~ /:/ ? was_seen[k] : now_at
+      if (dial != was_set[k]) { left[k] = now_at != dial ? now_at : was_set[k]; retries[k] = 8; return dial }
+      if (now_at == dial || now_at == "-" || '"$(date +%s)"' - shaken[k] > 180) return dial
+      if (now_at == left[k] && retries[k]) { retries[k]--; return dial }
+      split(targets[i], to, ",")
+      if (!direct(i)) print k, dial, to[1] > "'"$run"'/strays"
+      return now_at
     }
     function same_set(a, b, items, count, j) {
       if ((count = split(a, items, ",")) != gsub(/,/, ",", b) + 1) return 0
@@ -45,18 +56,17 @@ peer_changes() {
       for (i = 1; i <= n; i++) {
         if ((k = key[i]) == "-") continue
         wanted[k]
-        dial = to_dial(i); now_at = live_at[k] ~ /:/ ? live_at[k] : "-"; move = "-"
-        if (dial != "-" && (dial != was_set[k] || now_at == "-" || '"$(date +%s)"' - shaken[k] > 180)) move = dial
-        else if (now_at == "-" && was_seen[k] ~ /:/) move = was_seen[k]
-        seen = dial != "-" ? dial : move != "-" ? move : now_at
-        new_memo = new_memo "memo " k " " dial " " seen "\n"
+        dial = to_dial(i); now_at = live_at[k] ~ /:/ ? live_at[k] : "-"
+        move = endpoint_to_set(i, k, dial, now_at)
+        new_memo = new_memo "memo " k " " dial " " (dial != "-" ? dial : move)
+        new_memo = new_memo (retries[k] && left[k] ~ /:/ ? " " left[k] " " retries[k] : "") "\n"
 
         ips = prefixes[i] relayed[name[i]]
         secret = name[i] in psk ? psk[name[i]] : "*" in psk ? psk["*"] : "(none)"
         beat = kind[i] == "external" || !'"$keepalive"' ? "off" : '"$keepalive"'
         text = ""
         if (!same_set(ips, live_ips[k])) text = text " allowed-ips " ips
-        if (move != "-" && move != now_at) text = text " endpoint " move
+        if (move != now_at) text = text " endpoint " move
         if (secret != (k in live ? live_psk[k] : "(none)")) text = text " preshared-key " file_of(secret)
         if (beat != live_beat[k]) text = text " persistent-keepalive " beat
         if (text) print name[i], "peer", k text
@@ -83,6 +93,7 @@ sync_wireguard() {
   [ "$1" = "$private_key" ] || change wg set "$tunnel" private-key "$key_file"
   [ "$3" = "$port" ] || change wg set "$tunnel" listen-port "$port"
 
+  : >"$run/strays"
   changes=$(umask 077 && printf '%s\n' "${dns_names:+$(resolve_endpoints)}" "$dump" | peer_changes) || return
   [ -z "$changes" ] || set_peers "$changes" || { rm -f "$run/endpoints" && return 1; }
   if [ -f "$run/endpoints" ]; then
@@ -91,14 +102,3 @@ sync_wireguard() {
     rm -f "$run/endpoints"
   fi
 }
-
-# Two peers that dial each other at the same moment lose both handshakes, and wait 5 s. A peer that is made anew is
-# dialled at once. Only one end of a pair does that, and only while the pair has never carried a packet.
-redial_crossed_peers() (
-  set -f
-  crossed=$(wg show "$tunnel" dump | awk '
-    NR == 1 { own_key = $2 }
-    NR > 1 && $1 > own_key && $5 == 0 && $6 > 0 { print "peer", $1, "remove", "peer", $1, "endpoint", $3 }')
-  # shellcheck disable=SC2086
-  [ -z "$crossed" ] || { wg set "$tunnel" $crossed && set +f && sync_wireguard; }
-)
