@@ -6,7 +6,7 @@ import { ansibleBaseline, playRole } from "../support/ansible-baseline";
 import { LabMesh } from "../support/mesh";
 import { linuxRoot, skipped } from "../support/skip";
 import { TestStack } from "../support/stack";
-import { addNode, growth, median, medianOf, numbered, secondsOf, showSeconds, using } from "./measure";
+import { addNode, busyCores, growth, median, medianOf, numbered, secondsOf, showSeconds, using } from "./measure";
 import type { Row } from "./row";
 
 const stages = { "first up": 5, "nothing changed": 8, "one node added": 5 };
@@ -20,7 +20,7 @@ async function timeStages(mesh: LabMesh, deploy: () => Promise<unknown>): Promis
 
 async function tenHosts(): Promise<Times> {
   const runs: Times[] = [];
-  while (runs.length < 3)
+  while (runs.length < 5)
     runs.push(await using(LabMesh.create(numbered(10)), (mesh) => timeStages(mesh, () => mesh.up())));
   return Object.fromEntries(
     Object.keys(stages).map((stage) => [stage, median(runs.map((run) => run[stage as keyof Times]))]),
@@ -56,6 +56,7 @@ async function hundredHosts(mesh: LabMesh, ten: Times): Promise<Row[]> {
     growth("100 hosts, first up", times["first up"], ten["first up"], 20),
     { work: "100 hosts, nothing changed", figure: showSeconds(times["nothing changed"]) },
     growth("100 hosts, one node added", times["one node added"], ten["one node added"], 20),
+    { work: "100 hosts at rest", figure: `${(await busyCores(30)).toFixed(1)} cores busy` },
     { work: "100 hosts, state file", figure: `${state.toFixed(1)} MB`, target: "6 MB", met: state <= 6 },
     {
       work: "100 hosts, the program's peak memory",

@@ -11,21 +11,25 @@ fail() {
 
 have() { command -v "$1" >/dev/null 2>&1; }
 
-# put PATH MODE < CONTENT: writes by rename, so that no reader sees half a file and a full disk keeps the old one.
-put() {
-  [ -d "${1%/*}" ] || mkdir -p "${1%/*}"
-  set -- "$1" "$2" "${1%/*}/.${1##*/}.new"
-  if ! (umask 077 && cat >"$3" && chmod "$2" "$3" && mv -f "$3" "$1"); then
-    rm -f "$3"
-    fail "cannot write $1. Free some space there, then retry."
-  fi
-}
+# write_by_rename PATH MODE COMMAND...: no reader sees half a file, and a full disk keeps the old one.
+write_by_rename() (
+  path=$1 mode=$2 draft=${1%/*}/.${1##*/}.new
+  shift 2
+  [ -d "${path%/*}" ] || mkdir -p "${path%/*}"
+  umask 077
+  "$@" >"$draft" && chmod "$mode" "$draft" && mv -f "$draft" "$path" && exit
+  rm -f "$draft"
+  fail "cannot write $path. Free some space there, then retry."
+)
+
+# put PATH MODE < CONTENT
+put() { write_by_rename "$1" "$2" cat || exit; }
 
 # holds PATH TEXT: whether the file already has that text.
 holds() { [ -f "$1" ] && [ "$(cat "$1")" = "$2" ]; }
 
 # put_text PATH MODE TEXT: leaves a file that is right untouched.
-put_text() { holds "$1" "$3" || printf '%s\n' "$3" | put "$1" "$2"; }
+put_text() { holds "$1" "$3" || write_by_rename "$1" "$2" printf '%s\n' "$3"; }
 
 # A rename in Pulumi is a create and then a delete on the same host. The step that does the work calls
 # `claim MARKER`, and a cleanup goes ahead only if it still `owns MARKER`.

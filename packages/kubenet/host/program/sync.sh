@@ -6,7 +6,7 @@ network_manager_file=/etc/NetworkManager/conf.d/kubenet.conf
 sync_file() {
   holds "$1" "$2" && return 1
   echo "writing $1"
-  printf '%s\n' "$2" | put "$1" 644 || failed=true
+  put_text "$1" 644 "$2" || failed=true
 }
 
 reload_network_manager() { ! systemctl -q is-active NetworkManager || systemctl reload NetworkManager; }
