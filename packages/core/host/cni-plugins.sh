@@ -22,7 +22,7 @@ provide_cni_plugins() {
     plugin_source=$(packaged_plugin "$plugin") ||
       fail "the distribution's package has no CNI plugin $plugin. Put it in $plugin_bin, then retry."
     [ ! -x "$plugin_bin/$plugin" ] || continue
-    [ -d "$plugin_bin" ] && [ -f "$plugin_ledger" ] || mkdir -p "$plugin_bin" "${plugin_ledger%/*}"
+    mkdir -p "$plugin_bin" "${plugin_ledger%/*}"
     echo "$plugin_bin/$plugin" >>"$plugin_ledger"
     ln -sfn "$plugin_source" "$plugin_bin/$plugin"
   done
