@@ -1,7 +1,7 @@
 // What pods notice: throughput beside the Ansible role's, and how long a change or a fault interrupts them.
 import { ansibleBaseline, playRole } from "../support/ansible-baseline";
 import { type Cable, eventually, reaches, startPing } from "../support/lab";
-import { LabMesh } from "../support/mesh";
+import { forbidDialling, LabMesh } from "../support/mesh";
 import { linuxRoot, skipped } from "../support/skip";
 import { median, secondsOf, showSeconds, using } from "./measure";
 import type { Row } from "./row";
@@ -47,8 +47,11 @@ async function throughput(ours: LabMesh, theirs: LabMesh): Promise<Row[]> {
   // The role's hosts have no NAT rule, so they track no connections. Ours do, and so does any node with kube-proxy.
   for (const host of theirs.hosts.values())
     await host.run("iptables -t nat -A POSTROUTING -s 172.18.0.0/16 ! -d 172.18.0.0/16 -j MASQUERADE");
-  const { work, figure } = await compare("tunnel, when the role's hosts masquerade too", ours, theirs, "b");
-  return [...rows, { work, figure }];
+  const alike = [
+    await compare("tunnel, when the role's hosts masquerade too", ours, theirs, "b"),
+    await compare("zone, when the role's hosts masquerade too", ours, theirs, "z"),
+  ];
+  return [...rows, ...alike.map(({ work, figure }) => ({ work, figure }))];
 }
 
 async function interruptions(mesh: LabMesh & { cable: Cable }): Promise<Row[]> {
@@ -66,8 +69,8 @@ async function interruptions(mesh: LabMesh & { cable: Cable }): Promise<Row[]> {
     { work: "gap of a node whose key is rotated", figure: showSeconds((await ping.stop()).longestGapMs / 1000) },
   ];
 
-  const pod = await mesh.pod("a");
   const repair = async (fault: string, target: string, cause: () => Promise<unknown>) => {
+    const pod = await mesh.pod("a");
     // Just after a run is the worst time: the timer starts over.
     await Promise.all([...mesh.hosts.values()].map((host) => host.run("systemctl start kubenet.service")));
     const seconds = await secondsOf(async () => {
@@ -84,6 +87,12 @@ async function interruptions(mesh: LabMesh & { cable: Cable }): Promise<Row[]> {
   await repair("a flushed firewall", byTunnel, () => a.run("iptables -P FORWARD DROP; iptables -F"));
   await repair("a flapped zone NIC", byZone, () => a.run("ip link set eno2 down; ip link set eno2 up"));
   await repair("a peer's reboot", byTunnel, () => b.reboot());
+  await forbidDialling(b, a);
+  await mesh.discardPod("a");
+  await a.run("sed -i /b.example/d /etc/hosts; rm /var/lib/kubenet/endpoints");
+  await a.reboot();
+  await repair("a name that did not resolve at boot", byTunnel, () => name(b.address));
+  await b.run("iptables -F OUTPUT");
   mesh.args.zones = { rack: { ...rack, fallback: true } };
   await mesh.up();
   await repair("a dead zone cable, with fallback", byZone, () => mesh.cable.unplug(mesh.host("z")));

@@ -151,6 +151,11 @@ export async function networkOf(host: Host): Promise<string[]> {
   return (await host.run(describeNetwork)).trim().split("\n").sort();
 }
 
+/** Drops the caller's handshake initiations, which no other WireGuard message equals in length. It can still answer. */
+export async function forbidDialling(caller: Host, callee: Host): Promise<void> {
+  await caller.run(`iptables -A OUTPUT -d ${callee.address} -p udp -m length --length 176 -j DROP`);
+}
+
 export async function makeWireGuardKey(host: Host): Promise<{ privateKey: string; publicKey: string }> {
   const privateKey = (await host.run("wg genkey")).trim();
   return { privateKey, publicKey: await host.run("wg pubkey", { stdin: privateKey }) };

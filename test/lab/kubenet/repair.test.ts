@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { type Cable, eventually, reaches } from "../../support/lab";
-import { LabMesh, networkOf } from "../../support/mesh";
+import { forbidDialling, LabMesh, networkOf } from "../../support/mesh";
 import { linuxRoot, skipped } from "../../support/skip";
 
 describe.skipIf(skipped("self-repair", linuxRoot))("with no `up`, hosts", () => {
@@ -69,7 +69,7 @@ describe.skipIf(skipped("self-repair", linuxRoot))("with no `up`, hosts", () => 
     const host = mesh.host("a");
     const key = await host.run("wg show kube-wg0 public-key");
     // Neither side may know where the other is, or the name would not be needed.
-    await mesh.host("d").run(`iptables -A OUTPUT -d ${host.address} -m conntrack --ctdir ORIGINAL -p udp -j DROP`);
+    await forbidDialling(mesh.host("d"), host);
     await mesh.discardPod("a");
     await setName("a", "");
     await host.run("rm /var/lib/kubenet/endpoints");
