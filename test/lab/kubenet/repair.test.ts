@@ -50,6 +50,28 @@ describe.skipIf(skipped("self-repair", linuxRoot))("with no `up`, hosts", () => 
     );
   });
 
+  it("bring their pods back to a bridge that the CNI plugin has made anew", async () => {
+    const host = mesh.host("c");
+    await host.run("systemctl stop kubenet.timer kubenet.service; ip link del kube-br0");
+    const newcomer = await host.startPod("newcomer");
+    await host.run("kubenet sync; systemctl start kubenet.timer");
+    for (const pod of [await mesh.pod("c"), newcomer]) expect(await reaches(pod, "172.18.1.254")).toBe(true);
+  });
+
+  it("do not mind a starting pod that makes the bridge or its address a moment before they do", async () => {
+    const host = mesh.host("c");
+    const ipAfterThePlugin = `#!/bin/sh
+      case "$*" in
+      "link add kube-br0 "*) /sbin/ip link add kube-br0 type bridge ;;
+      "-force -batch -") /sbin/ip address replace 172.18.3.1/24 dev kube-br0 ;;
+      esac
+      exec /sbin/ip "$@"`;
+    await host.run("systemctl stop kubenet.timer kubenet.service; ip link del kube-br0");
+    await host.writeFile("/usr/local/sbin/ip", ipAfterThePlugin, "755");
+    await host.run("kubenet sync && rm /usr/local/sbin/ip && systemctl start kubenet.timer");
+    expect(await reaches(await mesh.pod("c"), "172.18.1.254")).toBe(true);
+  });
+
   it("change and log nothing when there is nothing to do", async () => {
     const host = mesh.host("quiet");
     const lastRun = () => host.run("systemctl show -P ExecMainExitTimestampMonotonic kubenet.service");

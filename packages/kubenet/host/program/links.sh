@@ -54,25 +54,38 @@ raise() {
   [ $((flags & 1)) = 1 ] || change ip link set "$1" up
 }
 
-# Pods outlive a bridge that is deleted. Ours are the loose veths whose other end has an address in the pod subnet.
+# The CNI plugin makes it too, for a pod that starts before we get to it.
 make_bridge() {
-  change ip link add "$bridge" address "$bridge_mac" alias kubenet type bridge
+  echo "making $bridge"
+  error=$(ip link add "$bridge" address "$bridge_mac" type bridge 2>&1) || exists "$bridge" ||
+    complain "cannot make $bridge: $error"
+}
+
+# Pods outlive a bridge that is deleted. Ours are the loose veths whose other end has an address in the pod subnet.
+reattach_pods() {
   subnet=${probes# }
   ip -o link show type veth | sed -n '/ master /d; s/^[0-9]*: \(veth[^@:]*\).* link-netns \([^ \\]*\).*/\1 \2/p' |
     while read -r link namespace; do
       [ -n "$(ip -n "$namespace" -o address show to "${subnet%%,*}")" ] || continue
       change ip link set "$link" master "$bridge"
       ip link set "$link" type bridge_slave hairpin on
+      # The new bridge may have another MAC.
+      ip -n "$namespace" neighbour flush all
     done
+}
+
+# Whoever made the bridge, it keeps the MAC that its pods know, for good. The alias says that all this is done.
+claim_bridge() {
+  change ip link set "$bridge" address "$(cat "/sys/class/net/$bridge/address")"
+  reattach_pods
+  change ip link set "$bridge" alias kubenet
 }
 
 sync_links() {
   remove_bridges "$bridge"
   exists "$tunnel" || make_tunnel
   exists "$bridge" || make_bridge
-  # A bridge that someone else made keeps the MAC that its pods know, for good.
-  reads "/sys/class/net/$bridge/ifalias" kubenet ||
-    change ip link set "$bridge" alias kubenet address "$(cat "/sys/class/net/$bridge/address")"
+  reads "/sys/class/net/$bridge/ifalias" kubenet || claim_bridge
   for link in "$tunnel" "$bridge"; do
     exists "$link" || return 1
     reads "/sys/class/net/$link/mtu" "$mtu" || change ip link set "$link" mtu "$mtu"
@@ -84,6 +97,7 @@ sync_links() {
 }
 
 # sync_addresses BRIDGE VIEW. Stale ones go first: deleting a subnet's first address would take a newer one along.
+# New ones are replaced and not added, because the CNI plugin may be setting the gateway at this moment.
 sync_addresses() {
   change_all "$(ip -o address | awk -v own=" $tunnel $1 " -v mark="metric $address_mark" '
     $1 == "address" { order[++n] = $3 " dev " $2; wanted[order[n]]; mine[n] = index(own, " " $2 " "); nic[n] = $2 }
@@ -93,6 +107,6 @@ sync_addresses() {
     }
     END {
       for (i = 1; i <= n; i++) if (!(order[i] in live) && (getline ignored < ("/sys/class/net/" nic[i] "/mtu")) >= 0)
-        print "address add", order[i], (mine[i] ? "" : mark), (order[i] ~ /:/ ? "nodad" : "")
+        print "address replace", order[i], (mine[i] ? "" : mark), (order[i] ~ /:/ ? "nodad" : "")
     }' "$2" -)"
 }
