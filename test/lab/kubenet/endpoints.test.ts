@@ -55,6 +55,8 @@ describe.skipIf(skipped("endpoints that roam", linuxRoot))("two hosts with sever
 
     await b.run("ip address flush dev vpc0");
     expect(await a.run("kubenet sync")).toContain(`endpoint ${b.address}:51820`);
+    await b.run("kubenet sync");
+    expect(await endpoints()).toEqual(publicEndpoints());
     expect(await mesh.brokenPairs()).toEqual([]);
   });
 
@@ -83,5 +85,22 @@ describe.skipIf(skipped("endpoints that roam", linuxRoot))("two hosts with sever
     expect(await Promise.all(ends.map(({ hasHeard }) => hasHeard()))).toEqual([false, true]);
     for (const { host } of ends) await host.run("nft delete table inet crossing");
     for (const { done } of verifies) expect(await done).toMatchObject({ status: 0, output: "" });
+  });
+
+  it("replace a session that carries one way only, though the deaf end's keepalives arrive", async () => {
+    const deafUntilTheNextHandshake = `table ip deaf {
+      set shaken { type ipv4_addr; flags dynamic; }
+      chain in {
+        type filter hook input priority 0
+        udp dport 51820 @th,64,8 != 4 add @shaken { ip saddr }
+        udp dport 51820 ip saddr != @shaken drop
+      }
+    }`;
+    // An end whose own last packet went unanswered would dial again by itself.
+    await b.run("ping -c 1 172.18.0.1");
+    await b.run("nft -f -", { stdin: deafUntilTheNextHandshake });
+    expect(await a.attempt("kubenet verify")).toMatchObject({ status: 0, output: "" });
+    expect(await a.run("kubenet sync")).toBe("");
+    await b.run("nft delete table ip deaf");
   });
 });

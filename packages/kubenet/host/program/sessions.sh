@@ -1,29 +1,50 @@
 # shellcheck shell=sh disable=SC2154,SC2016
 # Where WireGuard, left alone, would take seconds or minutes to find a peer.
 
-# stray_answers KEY ENDPOINT ADDRESS
-stray_answers() { answers "$1" "$3"; }
+# peer_answers KEY ENDPOINT ADDRESS
+peer_answers() { answers "$1" "$3"; }
 
 # A peer may speak from another address than its endpoint. Once it is silent there, we dial the endpoint again.
 recall_strays() {
   [ -s "$run/strays" ] || return 0
-  silent stray_answers <"$run/strays" | while read -r key endpoint _; do
+  silent peer_answers <"$run/strays" | while read -r key endpoint _; do
     change wg set "$tunnel" peer "$key" endpoint "$endpoint"
   done
 }
 
-# Two peers that dial each other at the same moment lose both handshakes, and wait 5 s. Made anew, a peer with a
-# keepalive is dialled at once. Only one end of a pair does that, and only while the pair has never had a session.
-forget_crossed_handshakes() (
+# forget_sessions < "KEY ENDPOINT" LINES. Once `sync_wireguard` has given such a peer its settings back, it is dialled anew.
+forget_sessions() (
   set -f
-  crossed=$(wg show "$tunnel" dump | awk '
+  words=$(awk '{ print "peer", $1, "remove", "peer", $1, "endpoint", $2 }')
+  # shellcheck disable=SC2086
+  [ -z "$words" ] || wg set "$tunnel" $words
+)
+
+# Two peers that dial each other at the same moment lose both handshakes, and wait 5 s. Only one end of a pair cuts
+# that short, and only while the pair has never had a session.
+forget_crossed_handshakes() {
+  wg show "$tunnel" dump | awk '
     NR == 1 { own_key = $2; next }
     { key = $1; endpoint = $3; has_shaken = $5; has_heard = $6; keepalive = $8 }
-    key > own_key && has_heard && !has_shaken && keepalive != "off" {
-      print "peer", key, "remove", "peer", key, "endpoint", endpoint
-    }')
-  # shellcheck disable=SC2086
-  [ -z "$crossed" ] || wg set "$tunnel" $crossed
+    key > own_key && has_heard && !has_shaken && keepalive != "off" { print key, endpoint }' | forget_sessions
+}
+
+# renew_dead_sessions FAILED_CHECKS: where neither a peer's probe nor its host answers through a session.
+# In wireguard-go, a crossing can leave one that carries one way only. The deaf end's keepalives hide that for 2 minutes.
+renew_dead_sessions() (
+  dead=$({ echo "$1" | sed 's/^/failed /' && wg show "$tunnel" dump; } | with_peers '
+    $1 == "failed" { failed[$2, $3] }
+    /\t/ && NF == 8 && $5 { session_at[$1] = $3 }
+    END {
+      for (i = 1; i <= n; i++) if (!direct(i) && key[i] in session_at) {
+        split(targets[i], probe, ","); split(prefixes[i], host, "/")
+        if ((name[i], probe[1]) in failed) print key[i], session_at[key[i]], host[1]
+      }
+    }' - | silent peer_answers)
+  [ -n "$dead" ] || return 0
+  lock
+  echo "$dead" | forget_sessions
+  sync_wireguard >/dev/null
 )
 
 # For when all hosts have applied, and no peer pulls a moved endpoint back for good.

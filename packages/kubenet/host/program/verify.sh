@@ -82,7 +82,7 @@ explain() {
 
 verify_host() {
   borrow_address || fail "cannot give the probe an address. See the errors above, or set verify to false."
-  pending=$(list_checks 'node|ansible')
+  pending=$(list_checks 'node|ansible') rounds=0
   # WireGuard repeats a lost handshake after 5 s, and a peer looks at its zones every 15 s.
   while [ -n "$pending" ]; do
     before=${#pending}
@@ -90,6 +90,8 @@ verify_host() {
     [ "${#pending}" = "$before" ] && [ -n "${deadline-}" ] || deadline=$(($(date +%s) + 20))
     [ -n "$pending" ] || return 0
     [ "$(date +%s)" -lt "$deadline" ] || break
+    # Seldom enough for a handshake to be repeated in between.
+    [ $(((rounds += 1) % 7)) != 2 ] || renew_dead_sessions "$pending"
     sleep 0.1
   done
   [ -n "$pending" ] || return 0
