@@ -45,9 +45,9 @@ export class LabMesh {
     const lab = await Lab.create();
     const stack = await TestStack.create({ namespace: lab.namespace, plugins: ["command", "random"], ...options });
     const mesh = new LabMesh(lab, stack);
-    await Promise.all(
-      Object.entries(indexes).map(async ([name, index]) => mesh.enlist(await lab.addHost(name), { index })),
-    );
+    const booted = Object.entries(indexes).map(async ([name, index]) => ({ host: await lab.addHost(name), index }));
+    // In the order given and not that of booting, so that a test pings the same way every time.
+    for (const { host, index } of await Promise.all(booted)) mesh.enlist(host, { index });
     return mesh;
   }
 
