@@ -9,7 +9,7 @@ function tier(name: string, timeout: number, globalSetup: string[] = []): TestPr
 }
 
 // These tiers run the compiled package, as users do.
-const compile = ["test/support/scripts/compile.ts"];
+const compile = ["tools/runner/compile.ts"];
 
 export default defineConfig({
   test: {

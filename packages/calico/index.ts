@@ -1,8 +1,8 @@
-export * from "./args";
-export * from "./args-bgp";
-export * from "./args-install";
-export { planCalico } from "./check";
+export * from "./args/component";
+export * from "./args/bgp";
+export * from "./args/install";
+export { planCalico } from "./rules";
 export type { CalicoNodePlan, CalicoObject, CalicoPeerPlan, CalicoPlan } from "./plan";
-export type { CalicoRelease } from "./releases";
-export { CalicoNetwork, type CalicoPoolOutputs } from "./resources/network";
-export * from "./spec";
+export type { CalicoRelease } from "./rules/upstream/releases";
+export { CalicoNetwork, type CalicoPoolOutputs } from "./resources/component";
+export * from "./spec/types";

@@ -1,6 +1,6 @@
 import { addressAt } from "../core/addresses";
 import { type HostFacts, hostFacts } from "../core/hosts";
-import { resolveImages } from "../core/kubernetes/images";
+import { resolveImages } from "../core/manifests/images";
 import { lookUp, mapRecord, withoutUndefined } from "../core/records";
 import type {
   ContivBgpNeighborArgs,
@@ -18,8 +18,8 @@ import type {
   ContivRuntime,
   ContivSubnetArgs,
   ContivTenantArgs,
-} from "./args";
-import { parseSubnet } from "./ranges";
+} from "./args/component";
+import { parseSubnet } from "./args/ranges";
 
 export interface ContivNodeSpec {
   readonly controlPlane: boolean;
@@ -134,7 +134,7 @@ function imagesOf({ version, images, apiProxy }: ContivNetworkArgs): ContivSpec[
 }
 
 /** Fills in the defaults. It takes malformed text too, so that the rules can judge the result. */
-export function specOf(args: ContivNetworkArgs): ContivSpec {
+export function toSpec(args: ContivNetworkArgs): ContivSpec {
   const networks = networksOf(args);
   const { asNumber = 65002, neighborAsNumber = 500, neighbors } = args.bgp ?? {};
   const etcd = withDefaults(

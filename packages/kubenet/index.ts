@@ -1,5 +1,5 @@
 export type { KubenetExternalPeerArgs, KubenetMeshArgs, KubenetNodeArgs, KubenetZoneArgs } from "./args";
-export { type KubenetPath, KubenetVia } from "./paths";
+export { type KubenetPath, KubenetVia } from "./plan/paths";
 export {
   type KubenetExternalPeerPlan,
   type KubenetNodePlan,
@@ -7,5 +7,5 @@ export {
   type KubenetZoneLink,
   planKubenet,
 } from "./plan";
-export { type KubenetExternalPeerOutputs, KubenetMesh, type KubenetNodeOutputs } from "./resources/mesh";
+export { type KubenetExternalPeerOutputs, KubenetMesh, type KubenetNodeOutputs } from "./resources/component";
 export type { KubenetExternalPeerSpec, KubenetNodeSpec, KubenetSpec, KubenetZoneSpec } from "./spec";

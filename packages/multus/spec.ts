@@ -1,5 +1,5 @@
 import { type HostFacts, hostFacts } from "../core/hosts";
-import { resolveImages } from "../core/kubernetes/images";
+import { resolveImages } from "../core/manifests/images";
 import { mapRecord, withoutUndefined } from "../core/records";
 import type {
   MultusAttachmentArgs,
@@ -10,9 +10,9 @@ import type {
   MultusPodNetwork,
   MultusProvideArgs,
 } from "./args";
-import { effective } from "./attachment";
-import { distributions } from "./distributions";
-import { sortKeys } from "./json";
+import { effective } from "./plan/attachment";
+import { distributions } from "./plan/distributions";
+import { sortKeys } from "./plan/json";
 
 export interface MultusAttachmentSpec extends MultusAttachmentArgs {
   /** The namespace of the NetworkAttachmentDefinition. */
@@ -97,7 +97,7 @@ export const testPodOf = ({ testPod, attachments }: MultusAttachmentsArgs): Mult
   };
 
 /** For args that have passed their checks. */
-export function specOf(args: MultusAttachmentsArgs): MultusSpec {
+export function toSpec(args: MultusAttachmentsArgs): MultusSpec {
   const { install = true, version = "", flavor = "thin", logLevel = "error", distribution = "kubeadm" } = args;
   const multus = install
     ? { version: version.replace(/^v/, ""), flavor, logLevel, primaryConfigFile: args.primaryConfigFile }

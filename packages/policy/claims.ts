@@ -1,11 +1,11 @@
 // The address ranges that a component takes for itself.
-import { parseSubnet } from "../contiv/ranges";
+import { parseSubnet } from "../contiv/args/ranges";
 import { type Cidr, formatCidr, parseCidr } from "../core/addresses";
 import { sortedEntries } from "../core/records";
 import { formatPath, type Path } from "../core/report";
 import { claimsOf as meshClaims } from "../kubenet/rules/ranges";
-import { placementsOf } from "../multus/attachment";
-import { subnetsOf } from "../multus/ranges";
+import { placementsOf } from "../multus/plan/attachment";
+import { subnetsOf } from "../multus/plan/ranges";
 import type { Component, Specs } from "./component";
 
 export interface Claim {

@@ -1,13 +1,13 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { KubenetMesh } from "../kubenet";
-import { kubenetShape } from "../kubenet/shape";
+import { kubenetShape } from "../kubenet/args/shape";
 import { CalicoNetwork } from "../calico";
-import { calicoShape } from "../calico/shape";
+import { calicoShape } from "../calico/args/shape";
 import { ContivNetwork } from "../contiv";
-import { contivShape } from "../contiv/shape";
+import { contivShape } from "../contiv/args/shape";
 import { MultusAttachments } from "../multus";
-import { multusShape } from "../multus/shape";
+import { multusShape } from "../multus/args/shape";
 
 /** How the ready stack makes a component from its config key. */
 interface StackComponent {

@@ -1,6 +1,6 @@
 // CalicoNetwork against itself at twenty times the size. Every node has its own AS number and router.
-import type { CalicoNetworkArgs } from "../../packages/calico/args";
-import { planCalico } from "../../packages/calico/check";
+import type { CalicoNetworkArgs } from "../../packages/calico/args/component";
+import { planCalico } from "../../packages/calico/rules";
 import { mapRecord } from "../../packages/core/records";
 import { ranges, Site } from "../engine/calico/support";
 import { needsCluster } from "../support/cluster";

@@ -1,7 +1,7 @@
 // `podnet plan` as a user runs it: a new process each time.
 import { stringify } from "yaml";
-import { repoPath } from "../support/paths";
-import { run } from "../support/run";
+import { repoPath } from "../../tools/paths";
+import { run } from "../../tools/run";
 import { medianOf, numbered, secondsOf, showSeconds } from "./measure";
 import type { Row } from "./row";
 

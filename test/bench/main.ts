@@ -2,10 +2,10 @@
 import { readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import os from "node:os";
-import compile from "../support/scripts/compile";
-import { main } from "../support/scripts/main";
-import { Tally } from "../support/scripts/tally";
-import { canGetPulumi, describeToolchain, pulumiToolchain, withProgress } from "../support/toolchain";
+import compile from "../../tools/runner/compile";
+import { main } from "../../tools/main";
+import { Tally } from "../../tools/runner/tally";
+import { canGetPulumi, describeToolchain, pulumiToolchain, withProgress } from "../../tools/toolchain";
 import type { Benchmark, Row } from "./row";
 
 const suffix = ".bench.ts";

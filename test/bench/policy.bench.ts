@@ -1,6 +1,6 @@
 // What the policy pack adds to a preview, and how long `podnet diff` takes to read one.
-import { repoPath } from "../support/paths";
-import { run } from "../support/run";
+import { repoPath } from "../../tools/paths";
+import { run } from "../../tools/run";
 import { TestStack } from "../support/stack";
 import { hostKey } from "../support/summaries";
 import { growth, median, medianOf, numbered, secondsOf, showSeconds } from "./measure";

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { repoPath } from "../support/paths";
+import { repoPath } from "../../tools/paths";
 import { TestStack } from "../support/stack";
 
 const examples = readdirSync(repoPath("examples"), { recursive: true, encoding: "utf8" })

@@ -3,7 +3,7 @@ import path from "node:path";
 import type { KubenetMeshArgs } from "../../packages/kubenet";
 import type { Lab } from "./lab";
 import { sharedFile, sharedPath } from "./shared";
-import { ensureSystemPackages } from "./toolchain";
+import { ensureSystemPackages } from "../../tools/toolchain";
 
 export const ansibleBaseline = sharedFile("baseline", "kubenet.yml");
 

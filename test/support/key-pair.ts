@@ -1,7 +1,7 @@
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
-import { run } from "./run";
+import { run } from "../../tools/run";
 
 /** A self-signed certificate and its key, as a user would make them. */
 export async function selfSignedPair(type: "rsa" | "ed25519" = "rsa"): Promise<{ certificate: string; key: string }> {

@@ -11,7 +11,7 @@ import { busyboxImage, type Cluster } from "./cluster";
 import type { Host, Pod, Shell } from "./lab";
 import { requirement } from "./skip";
 import { secret, TestStack } from "./stack";
-import { goProgram, type GoProgram, hasGo } from "./toolchain";
+import { goProgram, type GoProgram, hasGo } from "../../tools/toolchain";
 
 export const goToBuild = requirement(hasGo(), "Go, to build Multus and the CNI plugins");
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { repoPath } from "./paths";
+import { repoPath } from "../../tools/paths";
 import { requirement, type Requirement } from "./skip";
 
 /** Upstream CRDs and the Ansible baseline are other people's work, so they live beside the checkout. */

@@ -2,13 +2,13 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { cp, mkdir, mkdtemp, rm, symlink, writeFile } from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
-import { repoPath } from "./paths";
+import { repoPath } from "../../tools/paths";
 import { blankStack, passphrase, SecretConfig, type BlankStack } from "./pulumi/blank-stack";
 import { projectFor, shippedConfig } from "./pulumi/project";
 import { parsePreview, type Bag, type Preview, type ResourceState } from "./pulumi/results";
-import { start, type Running, type RunResult } from "./run";
-import type { PluginName } from "./toolchain/plugins";
-import { environmentOf, pulumiToolchain } from "./toolchain/pulumi";
+import { start, type Running, type RunResult } from "../../tools/run";
+import type { PluginName } from "../../tools/toolchain/plugins";
+import { environmentOf, pulumiToolchain } from "../../tools/toolchain/pulumi";
 
 export { nameOf, type Diagnostic, type Preview, type ResourceState, type Step } from "./pulumi/results";
 

@@ -1,11 +1,11 @@
 // Components as the engine sees them, with no engine: the real checks, and the summary that the constructor registers.
-import { checkCalico } from "../../packages/calico/check";
-import { checkContiv } from "../../packages/contiv/check";
+import { checkCalico } from "../../packages/calico/rules";
+import { checkContiv } from "../../packages/contiv/rules";
 import { type Checked, specOrThrow } from "../../packages/core/report";
 import { summarize } from "../../packages/core/resources/checked";
 import { componentType } from "../../packages/core/summary";
-import { checkKubenet } from "../../packages/kubenet/check";
-import { checkMultus } from "../../packages/multus/check";
+import { checkKubenet } from "../../packages/kubenet/rules";
+import { checkMultus } from "../../packages/multus/rules";
 
 export interface Registered {
   /** From the root, joined by $, as in a URN. */

@@ -3,8 +3,8 @@ import { cp, mkdir, mkdtemp, readFile, writeFile } from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
 import { entryOf, mapRecord } from "../../packages/core/records";
-import { repoPath } from "./paths";
-import { run, which } from "./run";
+import { repoPath } from "../../tools/paths";
+import { run, which } from "../../tools/run";
 
 interface Manifest {
   peerDependencies: Record<string, string>;

@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { describeProblems, formatFinding, Report } from "../../core/report";
 import { plainError } from "../../core/resources/checked";
-import type { CalicoNetworkArgs } from "../args";
+import type { CalicoNetworkArgs } from "../args/component";
 import type { CalicoPlan } from "../plan";
-import type { CalicoSpec } from "../spec";
+import type { CalicoSpec } from "../spec/types";
 
 /** What every part of the component is built from. */
 export interface Context {

@@ -4,11 +4,11 @@ import type { HostArgs } from "../../core/hosts";
 import { entryOf, mapRecord } from "../../core/records";
 import { Host } from "../../core/resources/host";
 import { hostScript } from "../../core/scripts";
-import { crdNameOf } from "../crds";
-import { checkAdoptedPool, fieldManager } from "../live/objects";
+import { crdNameOf } from "../manifests/crds";
+import { checkAdoptedPool, fieldManager } from "../rules/live/objects";
 import type { CalicoObject } from "../plan";
-import type { CalicoNodeSpec } from "../spec";
-import type { IpPoolSpec } from "../upstream/pool";
+import type { CalicoNodeSpec } from "../spec/types";
+import type { IpPoolSpec } from "../rules/upstream/pool";
 import { checkLater, childOptions, type Context } from "./context";
 import { type Ownership, write } from "./kubernetes";
 

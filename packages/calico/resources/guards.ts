@@ -6,11 +6,11 @@ import { ipAddress } from "../../core/fields";
 import { mapRecord } from "../../core/records";
 import { whenKnown } from "../../core/resources/checked";
 import { isPending } from "../../core/shape";
-import { cniSourceOf, type LiveDaemonSet } from "../live/daemon-set";
-import { checkPoolLayout, layoutOf, type PoolLayout } from "../live/objects";
-import { checkTakeOver, type Leftovers, type LiveCalico, objectsToAdopt } from "../live/take-over";
+import { cniSourceOf, type LiveDaemonSet } from "../rules/live/daemon-set";
+import { checkPoolLayout, layoutOf, type PoolLayout } from "../rules/live/objects";
+import { checkTakeOver, type Leftovers, type LiveCalico, objectsToAdopt } from "../rules/live/take-over";
 import { checkMachines } from "../rules/network";
-import { nodeName } from "../workloads/node";
+import { nodeName } from "../manifests/node";
 import { checkLater, childOptions, type Context, guardedBy } from "./context";
 import { readAdopted } from "./kubernetes";
 

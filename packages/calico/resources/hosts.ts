@@ -4,8 +4,8 @@ import { pemBlocks } from "../../core/pem";
 import { sortedEntries } from "../../core/records";
 import { Host } from "../../core/resources/host";
 import { hostScript, readShell, shellVariables } from "../../core/scripts";
-import { cniFileName } from "../workloads/cni";
-import { hostCertDir } from "../workloads/wiring";
+import { cniFileName } from "../manifests/cni";
+import { hostCertDir } from "../manifests/wiring";
 import { checkLater, childOptions, type Context } from "./context";
 import type { EtcdAccess, TyphaFiles } from "./inputs";
 

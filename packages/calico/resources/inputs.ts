@@ -7,10 +7,10 @@ import { mapRecord } from "../../core/records";
 import type { Path } from "../../core/report";
 import { whenKnown } from "../../core/resources/checked";
 import { isPending, valueAt } from "../../core/shape";
-import { identityFault } from "../certificates";
+import { identityFault } from "../rules/certificates";
 import { routerAddressRule } from "../rules/bgp";
 import { apiServerFault, etcdSchemeFault } from "../rules/install";
-import { etcdEndpoint, etcdPemRules, typhaPemRules } from "../shape";
+import { etcdEndpoint, etcdPemRules, typhaPemRules } from "../args/shape";
 import { checkLater, type Context } from "./context";
 
 type Fault = (text: string) => string | undefined;

@@ -1,8 +1,8 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { objectLabels } from "../../core/kubernetes/labels";
-import { fieldManager } from "../live/objects";
-import { storageApiVersion } from "../upstream/objects";
+import { objectLabels } from "../../core/manifests/labels";
+import { fieldManager } from "../rules/live/objects";
+import { storageApiVersion } from "../rules/upstream/objects";
 import { childOptions, type Context } from "./context";
 
 /**

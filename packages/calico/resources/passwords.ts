@@ -1,8 +1,8 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Path } from "../../core/report";
-import { bgpPassword } from "../shape";
-import { accounts } from "../workloads/rbac";
+import { bgpPassword } from "../args/shape";
+import { accounts } from "../manifests/rbac";
 import { childOptions, type Context } from "./context";
 import { inputAt } from "./inputs";
 import { autoName, autoNamed, createSecret } from "./kubernetes";

@@ -3,15 +3,15 @@ import { contains, parseAddress, parseCidr } from "../../core/addresses";
 import { duplicates, lookUp, sortedEntries } from "../../core/records";
 import { listWords, type Path, type Report } from "../../core/report";
 import { suggest } from "../../core/suggest";
-import type { CalicoNetworkArgs } from "../args";
-import { identityFault } from "../certificates";
-import { plainText } from "../defaults";
-import { derivedFelixSettings } from "../felix";
-import { releaseOf } from "../releases";
-import type { CalicoSpec } from "../spec";
-import { checkFelixSettings } from "../upstream/felix";
-import { checkIpamConfig } from "../upstream/ipam";
-import { faultsAt } from "../upstream/objects";
+import type { CalicoNetworkArgs } from "../args/component";
+import { identityFault } from "./certificates";
+import { plainText } from "../spec";
+import { derivedFelixSettings } from "../plan/felix";
+import { releaseOf } from "./upstream/releases";
+import type { CalicoSpec } from "../spec/types";
+import { checkFelixSettings } from "./upstream/felix";
+import { checkIpamConfig } from "./upstream/ipam";
+import { faultsAt } from "./upstream/objects";
 
 type Args = CalicoNetworkArgs;
 

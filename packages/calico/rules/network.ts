@@ -2,13 +2,13 @@
 import { contains, overlaps, parseAddress, parseCidr, specialUse } from "../../core/addresses";
 import { duplicates, sortedEntries } from "../../core/records";
 import { listWords, type Report } from "../../core/report";
-import type { CalicoNetworkArgs } from "../args";
-import { plainText } from "../defaults";
-import { familyOf } from "../mtu";
-import { ipPool } from "../objects";
-import type { CalicoPoolSpec, CalicoSpec } from "../spec";
-import { faultsAt } from "../upstream/objects";
-import { checkIpPool, overlappingPools } from "../upstream/pool";
+import type { CalicoNetworkArgs } from "../args/component";
+import { plainText } from "../spec";
+import { familyOf } from "../plan/mtu";
+import { ipPool } from "../plan/objects";
+import type { CalicoPoolSpec, CalicoSpec } from "../spec/types";
+import { faultsAt } from "./upstream/objects";
+import { checkIpPool, overlappingPools } from "./upstream/pool";
 
 const families = [
   { family: 4, pods: "podCidr", services: "serviceCidr", detection: "addressDetection" },

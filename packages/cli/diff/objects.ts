@@ -1,8 +1,8 @@
 // The changes that only Kubernetes objects show: those of hand-written ones, and what a component does although its
 // args stay the same, as after an upgrade of this library, a new password or a new provider.
-import { checkedKinds } from "../../calico/upstream/objects";
+import { checkedKinds } from "../../calico/rules/upstream/objects";
 import { listWords } from "../../core/report";
-import { attachmentKind } from "../../multus/workloads/multus";
+import { attachmentKind } from "../../multus/manifests/multus";
 import { titleOf } from "../../policy/component";
 import type { ObjectType } from "../../policy/object";
 import { differences } from "./differences";

@@ -3,11 +3,11 @@ import * as pulumi from "@pulumi/pulumi";
 import { stringify } from "yaml";
 import { checksum } from "../../core/checksum";
 import { hostAddress } from "../../core/fields";
-import { objectLabels } from "../../core/kubernetes/labels";
-import type { PolicyRule } from "../../core/kubernetes/rbac";
+import { objectLabels } from "../../core/manifests/labels";
+import type { PolicyRule } from "../../core/manifests/rbac";
 import { createAccount } from "../../core/resources/account";
 import { whenKnown } from "../../core/resources/checked";
-import { apiProxyDaemonSet, netmasterDaemonSet, netpluginDaemonSet, ovsDaemonSet } from "../kubernetes/agents";
+import { apiProxyDaemonSet, netmasterDaemonSet, netpluginDaemonSet, ovsDaemonSet } from "../manifests/agents";
 import {
   configName,
   kubernetesAccess,
@@ -15,11 +15,11 @@ import {
   netmasterRules,
   netpluginRules,
   settingsOf,
-} from "../kubernetes/config";
-import type { DaemonSet } from "../kubernetes/daemon-set";
-import { etcdDaemonSet, etcdProxyDaemonSet, etcdProxySecret, initialCluster } from "../kubernetes/etcd";
+} from "../manifests/config";
+import type { DaemonSet } from "../manifests/daemon-set";
+import { etcdDaemonSet, etcdProxyDaemonSet, etcdProxySecret, initialCluster } from "../manifests/etcd";
 import type { Credentials } from "./credentials";
-import type { Setup } from "./setup";
+import type { Setup } from "./context";
 
 export interface Workloads {
   readonly netmaster: pulumi.Resource;

@@ -6,11 +6,11 @@ import { textRule } from "../../core/fields";
 import { certificateRule, certificatesIn, pemBlocks, privateKeyIn, privateKeyRule } from "../../core/pem";
 import { whenKnown } from "../../core/resources/checked";
 import type { StepArgs } from "../../core/resources/host";
-import type { ContivTlsArgs } from "../args";
+import type { ContivTlsArgs } from "../args/component";
 import { proxyKeyFault } from "../rules/api-proxy";
-import { adminPasswordRule } from "../shape";
-import { scripts } from "../scripts";
-import type { Setup } from "./setup";
+import { adminPasswordRule } from "../args/shape";
+import { scripts } from "./scripts";
+import type { Setup } from "./context";
 
 export interface KeyPair {
   readonly certificate: pulumi.Output<string>;

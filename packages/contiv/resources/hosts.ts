@@ -2,8 +2,8 @@ import * as pulumi from "@pulumi/pulumi";
 import { checksum } from "../../core/checksum";
 import { Hub } from "../../core/resources/hub";
 import type { Credentials } from "./credentials";
-import { scripts } from "../scripts";
-import type { Setup } from "./setup";
+import { scripts } from "./scripts";
+import type { Setup } from "./context";
 
 export interface PreparedHosts {
   /** Depends on every host's preparation, and so on every cleanup: what depends on this is deleted before those run. */

@@ -1,8 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import { componentType } from "../../core/summary";
 import type { ContivObject } from "../plan";
-import { scripts } from "../scripts";
-import type { Setup } from "./setup";
+import { scripts } from "./scripts";
+import type { Setup } from "./context";
 
 const classNames: Record<ContivObject["kind"], string> = {
   globals: "ContivGlobals",

@@ -2,7 +2,7 @@ import { contains, overlaps, parseAddress } from "../../core/addresses";
 import { lookUp, pairsOf, sortedEntries } from "../../core/records";
 import type { Report } from "../../core/report";
 import { suggest } from "../../core/suggest";
-import { parsePool, parseSubnet } from "../ranges";
+import { parsePool, parseSubnet } from "../args/ranges";
 import { type ContivSpec, type ContivSubnetSpec, defaultTenant } from "../spec";
 
 const networksIn = (tenant: string, spec: ContivSpec): string[] =>

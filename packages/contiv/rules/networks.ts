@@ -2,7 +2,7 @@ import { type Cidr, contains, overlaps, parseAddress, parseCidr, specialUse } fr
 import { duplicates, lookUp, pairsOf, sortedEntries } from "../../core/records";
 import type { Path, Report } from "../../core/report";
 import { suggest } from "../../core/suggest";
-import { parseSubnet, parseTagRange } from "../ranges";
+import { parseSubnet, parseTagRange } from "../args/ranges";
 import { type ContivSpec, type ContivSubnetSpec, defaultTenant, hostNetwork, podNetwork } from "../spec";
 
 /** A fault in the pod network's subnet is one in `podCidr`, unless the user gave that network another. */

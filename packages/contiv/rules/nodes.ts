@@ -1,8 +1,8 @@
 import { contains, parseAddress, parseCidr, specialUse } from "../../core/addresses";
 import { duplicates, sortedEntries } from "../../core/records";
 import type { Report } from "../../core/report";
-import type { ContivNetworkArgs } from "../args";
-import { parseSubnet } from "../ranges";
+import type { ContivNetworkArgs } from "../args/component";
+import { parseSubnet } from "../args/ranges";
 import { type ContivSpec, defaultTenant } from "../spec";
 
 /** Why a node cannot have this address, if it cannot. Reads on from the value. */

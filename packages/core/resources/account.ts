@@ -1,6 +1,6 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import type { PolicyRule } from "../kubernetes/rbac";
+import type { PolicyRule } from "../manifests/rbac";
 
 export interface AccountArgs {
   /** The name of the account, and of its roles and bindings. */

@@ -1,6 +1,6 @@
 import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
-import type { Crd } from "../kubernetes/crds";
+import type { Crd } from "../manifests/crds";
 
 /**
  * CRDs that outlive the stack, since deleting one deletes every object of its kind. Custom resources must list them

@@ -9,14 +9,14 @@ import type { Hub } from "../../core/resources/hub";
 import { compress } from "../../core/scripts";
 import { componentType } from "../../core/summary";
 import type { KubenetNodeArgs } from "../args";
-import { foreignRoutes } from "../firewall";
+import { foreignRoutes } from "../plan/firewall";
 import type { KubenetPlan } from "../plan";
-import { presharedKeyLines } from "../preshared-keys";
-import type { RosterEntry } from "../roster";
+import { presharedKeyLines } from "../plan/preshared-keys";
+import type { RosterEntry } from "../plan/roster";
 import { canonicalHost } from "../rules/endpoints";
 import type { KubenetNodeSpec } from "../spec";
-import { prepareVariables, type StepScripts, stepScripts } from "../steps";
-import type { Views } from "../view";
+import { prepareVariables, type StepScripts, stepScripts } from "./scripts";
+import type { Views } from "../plan/view";
 import { KubenetKey, watchPodSettings } from "./parts";
 
 interface NodeSetup {

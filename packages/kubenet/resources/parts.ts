@@ -3,7 +3,7 @@ import { local, type remote } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import type { Host, StepArgs } from "../../core/resources/host";
 import { componentType } from "../../core/summary";
-import { type HostReport, parseHostReport } from "../roster";
+import { type HostReport, parseHostReport } from "../plan/roster";
 import type { KubenetZoneSpec } from "../spec";
 
 /** A direct link. Its members' steps do the work; this shows it, and changes to it, in a preview. */

@@ -1,7 +1,7 @@
 import { formatCidr, parseCidr, sizeOf } from "../../core/addresses";
 import { duplicates, lookUp, sortedEntries } from "../../core/records";
 import { formatPath, listWords, type Report } from "../../core/report";
-import { nodePrefixLengthV6, Slices } from "../slices";
+import { nodePrefixLengthV6, Slices } from "../plan/slices";
 import type { KubenetSpec } from "../spec";
 
 /** The pod ranges that can be cut into slices, by their key in the args. */

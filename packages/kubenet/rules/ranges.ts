@@ -1,7 +1,7 @@
 import { type Cidr, formatCidr, overlaps, parseCidr, specialUse } from "../../core/addresses";
 import { pairsOf, sortedEntries } from "../../core/records";
 import { formatPath, listWords, type Path, type Report } from "../../core/report";
-import type { Slices } from "../slices";
+import type { Slices } from "../plan/slices";
 import type { KubenetSpec } from "../spec";
 import { soundSlices } from "./indexes";
 

@@ -1,7 +1,7 @@
 import { lookUp, pairsOf, sortedEntries } from "../../core/records";
 import { listWords, type Path, type Report } from "../../core/report";
 import { suggest } from "../../core/suggest";
-import { encryptedPath, type Member, membersOf, sharedZones } from "../paths";
+import { encryptedPath, type Member, membersOf, sharedZones } from "../plan/paths";
 import { type KubenetNodeSpec, type KubenetSpec, tunnelInterface } from "../spec";
 
 function findNode(spec: KubenetSpec, name: string, path: Path, report: Report): KubenetNodeSpec | undefined {

@@ -2,17 +2,17 @@
 import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { hostAddress } from "../../core/fields";
-import { compactCrd } from "../../core/kubernetes/crds";
-import { objectLabels, selectorLabels } from "../../core/kubernetes/labels";
-import { env, type PodSpec } from "../../core/kubernetes/pods";
-import { rollingUpdate } from "../../core/kubernetes/rollouts";
+import { compactCrd } from "../../core/manifests/crds";
+import { objectLabels, selectorLabels } from "../../core/manifests/labels";
+import { env, type PodSpec } from "../../core/manifests/pods";
+import { rollingUpdate } from "../../core/manifests/rollouts";
 import { type Account, createAccount } from "../../core/resources/account";
 import { adviseIfSlow } from "../../core/resources/advice";
 import { whenKnown } from "../../core/resources/checked";
 import { createRetainedCrds } from "../../core/resources/crds";
-import { checkPod, offlineNodes } from "../workloads/check";
-import { attachmentKind, multusPod, multusRules } from "../workloads/multus";
-import { whereaboutsKinds, whereaboutsPod, whereaboutsRights } from "../workloads/whereabouts";
+import { checkPod, offlineNodes } from "../manifests/check";
+import { attachmentKind, multusPod, multusRules } from "../manifests/multus";
+import { whereaboutsKinds, whereaboutsPod, whereaboutsRights } from "../manifests/whereabouts";
 import { type Context, ownName, waiting } from "./context";
 
 export interface Rights {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
-import { skipRolloutWait } from "../../core/kubernetes/rollouts";
+import { skipRolloutWait } from "../../core/manifests/rollouts";
 import type { MultusAttachmentsArgs } from "../args";
 import type { MultusPlan } from "../plan";
 import type { MultusSpec } from "../spec";

@@ -5,8 +5,8 @@ import { entryOf, mapRecord, sortedEntries } from "../../core/records";
 import { Host } from "../../core/resources/host";
 import { Hub } from "../../core/resources/hub";
 import { hostScript, readShell } from "../../core/scripts";
-import { dhcpSocket, nodeConfigDir, referencePlugins } from "../distributions";
-import { arrivesLate, needsTable } from "../needs";
+import { dhcpSocket, nodeConfigDir, referencePlugins } from "../plan/distributions";
+import { arrivesLate, needsTable } from "../plan/needs";
 import type { Context } from "./context";
 
 const places = { node_config_dir: nodeConfigDir, dhcp_socket: dhcpSocket };

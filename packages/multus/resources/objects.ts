@@ -1,12 +1,12 @@
 // The objects that pods rely on: node labels and NetworkAttachmentDefinitions. And the test pod.
 import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
-import { objectLabels } from "../../core/kubernetes/labels";
+import { objectLabels } from "../../core/manifests/labels";
 import { lookUp, mapRecord, sortedEntries } from "../../core/records";
 import { requireNode } from "../../core/resources/nodes";
-import { annotationsFor } from "../pod-networks";
-import { attachmentKind } from "../workloads/multus";
-import { testPod } from "../workloads/test-pod";
+import { annotationsFor } from "../plan/pod-networks";
+import { attachmentKind } from "../manifests/multus";
+import { testPod } from "../manifests/test-pod";
 import { type Context, waiting } from "./context";
 import type { HostSteps } from "./hosts";
 

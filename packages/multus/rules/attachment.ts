@@ -1,8 +1,8 @@
 import { lookUp, sortedEntries } from "../../core/records";
 import { suggest } from "../../core/suggest";
 import type { MultusAttachmentArgs, MultusIpamArgs } from "../args";
-import { differsByNode, masterOptions, movesRoutes, onNode, sharesLink } from "../attachment";
-import { linkKeys, sourceKeys } from "../attachment-shape";
+import { differsByNode, masterOptions, movesRoutes, onNode, sharesLink } from "../plan/attachment";
+import { linkKeys, sourceKeys } from "../args/attachment-shape";
 import { checkCniConfig, sharedHostLocal } from "./cni-config";
 import { checkRanges, checkRoutes, checkSource } from "./ipam";
 import { checkLinks } from "./links";

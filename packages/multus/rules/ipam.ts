@@ -11,7 +11,7 @@ import {
 } from "../../core/addresses";
 import { pairsOf } from "../../core/records";
 import type { MultusIpamArgs, MultusStaticArgs, MultusWhereaboutsArgs } from "../args";
-import { poolOf, rangesOf, spanOf, subnetsOf, usable, type WrittenRange } from "../ranges";
+import { poolOf, rangesOf, spanOf, subnetsOf, usable, type WrittenRange } from "../plan/ranges";
 import { secondDefaultRoute } from "./links";
 import { quoted, type Scope } from "./scope";
 

@@ -8,8 +8,8 @@ import type {
   MultusSbrArgs,
   MultusSriovArgs,
 } from "../args";
-import { masterOptions, movesRoutes } from "../attachment";
-import { poolOf, rangesOf, subnetsOf, usable } from "../ranges";
+import { masterOptions, movesRoutes } from "../plan/attachment";
+import { poolOf, rangesOf, subnetsOf, usable } from "../plan/ranges";
 import { quoted, type Scope } from "./scope";
 
 export const secondDefaultRoute =

@@ -1,6 +1,6 @@
 // What two attachments cannot both do with one NIC.
 import { duplicates, pairsOf } from "../../core/records";
-import { canMeet, lowerLink, masterOptions, type Placement } from "../attachment";
+import { canMeet, lowerLink, masterOptions, type Placement } from "../plan/attachment";
 import type { Scope } from "./scope";
 
 interface Use extends Placement {

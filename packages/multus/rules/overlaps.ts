@@ -7,8 +7,8 @@ import {
   parseInterfaceAddress,
   type Range,
 } from "../../core/addresses";
-import { canMeet, lowerLink, masterOptions, type Placement, sharesLink } from "../attachment";
-import { poolOf, rangesOf, subnetsOf } from "../ranges";
+import { canMeet, lowerLink, masterOptions, type Placement, sharesLink } from "../plan/attachment";
+import { poolOf, rangesOf, subnetsOf } from "../plan/ranges";
 import type { Scope } from "./scope";
 
 interface Run extends Placement, Range {

@@ -1,8 +1,8 @@
 // No pod may get a router's address, and a gateway must reach the plugin that is to use it.
 import { contains, parseAddress, parseCidr } from "../../core/addresses";
 import type { MultusAttachmentArgs, MultusIpamArgs } from "../args";
-import { movesRoutes } from "../attachment";
-import { poolOf, rangesOf } from "../ranges";
+import { movesRoutes } from "../plan/attachment";
+import { poolOf, rangesOf } from "../plan/ranges";
 import { quoted, type Scope } from "./scope";
 
 /** @param variants The attachment's IPAM as each node has it. */

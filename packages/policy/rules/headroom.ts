@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { familyOf } from "../../calico/mtu";
-import { parseSubnet } from "../../contiv/ranges";
+import { familyOf } from "../../calico/plan/mtu";
+import { parseSubnet } from "../../contiv/args/ranges";
 import { hostNetwork } from "../../contiv/spec";
 import { cidrOf, overlaps, sizeOf } from "../../core/addresses";
 import { sortedEntries } from "../../core/records";
 import { formatPath } from "../../core/report";
 import { claimsOf } from "../../kubenet/rules/ranges";
-import { slicesOf } from "../../kubenet/slices";
+import { slicesOf } from "../../kubenet/plan/slices";
 import type { Component, Specs } from "../component";
 import { rule } from "../rule";
 

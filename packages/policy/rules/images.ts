@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { imageRegistry, isPinned } from "../../core/kubernetes/images";
+import { imageRegistry, isPinned } from "../../core/manifests/images";
 import { sortedEntries } from "../../core/records";
 import { listWords } from "../../core/report";
 import { rule } from "../rule";

@@ -1,12 +1,12 @@
 // Hand-written objects go through the rules that the components' own pass.
 import { z } from "zod";
-import { checkCalicoObject, checkedKinds } from "../../calico/upstream/objects";
-import { overlappingPools } from "../../calico/upstream/pool";
+import { checkCalicoObject, checkedKinds } from "../../calico/rules/upstream/objects";
+import { overlappingPools } from "../../calico/rules/upstream/pool";
 import { isRecord } from "../../core/records";
 import { type Finding, formatFinding, formatPath } from "../../core/report";
 import { valueAt } from "../../core/shape";
 import { checkAttachmentConfig } from "../../multus/rules/cni-config";
-import { attachmentKind } from "../../multus/workloads/multus";
+import { attachmentKind } from "../../multus/manifests/multus";
 import { knownText, unknownPaths } from "../inputs";
 import type { KubernetesObject } from "../object";
 import { type Context, rule } from "../rule";

@@ -1,4 +1,4 @@
-import { nodeName as calicoNode } from "../../calico/workloads/node";
+import { nodeName as calicoNode } from "../../calico/manifests/node";
 import { lookUp } from "../../core/records";
 import { listWords } from "../../core/report";
 import { canonicalHost } from "../../kubenet/rules/endpoints";

@@ -3,7 +3,7 @@ import { cidrOf, contains, overlaps } from "../../core/addresses";
 import { cidr } from "../../core/fields";
 import { sortedEntries } from "../../core/records";
 import { formatFinding, Report } from "../../core/report";
-import { placementsOf } from "../../multus/attachment";
+import { placementsOf } from "../../multus/plan/attachment";
 import { checkOverlaps } from "../../multus/rules/overlaps";
 import { Scope } from "../../multus/rules/scope";
 import { type Claim, claimsOf, describeClaim, poolClaims } from "../claims";

@@ -2,12 +2,12 @@ import { copyFile } from "node:fs/promises";
 import path from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { ansibleBaseline } from "../../support/ansible-baseline";
-import { repoPath } from "../../support/paths";
+import { repoPath } from "../../../tools/paths";
 import { configOf, type Files, type Outcome, withFiles } from "../../support/podnet";
-import { run, tryRun } from "../../support/run";
+import { run, tryRun } from "../../../tools/run";
 import { sharedPath } from "../../support/shared";
 import { linuxRoot, skipped } from "../../support/skip";
-import { ensureSystemPackages } from "../../support/toolchain";
+import { ensureSystemPackages } from "../../../tools/toolchain";
 
 /** The compiled command, in a namespace with no network. */
 async function podnetIn(cwd: string, args: string[], env: NodeJS.ProcessEnv = {}): Promise<Outcome> {

@@ -1,8 +1,8 @@
 import { readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { repoPath } from "../../support/paths";
-import { run } from "../../support/run";
+import { repoPath } from "../../../tools/paths";
+import { run } from "../../../tools/run";
 import { TestStack } from "../../support/stack";
 import { importVars, plan, roleVars } from "../../unit/cli/samples";
 

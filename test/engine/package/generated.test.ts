@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { generatedFiles } from "../../support/manual";
-import { repoPath } from "../../support/paths";
+import { generatedFiles } from "../../../tools/docs";
+import { repoPath } from "../../../tools/paths";
 
 it("the recorded API and the reference match the source", () => {
   for (const [file, text] of Object.entries(generatedFiles())) {

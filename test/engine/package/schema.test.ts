@@ -5,7 +5,7 @@ import { ComponentProvider, getPulumiComponents } from "@pulumi/pulumi/provider/
 import type { PackageSpec } from "@pulumi/pulumi/provider/experimental/schema";
 import { expect, it, onTestFinished } from "vitest";
 import * as podnet from "../../../packages";
-import { repoPath } from "../../support/paths";
+import { repoPath } from "../../../tools/paths";
 
 it("Pulumi infers a schema for the four components, in a plugin that exports the package", async () => {
   const dirname = await mkdtemp(path.join(os.tmpdir(), "podnet-schema-"));

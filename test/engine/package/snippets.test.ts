@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import ts from "typescript";
 import { expect, it } from "vitest";
-import { repoPath } from "../../support/paths";
+import { repoPath } from "../../../tools/paths";
 
 const pages = ["README.md", ...readdirSync(repoPath("docs")).map((file) => `docs/${file}`)].filter((file) =>
   file.endsWith(".md"),

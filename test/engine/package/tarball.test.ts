@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { repoPath } from "../../support/paths";
-import { run, tryRun } from "../../support/run";
+import { repoPath } from "../../../tools/paths";
+import { run, tryRun } from "../../../tools/run";
 import { packTarball, scratchFolder } from "../../support/user-project";
 
 describe("the tarball", () => {

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { expect, it, onTestFinished } from "vitest";
-import { repoPath } from "../../support/paths";
-import { tryRun } from "../../support/run";
+import { repoPath } from "../../../tools/paths";
+import { tryRun } from "../../../tools/run";
 import { secret, TestStack } from "../../support/stack";
 import { baseArgs } from "../../support/summaries";
 

@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import { afterEach, describe, expect, it } from "vitest";
 import { policies } from "../../../packages/policy";
-import { repoPath } from "../../support/paths";
+import { repoPath } from "../../../tools/paths";
 import { type StackOptions, TestStack } from "../../support/stack";
 import { baseArgs } from "../../support/summaries";
 

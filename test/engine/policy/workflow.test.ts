@@ -1,9 +1,9 @@
 import path from "node:path";
 import { describe, expect, it } from "vitest";
-import { repoPath } from "../../support/paths";
-import { tryRun, which } from "../../support/run";
+import { repoPath } from "../../../tools/paths";
+import { tryRun, which } from "../../../tools/run";
 import { requirement, skipped } from "../../support/skip";
-import { condaPrograms } from "../../support/toolchain/system";
+import { condaPrograms } from "../../../tools/toolchain/system";
 
 const obtainable = requirement(Boolean(which("actionlint") ?? which("micromamba")), "actionlint or micromamba on PATH");
 

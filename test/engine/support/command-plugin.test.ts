@@ -5,9 +5,9 @@ import path from "node:path";
 import { PropertyDiff } from "@pulumi/pulumi/proto/provider_pb";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from "vitest";
 import { isSecret, reveal, secret, unknown, type Properties } from "../../support/plugins/values";
-import { run, start, which } from "../../support/run";
+import { run, start, which } from "../../../tools/run";
 import { requirement, skipped } from "../../support/skip";
-import { findPlugin } from "../../support/toolchain/plugins";
+import { findPlugin } from "../../../tools/toolchain/plugins";
 import { startPlugin, type PluginClient } from "./plugin-client";
 import { keyPair, SshServer } from "./ssh-server";
 

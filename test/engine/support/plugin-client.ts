@@ -8,7 +8,7 @@ import * as rpc from "@pulumi/pulumi/proto/provider_pb";
 import { Empty } from "google-protobuf/google/protobuf/empty_pb";
 import { channelOptions, decode, encode } from "../../support/plugins/server";
 import type { Properties } from "../../support/plugins/values";
-import { start } from "../../support/run";
+import { start } from "../../../tools/run";
 
 type Method = "configure" | "check" | "diff" | "create" | "update" | "delete" | "read";
 

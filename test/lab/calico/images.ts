@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { chmod, cp, mkdir, mkdtemp, readFile, symlink, writeFile } from "node:fs/promises";
 import path from "node:path";
-import { run } from "../../support/run";
+import { run } from "../../../tools/run";
 import type { Cluster } from "../../support/cluster";
 import type { ImageSpec } from "../../support/cluster/images";
 import { prepareLab } from "../../support/lab";

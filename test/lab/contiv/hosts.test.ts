@@ -1,7 +1,7 @@
 // The host steps on their own: what they refuse, and what they leave alone.
 import { X509Certificate } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { scripts } from "../../../packages/contiv/scripts";
+import { scripts } from "../../../packages/contiv/resources/scripts";
 import { keyPairFault, privateKeyIn } from "../../../packages/core/pem";
 import { loader, stepInput } from "../../../packages/core/scripts";
 import { addContivHost, runStep } from "../../support/contiv/hosts";

@@ -4,7 +4,7 @@ import path from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { generateKey, type Ping, startPing } from "../../support/lab";
 import { LabMesh, networkOf } from "../../support/mesh";
-import { repoPath } from "../../support/paths";
+import { repoPath } from "../../../tools/paths";
 import { linuxRoot, skipped } from "../../support/skip";
 import type { Preview } from "../../support/stack";
 

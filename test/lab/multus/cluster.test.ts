@@ -1,7 +1,7 @@
 // Real Multus and whereabouts, run by the component's DaemonSets with its rights, over a KubenetMesh.
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import type { MultusAttachmentOutputs, MultusAttachmentsArgs } from "../../../packages/multus";
-import { annotationsFor } from "../../../packages/multus/pod-networks";
+import { annotationsFor } from "../../../packages/multus/plan/pod-networks";
 import { attachmentsOf } from "../../../packages/multus/spec";
 import { Cluster, type KubePod, needsCluster } from "../../support/cluster";
 import { eventually, type Host, reaches } from "../../support/lab";

@@ -4,10 +4,10 @@ import { copyFile, rm } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { LabMesh } from "../../support/mesh";
-import { repoPath } from "../../support/paths";
-import { run, tryRun } from "../../support/run";
+import { repoPath } from "../../../tools/paths";
+import { run, tryRun } from "../../../tools/run";
 import { linuxRoot, skipped } from "../../support/skip";
-import { environmentOf, pulumiToolchain } from "../../support/toolchain/pulumi";
+import { environmentOf, pulumiToolchain } from "../../../tools/toolchain/pulumi";
 import { gitUrl, installInto, packTarball, scratchFolder } from "../../support/user-project";
 
 // The other components are only previewed, which loads their scripts and builds their objects.

@@ -3,7 +3,7 @@ import { copyFile, mkdir, mkdtemp, readFile, rm, symlink, writeFile } from "node
 import os from "node:os";
 import path from "node:path";
 import { prepareLab, type Host } from "../lab";
-import { run } from "../run";
+import { run } from "../../../tools/run";
 
 export interface ImageSpec {
   /** Any name:tag. Nothing is ever pulled, so a pod's `imagePullPolicy` may not be Always. */

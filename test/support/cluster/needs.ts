@@ -1,5 +1,5 @@
 import { linuxRoot, requirement } from "../skip";
-import { canGetKubernetes, canGetPulumi } from "../toolchain";
+import { canGetKubernetes, canGetPulumi } from "../../../tools/toolchain";
 
 /** What a test with an API server hands to `skipped`. */
 export const needsCluster = [

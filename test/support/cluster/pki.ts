@@ -1,6 +1,6 @@
 import { readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
-import { run } from "../run";
+import { run } from "../../../tools/run";
 
 export interface Identity {
   certFile: string;

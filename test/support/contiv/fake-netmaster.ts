@@ -1,6 +1,6 @@
 // FAKE netmaster, for tests only: no registry has Contiv. It has the real one's routes and refusals, and no data plane.
 import { contains, overlaps, parseAddress } from "../../../packages/core/addresses";
-import { parsePool, parseSubnet } from "../../../packages/contiv/ranges";
+import { parsePool, parseSubnet } from "../../../packages/contiv/args/ranges";
 
 export type Fields = Partial<Record<string, string | number | string[]>>;
 

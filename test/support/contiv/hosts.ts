@@ -3,8 +3,8 @@ import { cp } from "node:fs/promises";
 import path from "node:path";
 import { type HostScript, loader, type ShellValue, stepInput } from "../../../packages/core/scripts";
 import { eventually, type Host, type Lab, type Outcome } from "../lab";
-import { run } from "../run";
-import { ensureSystemPackages } from "../toolchain/system";
+import { run } from "../../../tools/run";
+import { ensureSystemPackages } from "../../../tools/toolchain/system";
 import type { Fields } from "./fake-netmaster";
 
 /** Copies a program of this machine under `root`, with the libraries that are not there yet. */

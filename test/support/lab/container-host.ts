@@ -2,7 +2,7 @@ import { spawn, type ChildProcess } from "node:child_process";
 import { closeSync, existsSync, openSync, readFileSync } from "node:fs";
 import { readFile, rm } from "node:fs/promises";
 import path from "node:path";
-import { run, tryRun } from "../run";
+import { run, tryRun } from "../../../tools/run";
 import { mountRoot, type DiskSettings } from "./disk";
 import { eventually } from "./eventually";
 import { Host, type HostSettings } from "./host";

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import path from "node:path";
-import { run } from "../run";
+import { run } from "../../../tools/run";
 import { generateKey } from "./keys";
 
 export interface DiskSettings {

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { run } from "../run";
-import { cached } from "../toolchain/cache";
-import { ensureSystemPackages } from "../toolchain/system";
+import { run } from "../../../tools/run";
+import { cached } from "../../../tools/toolchain/cache";
+import { ensureSystemPackages } from "../../../tools/toolchain/system";
 
 const systemPackages = [
   "mmdebstrap",

@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { run } from "../run";
+import { run } from "../../../tools/run";
 
 /** Makes an SSH key in `file` and `file.pub`. */
 export async function generateKey(file: string): Promise<{ privateKey: string; publicKey: string }> {

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import path from "node:path";
-import { run } from "../run";
+import { run } from "../../../tools/run";
 import { Cable } from "./cable";
 import { ContainerHost } from "./container-host";
 import type { Host, HostSettings } from "./host";

@@ -1,4 +1,4 @@
-import { run } from "../run";
+import { run } from "../../../tools/run";
 import { Shell } from "./shell";
 import { addNamespace, ip, type Port } from "./switch";
 

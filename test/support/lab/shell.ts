@@ -1,4 +1,4 @@
-import { start, tryRun, type RunResult } from "../run";
+import { start, tryRun, type RunResult } from "../../../tools/run";
 import { eventually } from "./eventually";
 
 /** A string is a script for `sh -e`; an array is a program and its arguments. */

@@ -1,4 +1,4 @@
-import { run } from "../run";
+import { run } from "../../../tools/run";
 
 export const labAddress = "192.0.2.254";
 export const labAddress6 = "2001:db8::fe";

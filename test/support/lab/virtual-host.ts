@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
-import { run } from "../run";
+import { run } from "../../../tools/run";
 import { mountRoot, type DiskSettings } from "./disk";
 import { eventually } from "./eventually";
 import { Host, type HostSettings } from "./host";

@@ -4,7 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { mkdir, readdir, writeFile } from "node:fs/promises";
 import type { Socket } from "node:net";
 import path from "node:path";
-import { run, tryRun } from "../run";
+import { run, tryRun } from "../../../tools/run";
 
 const labsFolder = "/var/tmp/podnet-labs";
 const teardownScript = path.join(__dirname, "teardown.sh");

@@ -1,8 +1,8 @@
 import { createCipheriv, pbkdf2Sync, randomBytes } from "node:crypto";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
-import { run } from "../run";
-import { cached } from "../toolchain/cache";
+import { run } from "../../../tools/run";
+import { cached } from "../../../tools/toolchain/cache";
 import { readYaml } from "./project";
 
 export const passphrase = "only for tests";

@@ -1,15 +1,15 @@
 import { describe, expect, test } from "vitest";
-import type { CalicoNetworkArgs } from "../../../packages/calico/args";
-import { checkAdoptedDaemonSet } from "../../../packages/calico/live/daemon-set";
-import { withForeignEntries } from "../../../packages/calico/live/foreign-entries";
+import type { CalicoNetworkArgs } from "../../../packages/calico/args/component";
+import { checkAdoptedDaemonSet } from "../../../packages/calico/rules/live/daemon-set";
+import { withForeignEntries } from "../../../packages/calico/rules/live/foreign-entries";
 import {
   checkAdoptedNode,
   checkAdoptedObject,
   checkAdoptedPool,
   fieldManager,
-} from "../../../packages/calico/live/objects";
-import { checkTakeOver } from "../../../packages/calico/live/take-over";
-import type { FelixSettings } from "../../../packages/calico/upstream/felix";
+} from "../../../packages/calico/rules/live/objects";
+import { checkTakeOver } from "../../../packages/calico/rules/live/take-over";
+import type { FelixSettings } from "../../../packages/calico/rules/upstream/felix";
 import { entryOf } from "../../../packages/core/records";
 import { Report } from "../../../packages/core/report";
 import { type AgentOptions, kubesprayAgent } from "../../engine/calico/kubespray";

@@ -5,10 +5,10 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { compactCrds, upstreamCrdNames } from "../../../packages/calico/crds";
-import { loadCrdFile, parseCrdFile } from "../../../packages/calico/upstream/crd-file";
-import { felixFields, felixFieldsAbsent } from "../../../packages/calico/upstream/felix-fields";
-import type { Crd } from "../../../packages/core/kubernetes/crds";
+import { compactCrds, upstreamCrdNames } from "../../../packages/calico/manifests/crds";
+import { loadCrdFile, parseCrdFile } from "../../../packages/calico/rules/upstream/crd-file";
+import { felixFields, felixFieldsAbsent } from "../../../packages/calico/rules/upstream/felix-fields";
+import type { Crd } from "../../../packages/core/manifests/crds";
 import { sharedFile, sharedPath } from "../../support/shared";
 import { skipped } from "../../support/skip";
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import type { CalicoNetworkArgs } from "../../../packages/calico/args";
+import type { CalicoNetworkArgs } from "../../../packages/calico/args/component";
 import { planFromSpec } from "../../../packages/calico/plan";
-import { checkCalicoObject } from "../../../packages/calico/upstream/objects";
+import { checkCalicoObject } from "../../../packages/calico/rules/upstream/objects";
 import { base, dualStack, linesOf, onEtcd, onlyV6, planOf, router } from "./args";
 
 const pool = (fields: object) => ({ pools: { p: { cidr: base.podCidr, ...fields } } });

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import type { CalicoNetworkArgs } from "../../../packages/calico/args";
-import { felixVariable } from "../../../packages/calico/felix";
-import { cniConfig } from "../../../packages/calico/workloads/cni";
-import { controllersDeployment } from "../../../packages/calico/workloads/controllers";
-import { configData, nodeDaemonSet } from "../../../packages/calico/workloads/node";
-import { typhaDeployment } from "../../../packages/calico/workloads/typha";
+import type { CalicoNetworkArgs } from "../../../packages/calico/args/component";
+import { felixVariable } from "../../../packages/calico/plan/felix";
+import { cniConfig } from "../../../packages/calico/manifests/cni";
+import { controllersDeployment } from "../../../packages/calico/manifests/controllers";
+import { configData, nodeDaemonSet } from "../../../packages/calico/manifests/node";
+import { typhaDeployment } from "../../../packages/calico/manifests/typha";
 import { dualStack, onEtcd, onlyV6, planOf, router } from "./args";
 
 interface Container {

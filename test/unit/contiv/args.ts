@@ -1,5 +1,5 @@
-import type { ContivNetworkArgs } from "../../../packages/contiv/args";
-import { checkContiv } from "../../../packages/contiv/check";
+import type { ContivNetworkArgs } from "../../../packages/contiv/args/component";
+import { checkContiv } from "../../../packages/contiv/rules";
 import { formatFinding } from "../../../packages/core/report";
 
 export const master = (address: string) => ({ host: address, address, controlPlane: true });

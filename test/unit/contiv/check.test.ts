@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { checkContiv } from "../../../packages/contiv/check";
+import { checkContiv } from "../../../packages/contiv/rules";
 import { withValueAt } from "../../../packages/core/shape";
 import { base, findings, master } from "./args";
 

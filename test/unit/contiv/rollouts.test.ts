@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import type { ContivNetworkArgs } from "../../../packages/contiv/args";
-import { ovsDaemonSet } from "../../../packages/contiv/kubernetes/agents";
-import { etcdDaemonSet, etcdProxyDaemonSet } from "../../../packages/contiv/kubernetes/etcd";
+import type { ContivNetworkArgs } from "../../../packages/contiv/args/component";
+import { ovsDaemonSet } from "../../../packages/contiv/manifests/agents";
+import { etcdDaemonSet, etcdProxyDaemonSet } from "../../../packages/contiv/manifests/etcd";
 import { planContiv } from "../../../packages/contiv/plan";
 import { base, master } from "./args";
 

@@ -1,8 +1,8 @@
 import { output } from "@pulumi/pulumi";
 import { describe, expect, it } from "vitest";
-import { imageReference, imageRegistry, isPinned, resolveImages } from "../../../packages/core/kubernetes/images";
-import { labelKey, labelValue } from "../../../packages/core/kubernetes/labels";
-import { env, fromField } from "../../../packages/core/kubernetes/pods";
+import { imageReference, imageRegistry, isPinned, resolveImages } from "../../../packages/core/manifests/images";
+import { labelKey, labelValue } from "../../../packages/core/manifests/labels";
+import { env, fromField } from "../../../packages/core/manifests/pods";
 
 const digest = `sha256:${"a".repeat(64)}`;
 

@@ -3,9 +3,9 @@ import { describe, expect, it } from "vitest";
 import { formatFinding, InvalidArgsError } from "../../../packages/core/report";
 import { withValueAt } from "../../../packages/core/shape";
 import type { KubenetMeshArgs } from "../../../packages/kubenet";
-import { checkKubenet } from "../../../packages/kubenet/check";
+import { checkKubenet } from "../../../packages/kubenet/rules";
 import { planKubenet } from "../../../packages/kubenet/plan";
-import { checkRoster } from "../../../packages/kubenet/roster";
+import { checkRoster } from "../../../packages/kubenet/plan/roster";
 import { roleCluster } from "./meshes";
 
 type Edits = Record<string, unknown>;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import type { KubenetMeshArgs, KubenetNodeArgs } from "../../../packages/kubenet";
-import { checkKubenet } from "../../../packages/kubenet/check";
+import { checkKubenet } from "../../../packages/kubenet/rules";
 
 /** The Ansible role's own cluster. */
 export const roleCluster = {

@@ -3,9 +3,9 @@ import { describe, expect, it } from "vitest";
 import { cidrOf, contains, overlaps } from "../../../packages/core/addresses";
 import { entryOf, mapRecord, pairsOf } from "../../../packages/core/records";
 import type { KubenetMeshArgs } from "../../../packages/kubenet";
-import { toDot, toMermaid } from "../../../packages/kubenet/graph";
+import { toDot, toMermaid } from "../../../packages/kubenet/plan/graph";
 import { type KubenetPlan, planKubenet } from "../../../packages/kubenet/plan";
-import { Views } from "../../../packages/kubenet/view";
+import { Views } from "../../../packages/kubenet/plan/view";
 import { meshes, roleCluster } from "./meshes";
 
 function forAllMeshes(check: (plan: KubenetPlan, args: KubenetMeshArgs) => void): void {

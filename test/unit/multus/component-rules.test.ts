@@ -2,7 +2,7 @@ import { output } from "@pulumi/pulumi";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { withValueAt } from "../../../packages/core/shape";
-import { checkMultus } from "../../../packages/multus/check";
+import { checkMultus } from "../../../packages/multus/rules";
 import { planFromSpec, planMultus } from "../../../packages/multus/plan";
 import { cluster, findings, findingsOf, local, macvlan, raw, slice, withAttachments } from "./findings";
 

@@ -1,6 +1,6 @@
 import { formatFinding } from "../../../packages/core/report";
 import type { MultusAttachmentArgs, MultusAttachmentsArgs } from "../../../packages/multus/args";
-import { checkMultus } from "../../../packages/multus/check";
+import { checkMultus } from "../../../packages/multus/rules";
 
 export const hosts = { w1: { host: "192.0.2.1" }, w2: { host: "192.0.2.2" }, w3: { host: "192.0.2.3" } };
 

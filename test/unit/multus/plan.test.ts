@@ -1,14 +1,14 @@
 import { describe, expect, it } from "vitest";
 import { formatFinding, specOrThrow } from "../../../packages/core/report";
 import type { MultusAttachmentArgs, MultusAttachmentsArgs, MultusPodNetwork } from "../../../packages/multus/args";
-import { checkMultus } from "../../../packages/multus/check";
+import { checkMultus } from "../../../packages/multus/rules";
 import { planMultus } from "../../../packages/multus/plan";
 import {
   annotationsFor,
   checkAnnotationRequest,
   checkSelectorRequest,
   selectorFor,
-} from "../../../packages/multus/pod-networks";
+} from "../../../packages/multus/plan/pod-networks";
 import { checkAttachmentConfig } from "../../../packages/multus/rules/cni-config";
 import { cluster, local, macvlan, raw, slice, withAttachments } from "./findings";
 

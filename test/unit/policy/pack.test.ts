@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { policies } from "../../../packages/policy";
-import { repoPath } from "../../support/paths";
+import { repoPath } from "../../../tools/paths";
 import { calico, contiv, handWritten, mesh, multus, unknown, withNodeA } from "../../support/summaries";
 import { type Deployed, violations } from "./judge";
 

@@ -2,8 +2,8 @@ import { mkdir, mkdtemp, readdir, readFile, rm, symlink, writeFile } from "node:
 import os from "node:os";
 import path from "node:path";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
-import { start } from "../../support/run";
-import { cached, cacheDir, withLock } from "../../support/toolchain/cache";
+import { start } from "../../../tools/run";
+import { cached, cacheDir, withLock } from "../../../tools/toolchain/cache";
 
 beforeEach(async () => {
   vi.stubEnv("PODNET_CACHE", await mkdtemp(path.join(os.tmpdir(), "podnet-cache-")));

@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
-import { which } from "../../support/run";
-import { verifyUnits } from "../../support/scripts/units";
+import { which } from "../../../tools/run";
+import { verifyUnits } from "../../../tools/runner/units";
 import { requirement, skipped } from "../../support/skip";
 
 const hasSystemd = requirement(which("systemd-analyze") !== undefined, "systemd-analyze on PATH");

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { scripts } from "../../../packages/contiv/scripts";
+import { scripts } from "../../../packages/contiv/resources/scripts";
 import { runStep } from "../../support/contiv/hosts";
 import { eventually, type Host, Lab } from "../../support/lab";
 import { linuxRoot, skipped } from "../../support/skip";

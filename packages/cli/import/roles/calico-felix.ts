@@ -1,6 +1,6 @@
 // Felix's settings, which Kubespray spreads over calico-node's environment and the FelixConfiguration.
-import { derivedFelixSettings } from "../../../calico/felix";
-import { felixFields } from "../../../calico/upstream/felix-fields";
+import { derivedFelixSettings } from "../../../calico/plan/felix";
+import { felixFields } from "../../../calico/rules/upstream/felix-fields";
 import { tidy } from "../../../core/tidy";
 import type { Setting } from "../setting";
 import { hasLogin, isSecretName } from "../templates";

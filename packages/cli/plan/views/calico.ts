@@ -1,10 +1,10 @@
 import { planFromSpec } from "../../../calico/plan";
-import type { CalicoSpec } from "../../../calico/spec";
+import type { CalicoSpec } from "../../../calico/spec/types";
 import { mapRecord } from "../../../core/records";
 import type { Views } from "../../components";
 
-export { checkCalico as check } from "../../../calico/check";
-export { calicoShape as shape } from "../../../calico/shape";
+export { checkCalico as check } from "../../../calico/rules";
+export { calicoShape as shape } from "../../../calico/args/shape";
 
 export const viewsOf = (spec: CalicoSpec): Views => ({
   tables: () => ({

@@ -2,8 +2,8 @@ import type { ContivSpec } from "../../../contiv/spec";
 import { mapRecord } from "../../../core/records";
 import type { Views } from "../../components";
 
-export { checkContiv as check } from "../../../contiv/check";
-export { contivShape as shape } from "../../../contiv/shape";
+export { checkContiv as check } from "../../../contiv/rules";
+export { contivShape as shape } from "../../../contiv/args/shape";
 
 export const viewsOf = (spec: ContivSpec): Views => ({
   tables: () => ({

@@ -1,11 +1,11 @@
 import { mapRecord } from "../../../core/records";
-import { toDot, toMermaid } from "../../../kubenet/graph";
+import { toDot, toMermaid } from "../../../kubenet/plan/graph";
 import { planFromSpec } from "../../../kubenet/plan";
 import type { KubenetSpec } from "../../../kubenet/spec";
 import type { Views } from "../../components";
 
-export { checkKubenet as check } from "../../../kubenet/check";
-export { kubenetShape as shape } from "../../../kubenet/shape";
+export { checkKubenet as check } from "../../../kubenet/rules";
+export { kubenetShape as shape } from "../../../kubenet/args/shape";
 
 export function viewsOf(spec: KubenetSpec): Views {
   const plan = planFromSpec(spec);

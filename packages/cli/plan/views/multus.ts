@@ -1,12 +1,12 @@
 import { mapRecord } from "../../../core/records";
-import { effective, masterOptions, placementsOf } from "../../../multus/attachment";
-import { linkKeys, sourceKeys } from "../../../multus/attachment-shape";
-import { rangesOf } from "../../../multus/ranges";
+import { effective, masterOptions, placementsOf } from "../../../multus/plan/attachment";
+import { linkKeys, sourceKeys } from "../../../multus/args/attachment-shape";
+import { rangesOf } from "../../../multus/plan/ranges";
 import type { MultusSpec } from "../../../multus/spec";
 import type { Views } from "../../components";
 
-export { checkMultus as check } from "../../../multus/check";
-export { multusShape as shape } from "../../../multus/shape";
+export { checkMultus as check } from "../../../multus/rules";
+export { multusShape as shape } from "../../../multus/args/shape";
 
 export const viewsOf = (spec: MultusSpec): Views => ({
   tables: () => ({

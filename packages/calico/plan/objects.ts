@@ -1,0 +1,94 @@
+// The specs of Calico's own objects. Nothing defaults or validates them on the way in, so each is written out in full.
+import { joinHostPort, parseCidr } from "../../core/addresses";
+import { withoutUndefined } from "../../core/records";
+import type { CalicoEncapsulation } from "../args/component";
+import type { CalicoFilterArgs, CalicoFilterRuleArgs } from "../args/bgp";
+import type { CalicoPeerSpec, CalicoPoolSpec, CalicoSpec } from "../spec/types";
+import type { BgpConfigurationSpec, BgpFilterRule, BgpFilterSpec } from "../rules/upstream/bgp";
+import type { BgpPeerSpec } from "../rules/upstream/peer";
+import type { IpPoolSpec, TunnelMode } from "../rules/upstream/pool";
+
+const capitalized = <Word extends string>(word: Word) =>
+  (word.charAt(0).toUpperCase() + word.slice(1)) as Capitalize<Word>;
+
+const modeOf = (encapsulation: CalicoEncapsulation, tunnel: "ipip" | "vxlan"): TunnelMode =>
+  encapsulation === tunnel ? "Always" : encapsulation === `${tunnel}CrossSubnet` ? "CrossSubnet" : "Never";
+
+export function encapsulationOf({ ipipMode, vxlanMode }: IpPoolSpec): CalicoEncapsulation {
+  if (ipipMode === "Always") return "ipip";
+  if (ipipMode === "CrossSubnet") return "ipipCrossSubnet";
+  if (vxlanMode === "Always") return "vxlan";
+  return vxlanMode === "CrossSubnet" ? "vxlanCrossSubnet" : "none";
+}
+
+export const ipPool = (pool: CalicoPoolSpec): IpPoolSpec =>
+  withoutUndefined({
+    cidr: pool.cidr,
+    blockSize: pool.blockSize,
+    ipipMode: modeOf(pool.encapsulation, "ipip"),
+    vxlanMode: modeOf(pool.encapsulation, "vxlan"),
+    natOutgoing: pool.natOutgoing,
+    disabled: pool.disabled,
+    disableBGPExport: pool.disableBgpExport,
+    nodeSelector: pool.nodeSelector,
+    namespaceSelector: pool.namespaceSelector,
+    allowedUses: pool.uses.map(capitalized),
+    assignmentMode: pool.manualAssignment ? "Manual" : "Automatic",
+  });
+
+export const peerIp = (address: string, port: number | undefined): string =>
+  port === undefined ? address : joinHostPort(address, port);
+
+/** Without the password, and without an address that another resource has yet to produce. */
+export const bgpPeer = (peer: CalicoPeerSpec, node: string | undefined): BgpPeerSpec =>
+  withoutUndefined({
+    node,
+    nodeSelector: peer.nodeSelector,
+    peerIP: peer.address && peerIp(peer.address, peer.port),
+    peerSelector: peer.peerSelector,
+    asNumber: peer.asNumber,
+    sourceAddress: peer.sourceAddress === "none" ? "None" : "UseNodeIP",
+    filters: peer.filters,
+    numAllowedLocalASNumbers: peer.numAllowedLocalAsNumbers,
+    keepOriginalNextHop: peer.keepOriginalNextHop,
+    reachableBy: peer.reachableBy,
+  });
+
+export function filterRule(rule: CalicoFilterRuleArgs): BgpFilterRule {
+  const { cidr, match = cidr === undefined ? undefined : "in", minPrefixLength: min, maxPrefixLength: max } = rule;
+  return withoutUndefined({
+    action: capitalized(rule.action),
+    cidr,
+    matchOperator: match && capitalized(match),
+    prefixLength: (min ?? max) === undefined ? undefined : withoutUndefined({ min, max }),
+    interface: rule.interface,
+    source: rule.fromRemotePeers ? "RemotePeers" : undefined,
+  });
+}
+
+export function bgpFilter(filter: Required<CalicoFilterArgs>): BgpFilterSpec {
+  const rulesFor = (rules: CalicoFilterRuleArgs[], family: number) =>
+    rules.filter(({ cidr }) => cidr === undefined || parseCidr(cidr)?.family === family).map(filterRule);
+  return {
+    importV4: rulesFor(filter.import, 4),
+    exportV4: rulesFor(filter.export, 4),
+    importV6: rulesFor(filter.import, 6),
+    exportV6: rulesFor(filter.export, 6),
+  };
+}
+
+/** Without the mesh's password. With `install: false` it holds only what the args state. */
+export function bgpConfiguration({ bgp, install, serviceCidr, serviceCidrV6 }: CalicoSpec): BgpConfigurationSpec {
+  const { clusterIps, externalIps, loadBalancerIps } = bgp.advertise;
+  const serviceCidrs = clusterIps ? [serviceCidr, serviceCidrV6].filter((cidr) => cidr !== undefined) : [];
+  const networks = (cidrs: string[] | undefined) => (cidrs ?? (install ? [] : undefined))?.map((cidr) => ({ cidr }));
+  return withoutUndefined({
+    logSeverityScreen: install ? "Info" : undefined,
+    asNumber: bgp.asNumber,
+    nodeToNodeMeshEnabled: bgp.nodeMesh,
+    listenPort: bgp.listenPort ?? (install ? 179 : undefined),
+    serviceClusterIPs: networks(clusterIps === undefined ? undefined : serviceCidrs),
+    serviceExternalIPs: networks(externalIps),
+    serviceLoadBalancerIPs: networks(loadBalancerIps),
+  });
+}

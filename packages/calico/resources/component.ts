@@ -1,0 +1,85 @@
+import * as pulumi from "@pulumi/pulumi";
+import { mapRecord } from "../../core/records";
+import { enforce, summarize } from "../../core/resources/checked";
+import { componentType } from "../../core/summary";
+import type { CalicoEncapsulation, CalicoNetworkArgs } from "../args/component";
+import { checkCalico } from "../rules";
+import { planFromSpec } from "../plan";
+import { configure } from "./configuration";
+import { type Context, guardedBy, subjectOf } from "./context";
+import { createCrds, loadUpstreamCrds } from "./crds";
+import { etcdDatastore, kubernetesDatastore } from "./datastore";
+import { guardAddresses, guardAdoption, guardDatastore, guardPools } from "./guards";
+import { prepareHosts } from "./hosts";
+import { etcdAccess } from "./inputs";
+import { install } from "./installation";
+
+/** A pool, with its defaults filled in. */
+export interface CalicoPoolOutputs {
+  /** The pool's range. */
+  readonly cidr: string;
+  /** The prefix length of its blocks. */
+  readonly blockSize: number;
+  /** How its packets travel between nodes. */
+  readonly encapsulation: CalicoEncapsulation;
+  /** Whether it has stopped giving out addresses. */
+  readonly disabled: boolean;
+}
+
+/**
+ * Installs Calico on a cluster, and manages its pools, BGP and Felix settings.
+ *
+ * @example
+ * new CalicoNetwork("calico", { version: "3.32.1", podCidr: "10.233.64.0/18", serviceCidr: "10.233.0.0/18" });
+ */
+export class CalicoNetwork extends pulumi.ComponentResource {
+  /** @internal */
+  static readonly __pulumiType = componentType("CalicoNetwork");
+
+  /** The pools, by the name that the annotation `cni.projectcalico.org/ipv4pools` takes. */
+  readonly pools: Record<string, CalicoPoolOutputs>;
+  /** Resolves once all is applied and, with `verify`, ready. */
+  readonly ready: pulumi.Output<boolean>;
+
+  constructor(name: string, args: CalicoNetworkArgs, opts?: pulumi.ComponentResourceOptions) {
+    const checked = checkCalico(args);
+    super(componentType("CalicoNetwork"), name, summarize(checked, args), opts);
+    const spec = enforce(checked, subjectOf(name), this);
+    let context: Context = { name, parent: this, args, spec, plan: planFromSpec(spec), guards: [] };
+
+    const upstreamCrds = loadUpstreamCrds(context);
+    const leftovers = guardAdoption(context);
+    // The first guards reach the rest through this one, so that no child depends on every machine.
+    const { guard, deployed } = guardDatastore(guardedBy(context, upstreamCrds, leftovers, guardAddresses(context)));
+    context = guardedBy(context, guard);
+    context = guardedBy(context, guardPools(context));
+
+    const etcd = etcdAccess(context);
+    const hosts = prepareHosts(context, etcd);
+    const crds = createCrds(context, upstreamCrds);
+    const controlHost = spec.etcd && hosts.get(spec.etcd.controlNode);
+    const store =
+      spec.etcd && controlHost
+        ? etcdDatastore(context, spec.etcd.controlNode, controlHost.cleanup)
+        : kubernetesDatastore(crds);
+    context = guardedBy(context, store.guard);
+
+    // A cluster that is to get Calico may not exist yet in the first preview. One that runs it does.
+    const configured = [...crds.values(), ...configure(context, store, spec.install && !spec.adopt ? deployed : "")];
+    const installed = spec.install ? install(context, { etcd, hosts, configured, leftovers }) : [];
+
+    const last = [
+      ...configured,
+      ...installed,
+      ...[...hosts.values()].map(({ cleanup }) => cleanup),
+    ] as pulumi.CustomResource[];
+    this.ready = pulumi.all(last.map(({ id }) => id)).apply(() => true);
+    this.pools = mapRecord(spec.pools, ({ cidr, blockSize, encapsulation, disabled }) => ({
+      cidr,
+      blockSize,
+      encapsulation,
+      disabled,
+    }));
+    this.registerOutputs({ pools: this.pools, ready: this.ready });
+  }
+}

@@ -1,0 +1,145 @@
+import { z } from "zod";
+import { addressBits, type Family, parseCidr } from "../../../core/addresses";
+import { cidr, integer, ipAddress, nonEmptyText, port, textRule } from "../../../core/fields";
+import { object } from "../../../core/shape";
+import { asNumber, duration, type Faults, interfacePattern, logLevel } from "./fields";
+import { type PasswordRef, passwordRefShape } from "./peer";
+
+/** What Calico uses where no AS number is set. */
+export const defaultAsNumber = 64512;
+
+type Networks = readonly { readonly cidr: string }[];
+
+export interface BgpConfigurationSpec {
+  readonly logSeverityScreen?: string;
+  readonly asNumber?: number;
+  readonly nodeToNodeMeshEnabled?: boolean;
+  readonly nodeMeshPassword?: PasswordRef;
+  readonly nodeMeshMaxRestartTime?: string;
+  readonly listenPort?: number;
+  readonly serviceClusterIPs?: Networks;
+  readonly serviceExternalIPs?: Networks;
+  readonly serviceLoadBalancerIPs?: Networks;
+  readonly communities?: readonly { readonly name: string; readonly value: string }[];
+  readonly prefixAdvertisements?: readonly { readonly cidr: string; readonly communities: readonly string[] }[];
+}
+
+function isCommunity(text: string): boolean {
+  const parts = text.split(":");
+  const limit = parts.length === 2 ? 2 ** 16 : 2 ** 32;
+  return /^\d+(:\d+){1,2}$/.test(text) && parts.every((part) => Number(part) < limit);
+}
+
+const community = textRule((text) =>
+  isCommunity(text) ? undefined : "is not a community. Write aa:nn with 16-bit numbers, or aa:nn:mm with 32-bit ones.",
+);
+const networks = z.array(object({ cidr: cidr() })).optional();
+const toggle = z.enum(["Enabled", "Disabled"]).optional();
+const routePriority = integer(1, 2 ** 31 - 2).optional();
+
+export const bgpConfigurationShape = object({
+  logSeverityScreen: logLevel.optional(),
+  asNumber: asNumber.optional(),
+  nodeToNodeMeshEnabled: z.boolean().optional(),
+  nodeMeshPassword: passwordRefShape.optional(),
+  nodeMeshMaxRestartTime: duration.optional(),
+  listenPort: port.optional(),
+  bindMode: z.enum(["None", "NodeIP"]).optional(),
+  serviceClusterIPs: networks,
+  serviceExternalIPs: networks,
+  serviceLoadBalancerIPs: networks,
+  serviceLoadBalancerAggregation: toggle,
+  communities: z.array(object({ name: nonEmptyText, value: community })).optional(),
+  prefixAdvertisements: z.array(object({ cidr: cidr(), communities: z.array(z.string()) })).optional(),
+  ignoredInterfaces: z.array(interfacePattern).optional(),
+  localWorkloadPeeringIPV4: ipAddress(4).optional(),
+  localWorkloadPeeringIPV6: ipAddress(6).optional(),
+  ipv4NormalRoutePriority: routePriority,
+  ipv6NormalRoutePriority: routePriority,
+  programClusterRoutes: toggle,
+});
+
+const meshFields = ["nodeMeshPassword", "nodeMeshMaxRestartTime"] as const;
+const serviceFields = ["serviceClusterIPs", "serviceExternalIPs", "serviceLoadBalancerIPs"] as const;
+const clusterWideFields = ["asNumber", "nodeToNodeMeshEnabled", ...serviceFields, ...meshFields] as const;
+
+export function checkBgpConfiguration(config: BgpConfigurationSpec, faults: Faults, name = "default"): void {
+  for (const field of name === "default" ? [] : clusterWideFields) {
+    if (config[field] !== undefined)
+      faults.problem(field, "counts only in the BGPConfiguration `default`. Move it there.");
+  }
+  for (const field of config.nodeToNodeMeshEnabled === false ? meshFields : []) {
+    const cure = `Set ${faults.name("nodeToNodeMeshEnabled")} to true, or leave this out.`;
+    if (config[field] !== undefined) faults.problem(field, `is for the node mesh, which is off. ${cure}`);
+  }
+
+  const { communities = [], prefixAdvertisements = [] } = config;
+  if (communities.length > 0 && prefixAdvertisements.length === 0) {
+    faults.problem("communities", "are used by nothing. Add prefixAdvertisements, or leave them out.");
+  }
+  for (const used of prefixAdvertisements.flatMap((prefix) => prefix.communities)) {
+    if (isCommunity(used) || communities.some((known) => known.name === used)) continue;
+    faults.problem(
+      "prefixAdvertisements",
+      `${JSON.stringify(used)} is no community. Write aa:nn, or define it in communities.`,
+    );
+  }
+}
+
+export interface BgpFilterRule {
+  readonly action: "Accept" | "Reject";
+  readonly cidr?: string;
+  readonly matchOperator?: "In" | "NotIn" | "Equal" | "NotEqual";
+  readonly prefixLength?: { readonly min?: number; readonly max?: number };
+  readonly interface?: string;
+  readonly source?: "RemotePeers";
+}
+
+const filterLists = ["importV4", "exportV4", "importV6", "exportV6"] as const;
+
+export type BgpFilterSpec = Partial<Record<(typeof filterLists)[number], readonly BgpFilterRule[]>>;
+
+// Loose, as 3.32 has more ways to match and to change a route.
+const filterRules = (family: Family) =>
+  z
+    .array(
+      z.looseObject({
+        action: z.enum(["Accept", "Reject"]),
+        cidr: cidr(family).optional(),
+        matchOperator: z.enum(["In", "NotIn", "Equal", "NotEqual"]).optional(),
+        prefixLength: object({ min: integer(0, 128).optional(), max: integer(0, 128).optional() }).optional(),
+        interface: interfacePattern.optional(),
+        source: z.enum(["RemotePeers"]).optional(),
+      }),
+    )
+    .optional();
+
+export const bgpFilterShape = object({
+  importV4: filterRules(4),
+  exportV4: filterRules(4),
+  importV6: filterRules(6),
+  exportV6: filterRules(6),
+});
+
+/** What is wrong with one rule of a filter. */
+export function filterRuleFault({ cidr: text, matchOperator, prefixLength }: BgpFilterRule): string | undefined {
+  if (text === undefined) {
+    return (matchOperator ?? prefixLength) ? "has nothing to compare a route with. Set cidr." : undefined;
+  }
+  if (matchOperator === undefined) return "does not say how to compare with its cidr. Set matchOperator.";
+  const range = parseCidr(text);
+  if (!range) return undefined;
+  const longest = addressBits(range.family);
+  const { min = 0, max = longest } = prefixLength ?? {};
+  if (min <= max && max <= longest && max >= range.prefixLength) return undefined;
+  return `has prefix lengths that no route in ${text} has. Use ${range.prefixLength} to ${longest}, the shorter first.`;
+}
+
+export function checkBgpFilter(filter: BgpFilterSpec, faults: Faults): void {
+  for (const list of filterLists) {
+    for (const [position, rule] of (filter[list] ?? []).entries()) {
+      const fault = filterRuleFault(rule);
+      if (fault) faults.problem([list, position], fault);
+    }
+  }
+}

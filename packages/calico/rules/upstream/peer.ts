@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { type Cidr, parseAddress } from "../../../core/addresses";
+import { dnsSubdomain, integer, ipAddress, nonEmptyText, textRule } from "../../../core/fields";
+import { object } from "../../../core/shape";
+import { asNumber, duration, type Faults } from "./fields";
+import { selector } from "./selector";
+
+export interface PasswordRef {
+  readonly secretKeyRef: { readonly name: string; readonly key: string };
+}
+
+export interface BgpPeerSpec {
+  readonly node?: string;
+  readonly nodeSelector?: string;
+  readonly peerIP?: string;
+  readonly peerSelector?: string;
+  readonly localWorkloadSelector?: string;
+  readonly asNumber?: number;
+  readonly password?: PasswordRef;
+  readonly sourceAddress?: "UseNodeIP" | "None";
+  readonly filters?: readonly string[];
+  readonly numAllowedLocalASNumbers?: number;
+  readonly keepOriginalNextHop?: boolean;
+  readonly nextHopMode?: "Auto" | "Self" | "Keep";
+  readonly reachableBy?: string;
+}
+
+/** The address in `192.0.2.1`, `192.0.2.1:179` or `[2001:db8::1]:179`. */
+function parsePeerIp(text: string | undefined): Cidr | undefined {
+  const [, v6, v4, port] = /^(?:\[(.*:.*)\]|([\d.]+)):([1-9]\d{0,4})$/.exec(text ?? "") ?? [];
+  return port !== undefined && Number(port) <= 65535 ? parseAddress(v6 ?? v4) : parseAddress(text);
+}
+
+export const passwordRefShape = object({
+  secretKeyRef: object({ name: dnsSubdomain, key: nonEmptyText, optional: z.boolean().optional() }),
+});
+
+export const bgpPeerShape = object({
+  node: dnsSubdomain.optional(),
+  nodeSelector: selector.optional(),
+  peerIP: textRule((text) =>
+    parsePeerIp(text)
+      ? undefined
+      : "is not a peer's address. Write it like 192.0.2.1, 192.0.2.1:179 or [2001:db8::1]:179.",
+  ).optional(),
+  peerSelector: selector.optional(),
+  localWorkloadSelector: selector.optional(),
+  asNumber: asNumber.optional(),
+  localASNumber: asNumber.optional(),
+  password: passwordRefShape.optional(),
+  sourceAddress: z.enum(["UseNodeIP", "None"]).optional(),
+  filters: z.array(dnsSubdomain).optional(),
+  numAllowedLocalASNumbers: integer(0, 255).optional(),
+  keepOriginalNextHop: z.boolean().optional(),
+  nextHopMode: z.enum(["Auto", "Self", "Keep"]).optional(),
+  reachableBy: ipAddress().optional(),
+  reversePeering: z.enum(["Auto", "Manual"]).optional(),
+  ttlSecurity: integer(0, 255).optional(),
+  maxRestartTime: duration.optional(),
+  keepaliveTime: duration.optional(),
+});
+
+const exclusive = [
+  ["node", "nodeSelector"],
+  ["peerIP", "peerSelector"],
+  ["peerIP", "localWorkloadSelector"],
+  ["peerSelector", "localWorkloadSelector"],
+  ["keepOriginalNextHop", "nextHopMode"],
+] as const;
+
+export function checkBgpPeer(peer: BgpPeerSpec, faults: Faults): void {
+  const has = (field: keyof BgpPeerSpec): boolean => peer[field] !== undefined && peer[field] !== false;
+  for (const [a, b] of exclusive) {
+    if (has(a) && has(b)) faults.problem(b, `cannot go with ${faults.name(a)}. Keep one of them.`);
+  }
+  if (has("peerSelector")) {
+    if (has("asNumber"))
+      faults.problem("asNumber", "cannot go with peerSelector, as each node has its own. Leave it out.");
+  } else if (!has("peerIP") && !has("localWorkloadSelector")) {
+    faults.problem("peerIP", "is missing, so this peers with nothing. Set it, or set peerSelector.");
+  } else if (!has("asNumber")) {
+    faults.problem("asNumber", "is missing, so no session would come up. Set the router's AS number.");
+  }
+
+  const gateway = parseAddress(peer.reachableBy);
+  const router = parsePeerIp(peer.peerIP);
+  if (gateway && !has("peerIP")) {
+    faults.problem("reachableBy", `needs ${faults.name("peerIP")}. Set that, or leave this out.`);
+  } else if (gateway && router && gateway.family !== router.family) {
+    faults.problem(
+      "reachableBy",
+      `is an IPv${gateway.family} address, and the router's is not. Give an IPv${router.family} gateway.`,
+    );
+  }
+}

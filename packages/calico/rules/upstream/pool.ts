@@ -1,0 +1,106 @@
+import { z } from "zod";
+import { addressBits, type Family, overlaps, parseCidr, specialUse } from "../../../core/addresses";
+import { cidr, integer } from "../../../core/fields";
+import { pairsOf } from "../../../core/records";
+import { object } from "../../../core/shape";
+import type { Faults } from "./fields";
+import { selector } from "./selector";
+
+export type TunnelMode = "Always" | "CrossSubnet" | "Never";
+
+export interface IpPoolSpec {
+  readonly cidr: string;
+  readonly blockSize?: number;
+  readonly ipipMode?: TunnelMode;
+  readonly vxlanMode?: TunnelMode;
+  readonly natOutgoing?: boolean;
+  readonly disabled?: boolean;
+  readonly disableBGPExport?: boolean;
+  readonly nodeSelector?: string;
+  readonly namespaceSelector?: string;
+  readonly allowedUses?: readonly ("Workload" | "Tunnel" | "LoadBalancer")[];
+  readonly assignmentMode?: "Automatic" | "Manual";
+}
+
+const tunnelMode = z.enum(["Always", "CrossSubnet", "Never"]).optional();
+
+export const ipPoolShape = object({
+  cidr: cidr(),
+  blockSize: integer(0, 128).optional(),
+  ipipMode: tunnelMode,
+  vxlanMode: tunnelMode,
+  natOutgoing: z.boolean().optional(),
+  disabled: z.boolean().optional(),
+  disableBGPExport: z.boolean().optional(),
+  nodeSelector: selector.optional(),
+  namespaceSelector: selector.optional(),
+  allowedUses: z.array(z.enum(["Workload", "Tunnel", "LoadBalancer"])).optional(),
+  assignmentMode: z.enum(["Automatic", "Manual"]).optional(),
+});
+
+export const defaultBlockSize = (family: Family | undefined): number => (family === 6 ? 122 : 26);
+
+const isOn = (mode: TunnelMode | undefined): boolean => mode !== undefined && mode !== "Never";
+
+function checkRange(pool: IpPoolSpec, faults: Faults): void {
+  const range = parseCidr(pool.cidr);
+  if (!range) return;
+  const special = specialUse(range);
+  if (special) faults.problem("cidr", `${pool.cidr} overlaps ${special}. Choose a range that can be routed.`);
+  if (range.family === 6 && isOn(pool.ipipMode)) {
+    faults.problem("ipipMode", "IPIP cannot carry IPv6. Use VXLAN, or no encapsulation.");
+  }
+
+  const { blockSize = defaultBlockSize(range.family) } = pool;
+  const longest = addressBits(range.family);
+  if (blockSize < longest - 12 || blockSize > longest) {
+    faults.problem(
+      "blockSize",
+      `${blockSize} is not an IPv${range.family} block size. Use ${longest - 12} to ${longest}.`,
+    );
+  } else if (range.prefixLength > blockSize && !pool.disabled) {
+    const cure = `Widen it, or set blockSize to ${range.prefixLength} or more.`;
+    faults.problem("cidr", `${pool.cidr} is smaller than one /${blockSize} block. ${cure}`);
+  }
+}
+
+function checkUses(pool: IpPoolSpec, faults: Faults): void {
+  const { allowedUses: uses = ["Workload", "Tunnel"], nodeSelector = "all()" } = pool;
+  if (new Set(uses).size < uses.length) faults.problem("allowedUses", "names a use twice. Name each once.");
+  if (uses.includes("Tunnel") && pool.namespaceSelector !== undefined) {
+    const cure = `Take the tunnel use out of ${faults.name("allowedUses")}.`;
+    faults.problem("namespaceSelector", `cannot hold for tunnel addresses, which have no namespace. ${cure}`);
+  }
+  if (!uses.includes("LoadBalancer")) return;
+  if (uses.some((use) => use !== "LoadBalancer")) {
+    faults.problem("allowedUses", "mixes load balancers with another use. Give them a pool of their own.");
+  }
+  for (const mode of ["ipipMode", "vxlanMode"] as const) {
+    if (isOn(pool[mode])) faults.problem(mode, "a pool for load balancers cannot be encapsulated. Leave it out.");
+  }
+  if (nodeSelector !== "all()")
+    faults.problem("nodeSelector", "a pool for load balancers is for all nodes. Leave it out.");
+  if (pool.disableBGPExport)
+    faults.problem("disableBGPExport", "a pool for load balancers must be exported. Leave it out.");
+}
+
+export function checkIpPool(pool: IpPoolSpec, faults: Faults): void {
+  checkRange(pool, faults);
+  checkUses(pool, faults);
+  if (isOn(pool.ipipMode) && isOn(pool.vxlanMode)) {
+    faults.problem("vxlanMode", "is on, and so is ipipMode. Set one of them to Never.");
+  }
+}
+
+/** The pairs of pools that overlap, which Calico forbids even if one is disabled. Each has a message for the second. */
+export function overlappingPools(
+  pools: readonly { name: string; cidr: string }[],
+): { name: string; message: string }[] {
+  const ranges = pools.map((pool) => ({ ...pool, range: parseCidr(pool.cidr) }));
+  return [...pairsOf(ranges)]
+    .filter(([a, b]) => a.range && b.range && overlaps(a.range, b.range))
+    .map(([a, b]) => ({
+      name: b.name,
+      message: `${b.cidr} overlaps the pool ${a.name} (${a.cidr}). Give each pool a range of its own, a disabled one too.`,
+    }));
+}

@@ -1,0 +1,23 @@
+import { hostScript } from "../../core/scripts";
+
+const core = (...names: string[]) => names.map((name) => `core/host/${name}.sh`);
+const own = (...names: string[]) => names.map((name) => `contiv/host/${name}.sh`);
+const withOpenssl = core("packages", "certificates");
+const withHttp = [...core("wait"), ...own("http")];
+
+/** Those that include paths.sh need the variables `config_dir` and `data_dir`. */
+export const scripts = {
+  check: hostScript([...withHttp, ...own("paths", "check")]),
+  prepare: hostScript([...core("packages", "cni-plugins"), ...own("paths", "prepare")]),
+  cleanup: hostScript([...core("cni-plugins"), ...own("paths", "cleanup")]),
+  etcdAuthority: hostScript([...withOpenssl, ...own("etcd-authority")]),
+  proxyCertificate: hostScript([...withOpenssl, ...own("paths", "proxy-certificate")]),
+  credentials: hostScript([...withOpenssl, ...own("paths", "credentials")]),
+  etcd: hostScript([...withHttp, ...own("paths", "etcd")]),
+  manifests: hostScript(own("paths", "manifests")),
+  passwords: hostScript([...withHttp, ...own("paths", "passwords")]),
+  applyGlobals: hostScript([...withHttp, ...own("netmaster", "globals-apply")]),
+  applyObject: hostScript([...withHttp, ...own("netmaster", "object-apply")]),
+  removeObject: hostScript([...withHttp, ...own("netmaster", "object-remove")]),
+  verify: hostScript([...withHttp, ...core("cni-configs"), ...own("verify")]),
+};

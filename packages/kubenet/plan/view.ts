@@ -1,0 +1,177 @@
+// A node's view of the mesh: the text that its host program works from. docs/architecture.md describes the format.
+import { addressBits, cidrOf, contains, formatAddress, joinHostPort, parseAddress } from "../../core/addresses";
+import { entryOf, lookUp, sortedEntries } from "../../core/records";
+import { cniConfig, cniFile } from "./cni";
+import { firewallRules, foreignRoutes } from "./firewall";
+import { encryptedPart, type KubenetPath, KubenetVia } from "./paths";
+import type { KubenetPlan } from ".";
+import type { Roster } from "./roster";
+import { type Slices, slicesOf } from "./slices";
+import { tunnelInterface } from "../spec";
+
+type Word = string | number | undefined;
+
+const line = (...words: Word[]): string =>
+  words.map((word) => (word === undefined || word === "" ? "-" : word)).join(" ");
+
+/** IPv6 needs a next hop in a zone too. Deriving it from the IPv4 one spares the user a second transfer network. */
+const linkLocal = (transferAddress: string): string =>
+  formatAddress(6, (0xfe80n << 112n) | cidrOf(transferAddress).first);
+
+/** Locally administered, and fixed: a bridge otherwise takes a port's address, and changes it when that pod goes. */
+const bridgeMac = (gateway: string): string =>
+  [0x0a, 0x6b, ...gateway.split(".").map(Number)].map((byte) => byte.toString(16).padStart(2, "0")).join(":");
+
+/** Renders the views of one plan and roster. What all views say alike of a peer is worked out once. */
+export class Views {
+  private readonly families: [Slices, ...Slices[]];
+  private readonly identities = new Map<string, { prefixes: string[]; targets: string }>();
+  private readonly dnsNames: ReadonlySet<string>;
+
+  constructor(
+    private readonly plan: KubenetPlan,
+    private readonly roster: Roster,
+  ) {
+    this.families = slicesOf(plan.spec);
+    const endpoints = Object.values(roster).flatMap(({ endpoint, siteEndpoint }) => [endpoint, siteEndpoint]);
+    this.dnsNames = new Set(endpoints.flatMap((host) => (host && !parseAddress(host) ? [host] : [])));
+    for (const [name, { index, routes, leaveToAnsible }] of sortedEntries(plan.spec.nodes)) {
+      // A host of the role has no probe to answer.
+      const targets = this.families.map((slices) =>
+        leaveToAnsible ? slices.tunnelAddress(index) : slices.probeAddress(index),
+      );
+      this.identities.set(name, {
+        prefixes: [...this.tunnelPrefixes(index), ...this.families.map((slices) => slices.subnet(index)), ...routes],
+        targets: [...targets, ...(lookUp(roster, name)?.lanAddresses ?? [])].join(),
+      });
+    }
+  }
+
+  publicKeyOf(name: string): string {
+    return entryOf(this.roster, name).publicKey;
+  }
+
+  of(name: string): string {
+    // A node that has been offline from the start has no key, and is nobody's peer yet.
+    const peers = sortedEntries(entryOf(this.plan.nodes, name).peers).filter(([peer]) => lookUp(this.roster, peer));
+    const dialled = new Set(peers.map(([peer, path]) => this.endpoint(peer, path)?.host ?? ""));
+    return [
+      ...this.settings(name),
+      ...this.addresses(name),
+      ...this.routes(name),
+      ...this.rules(name),
+      ...[...dialled].filter((host) => this.dnsNames.has(host)).map((host) => line("resolve", host)),
+      ...peers.map(([peer, path]) => this.peer(name, peer, path)),
+      ...this.externalPeers(name),
+    ].join("\n");
+  }
+
+  private settings(name: string): string[] {
+    const { spec } = this.plan;
+    const { index, listenPort } = entryOf(spec.nodes, name);
+    const config = JSON.stringify(cniConfig(spec, index), undefined, 2);
+    return [
+      line("node", name),
+      line("tunnel", listenPort, spec.mtu, spec.keepaliveSeconds),
+      line("bridge", spec.bridge, bridgeMac(this.families[0].gateway(index))),
+      line("network", spec.cniNetworkName, cniFile(spec)),
+      ...config.split("\n").map((text) => `cni |${text}`),
+      ...this.families.map((slices) =>
+        line("probe", `${slices.probeAddress(index)}/${slices.prefixLength}`, slices.gateway(index)),
+      ),
+    ];
+  }
+
+  private addresses(name: string): string[] {
+    const { spec } = this.plan;
+    const { index, zones } = entryOf(this.plan.nodes, name);
+    return [
+      ...this.families.flatMap((slices) => [
+        line("address", tunnelInterface, `${slices.tunnelAddress(index)}/${slices.prefixLength}`),
+        line("address", spec.bridge, `${slices.gateway(index)}/${slices.prefixLength}`),
+      ]),
+      ...sortedEntries(zones).flatMap(([zone, link]) => [
+        line(
+          "address",
+          link.interface,
+          `${link.address}/${cidrOf(entryOf(spec.zones, zone).transferCidr).prefixLength}`,
+        ),
+        ...(spec.podCidrV6 ? [line("address", link.interface, `${linkLocal(link.address)}/64`)] : []),
+      ]),
+    ];
+  }
+
+  /** Services are routed too, so that a host calls them from its tunnel address, which every peer accepts. */
+  private routes(name: string): string[] {
+    const { podCidr, podCidrV6, serviceCidr, serviceCidrV6 } = this.plan.spec;
+    const services = [serviceCidr, serviceCidrV6].filter(
+      (range) => range !== undefined && !this.families.some((slices) => contains(slices.range, cidrOf(range))),
+    );
+    return [
+      ...[podCidr, podCidrV6, ...services].flatMap((range) => (range ? [line("route", range)] : [])),
+      ...foreignRoutes(this.plan.spec, name).map((range) => line("route", range, "lan")),
+    ];
+  }
+
+  private rules(name: string): string[] {
+    return this.families.flatMap(({ family }) =>
+      Object.entries(firewallRules(this.plan.spec, name, entryOf(this.plan.nodes, name), family)).flatMap(
+        ([table, rules]) => rules.map((rule) => line("rule", family, table, rule)),
+      ),
+    );
+  }
+
+  /** Where the peer is dialled, if the path has a tunnel to it and it is not behind NAT. */
+  private endpoint(peer: string, path: KubenetPath): { host: string; port: number } | undefined {
+    const encrypted = encryptedPart(path);
+    if (encrypted?.via !== KubenetVia.Tunnel) return undefined;
+    const { listenPort, endpointPort } = entryOf(this.plan.spec.nodes, peer);
+    const { endpoint, siteEndpoint } = entryOf(this.roster, peer);
+    const [host, port] = encrypted.site === undefined ? [endpoint, endpointPort] : [siteEndpoint, listenPort];
+    return host ? { host, port } : undefined;
+  }
+
+  private peer(name: string, peer: string, path: KubenetPath): string {
+    const { host, leaveToAnsible } = entryOf(this.plan.spec.nodes, peer);
+    const encrypted = encryptedPart(path);
+    const endpoint = this.endpoint(peer, path);
+    const isAway = host.offline || (path.relay !== undefined && entryOf(this.plan.spec.nodes, path.relay).host.offline);
+    const { prefixes = [], targets } = this.identities.get(peer) ?? {};
+    return line(
+      "peer",
+      peer,
+      isAway ? "offline" : leaveToAnsible ? "ansible" : "node",
+      encrypted?.via === KubenetVia.Tunnel ? this.publicKeyOf(peer) : undefined,
+      endpoint && joinHostPort(endpoint.host, endpoint.port),
+      encrypted?.relay,
+      encrypted?.site,
+      path.zone && this.zoneHop(name, peer, path.zone),
+      [...prefixes, ...this.relayedZoneAddress(peer, path)].join(),
+      targets,
+    );
+  }
+
+  private zoneHop(name: string, peer: string, zone: string): string {
+    const { address } = entryOf(entryOf(this.plan.nodes, peer).zones, zone);
+    return [zone, entryOf(entryOf(this.plan.nodes, name).zones, zone).interface, address, linkLocal(address)].join();
+  }
+
+  /** kube-proxy masquerades to the address of the outgoing NIC. If that is a zone on the way to a relay, we meet it. */
+  private relayedZoneAddress(peer: string, { relay }: KubenetPath): string[] {
+    const { peers, zones } = entryOf(this.plan.nodes, peer);
+    const zone = relay && entryOf(peers, relay).zone;
+    return zone ? [`${entryOf(zones, zone).address}/32`] : [];
+  }
+
+  private externalPeers(name: string): string[] {
+    return sortedEntries(this.plan.externalPeers).map(([peer, { index, relay }]) => {
+      const [key, through] = relay === name ? [entryOf(this.roster, peer).publicKey, undefined] : [undefined, relay];
+      const prefixes = this.tunnelPrefixes(index).join();
+      return line("peer", peer, "external", key, undefined, through, undefined, undefined, prefixes, undefined);
+    });
+  }
+
+  private tunnelPrefixes(index: number): string[] {
+    return this.families.map((slices) => `${slices.tunnelAddress(index)}/${addressBits(slices.family)}`);
+  }
+}

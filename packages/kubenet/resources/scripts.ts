@@ -1,0 +1,86 @@
+// The scripts of a node's steps, and the variables that each is given.
+import { createHash } from "node:crypto";
+import { entryOf, sortedEntries } from "../../core/records";
+import { type HostScript, hostScript, readHostFile, readShell, type ShellValue } from "../../core/scripts";
+import { cniFile } from "../plan/cni";
+import { encryptedPart } from "../plan/paths";
+import type { KubenetPlan } from "../plan";
+
+const own = (...names: string[]): string[] => names.map((name) => `kubenet/host/${name}.sh`);
+
+const programParts = [
+  "common",
+  "links",
+  "wireguard",
+  "sessions",
+  "routes",
+  "firewall",
+  "probe",
+  "sync",
+  "verify",
+  "status",
+];
+
+/** The apply step runs the library in its own shell, and installs it with `main` as the host program. */
+const installedFiles = (): Record<string, string> => ({
+  library: readShell("core/host/prelude.sh", ...own("names", ...programParts.map((part) => `program/${part}`))),
+  main: readShell(...own("program/main")),
+  service_unit: readHostFile("kubenet/host/kubenet.service").trimEnd(),
+  timer_unit: readHostFile("kubenet/host/kubenet.timer").trimEnd(),
+});
+
+export type StepScripts = Record<"prepare" | "apply" | "verify" | "cleanup", HostScript>;
+
+function buildScripts(role: string[]): StepScripts {
+  const plugins = "core/host/cni-plugins.sh";
+  return {
+    prepare: hostScript([
+      "core/host/packages.sh",
+      "core/host/cni-configs.sh",
+      plugins,
+      ...own("names", "networks", ...role, "steps/preflight", "steps/prepare"),
+    ]),
+    apply: hostScript(own("networks", ...role, "steps/apply"), installedFiles),
+    verify: () => readShell(...own("steps/verify")),
+    cleanup: hostScript([plugins, ...own("names", ...role, "steps/cleanup")]),
+  };
+}
+
+const scripts = { plain: buildScripts([]), adopting: buildScripts(["steps/role"]) };
+
+export const stepScripts = (adopt: boolean): StepScripts => (adopt ? scripts.adopting : scripts.plain);
+
+export const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 12);
+
+/** Scripts travel compressed, so this is how a preview shows that a release of the library changes the hosts. */
+export const hostProgramDigest = (): string => digest(scripts.plain.apply());
+
+/** The first step knows nothing of the other nodes, so that adding one leaves it, and the keys, alone. */
+export function prepareVariables({ spec, nodes }: KubenetPlan, name: string): Record<string, ShellValue> {
+  const node = entryOf(spec.nodes, name);
+  const { podCidr, zones, peers } = entryOf(nodes, name);
+  const links = sortedEntries(zones).map(([zone, link]) => ({
+    nic: link.interface,
+    address: link.address,
+    cidr: entryOf(spec.zones, zone).transferCidr,
+  }));
+  const words = (...items: (string | undefined)[]): string => items.filter(Boolean).join(" ");
+  return {
+    key_version: node.keyVersion,
+    port: node.listenPort,
+    mtu: spec.mtu,
+    // A mesh that lies wholly in a zone may have jumbo frames there, whatever the default route can carry.
+    has_tunnels: links.length === 0 || Object.values(peers).some(encryptedPart),
+    bridge: spec.bridge,
+    pod_ranges: words(spec.podCidr, spec.podCidrV6),
+    ranges: words(spec.podCidr, spec.podCidrV6, spec.serviceCidr, spec.serviceCidrV6, ...links.map(({ cidr }) => cidr)),
+    zones: words(...links.map(({ nic, cidr, address }) => `${nic},${cidr},${address}`)),
+    routes: words(...node.routes),
+    cni_file: cniFile(spec),
+    cni_bin_dir: spec.cniBinDir,
+    install_packages: spec.installPackages,
+    adopt: spec.adopt,
+    leave_to_ansible: node.leaveToAnsible,
+    ...(spec.adopt && { pod_subnet: podCidr, network: spec.cniNetworkName }),
+  };
+}

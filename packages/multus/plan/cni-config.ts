@@ -1,0 +1,95 @@
+// A checked attachment, as the plugins read it.
+import { cidrOf, parseAddress } from "../../core/addresses";
+import { isRecord } from "../../core/records";
+import type { MultusAttachmentArgs, MultusIpamArgs, MultusWhereaboutsArgs } from "../args";
+import { capabilitiesOf, lowerLink } from "./attachment";
+import { stableJson } from "./json";
+import { rangesOf } from "./ranges";
+import { parseConfig, pluginsIn } from "./raw";
+
+type Plugin = { type: string } & Record<string, unknown>;
+
+/** Undefined where whereabouts finds its settings by itself. */
+const whereaboutsSettings = (cniConfigDir: string): string | undefined =>
+  cniConfigDir === "/etc/cni/net.d" ? undefined : `${cniConfigDir}/whereabouts.d/whereabouts.conf`;
+
+function whereaboutsConfig(options: MultusWhereaboutsArgs, ipam: MultusIpamArgs, cniConfigDir: string): Plugin {
+  const ranges = rangesOf(ipam);
+  const gatewayFor = (dst: string) =>
+    ranges.find(({ gateway }) => parseAddress(gateway)?.family === cidrOf(dst).family)?.gateway;
+  const ipRanges = ranges.map(({ subnet, rangeStart, rangeEnd, gateway, exclude }) => ({
+    range: subnet,
+    range_start: rangeStart,
+    range_end: rangeEnd,
+    // whereabouts would give the gateway's address to a pod.
+    exclude: gateway === undefined ? exclude : [...(exclude ?? []), `${gateway}/${cidrOf(gateway).prefixLength}`],
+  }));
+  return {
+    type: "whereabouts",
+    // It has one gateway for all ranges, so with several each route names its own.
+    ...(ranges.length === 1 ? { ...ipRanges[0], gateway: ranges[0]?.gateway } : { ipRanges }),
+    routes: ipam.routes?.map(({ dst, gw }) => ({ dst, gw: gw ?? gatewayFor(dst) })),
+    network_name: options.networkName,
+    enable_overlapping_ranges: options.enableOverlappingRanges,
+    dns: options.dns,
+    node_slice_size: options.nodeSliceSize,
+    configuration_path: options.configurationPath ?? whereaboutsSettings(cniConfigDir),
+  };
+}
+
+function ipamConfig(ipam: MultusIpamArgs, cniConfigDir: string): Plugin {
+  const { hostLocal, whereabouts, dhcp, routes } = ipam;
+  if (whereabouts) return whereaboutsConfig(whereabouts, ipam, cniConfigDir);
+  if (dhcp) return { type: "dhcp", ...dhcp };
+  if (!hostLocal) return { type: "static", ...ipam.static, routes };
+  const ranges = rangesOf(ipam).map(({ subnet, rangeStart, rangeEnd, gateway }) => [
+    { subnet, rangeStart, rangeEnd, gateway },
+  ]);
+  return { type: "host-local", ranges, routes, dataDir: hostLocal.dataDir, resolvConf: hostLocal.resolvConf };
+}
+
+const onOff = (flag: boolean | undefined) => (flag === undefined ? undefined : flag ? "on" : "off");
+
+function linkConfig({ macvlan, ipvlan, bridge, vlan, hostDevice, sriov, flannel }: MultusAttachmentArgs): Plugin {
+  const stacked = macvlan ?? ipvlan;
+  if (stacked)
+    return { type: macvlan ? "macvlan" : "ipvlan", ...stacked, master: lowerLink(stacked), vlanId: undefined };
+  if (bridge) return { type: "bridge", ...bridge };
+  if (vlan) return { type: "vlan", ...vlan };
+  if (hostDevice) return { type: "host-device", ...hostDevice, resourceName: undefined };
+  if (sriov) {
+    const { resourceName, minTxRate, maxTxRate, linkState, spoofchk, trust, ...rest } = sriov;
+    const renamed = { min_tx_rate: minTxRate, max_tx_rate: maxTxRate, link_state: linkState };
+    return { type: "sriov", ...rest, ...renamed, spoofchk: onOff(spoofchk), trust: onOff(trust) };
+  }
+  const { subnetFile, dataDir, ...delegate } = flannel ?? {};
+  return { type: "flannel", subnetFile, dataDir, delegate };
+}
+
+function pluginsOf(attachment: MultusAttachmentArgs, cniConfigDir: string): Plugin[] {
+  const { ipam, tuning, sbr, macvlan, bridge, sriov } = attachment;
+  const { ips, mac } = capabilitiesOf(attachment);
+  const setsOwnMac = Boolean(macvlan ?? bridge ?? sriov);
+  const capabilities = ips || setsOwnMac ? { ips: ips || undefined, mac: setsOwnMac || undefined } : undefined;
+  return [
+    { ...linkConfig(attachment), capabilities, ipam: ipam && ipamConfig(ipam, cniConfigDir) },
+    ...(tuning ? [{ type: "tuning", ...tuning, capabilities: mac ? { mac } : undefined }] : []),
+    ...(sbr ? [{ type: "sbr", ...sbr }] : []),
+  ];
+}
+
+/** The JSON text of an attachment. A raw one keeps its own name, which host-local files its addresses under. */
+export function cniConfig(name: string, attachment: MultusAttachmentArgs, cniConfigDir: string): string {
+  const raw = attachment.raw && parseConfig(attachment.raw.config);
+  if (isRecord(raw)) {
+    for (const { ipam } of pluginsIn(raw)) {
+      if (isRecord(ipam) && ipam.type === "whereabouts") ipam.configuration_path ??= whereaboutsSettings(cniConfigDir);
+    }
+    return stableJson({ name, ...raw });
+  }
+  return stableJson({
+    cniVersion: attachment.cniVersion ?? "0.4.0",
+    name,
+    plugins: pluginsOf(attachment, cniConfigDir),
+  });
+}

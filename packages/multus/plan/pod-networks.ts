@@ -1,0 +1,58 @@
+// What a pod needs in order to use attachments.
+import { lookUp } from "../../core/records";
+import { Report } from "../../core/report";
+import { checkShape } from "../../core/shape";
+import type { MultusPodNetwork } from "../args";
+import { options, podNetworksShape } from "../args/attachment-shape";
+import { checkCommonNode, checkDefaultRouteWorks, checkName, checkPodNetworks } from "../rules/pod-networks";
+import { Scope } from "../rules/scope";
+import type { MultusSpec } from "../spec";
+
+type Attachments = MultusSpec["attachments"];
+
+/** The label of the nodes that an attachment is limited to. */
+export const nodeLabel = (name: string, namespace: string): string => `${namespace}.multus.podnet/${name}`;
+
+export function checkAnnotationRequest(
+  networks: readonly MultusPodNetwork[],
+  { attachments, multus }: MultusSpec,
+): Report {
+  const report = new Report();
+  const usable = checkShape(options({}, { networks: podNetworksShape }), { networks }, report);
+  if (!usable) return report;
+  const scope = new Scope(report, ["networks"]);
+  checkPodNetworks(usable.networks, attachments, scope);
+  checkDefaultRouteWorks(usable.networks, multus?.version, scope);
+  return report;
+}
+
+export function checkSelectorRequest(names: readonly string[], attachments: Attachments): Report {
+  const scope = new Scope(new Report(), ["names"]);
+  for (const [position, name] of names.entries()) checkName(name, attachments, scope.at(position));
+  checkCommonNode(names, attachments, scope);
+  return scope.report;
+}
+
+/** Always with the namespace, so that the pod may be in any. */
+export function annotationsFor(
+  networks: readonly MultusPodNetwork[],
+  attachments: Attachments,
+): Record<string, string> {
+  const selections = networks.map((network) => ({
+    name: network.name,
+    namespace: lookUp(attachments, network.name)?.namespace,
+    interface: network.interface,
+    ips: network.ips?.length ? network.ips : undefined,
+    mac: network.mac,
+    "default-route": network.defaultRoute,
+  }));
+  return selections.length === 0 ? {} : { "k8s.v1.cni.cncf.io/networks": JSON.stringify(selections) };
+}
+
+export const selectorFor = (names: readonly string[], attachments: Attachments): Record<string, string> =>
+  Object.fromEntries(
+    names.flatMap((name) => {
+      const attachment = lookUp(attachments, name);
+      return attachment?.nodes ? [[nodeLabel(name, attachment.namespace), "true"]] : [];
+    }),
+  );

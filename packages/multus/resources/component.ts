@@ -1,0 +1,123 @@
+import * as pulumi from "@pulumi/pulumi";
+import { lookUp, mapRecord } from "../../core/records";
+import type { Report } from "../../core/report";
+import { enforce, summarize } from "../../core/resources/checked";
+import { componentType } from "../../core/summary";
+import type { MultusAttachmentsArgs, MultusPodNetwork } from "../args";
+import { checkMultus } from "../rules";
+import { planFromSpec } from "../plan";
+import { annotationsFor, checkAnnotationRequest, checkSelectorRequest, selectorFor } from "../plan/pod-networks";
+import type { MultusSpec } from "../spec";
+import { createAgents, createCheck, createRights } from "./agents";
+import { setUpHosts } from "./hosts";
+import { createDefinitions, createTestPod, labelNodes } from "./objects";
+
+/** What a pod needs in order to use one attachment. */
+export interface MultusAttachmentOutputs {
+  /** The namespace of the NetworkAttachmentDefinition. */
+  readonly namespace: string;
+  /** For a pod that joins this attachment alone. */
+  readonly annotations: Record<string, string>;
+  /** Empty unless the attachment is limited to some nodes. */
+  readonly nodeSelector: Record<string, string>;
+}
+
+interface Parts {
+  readonly spec: MultusSpec;
+  readonly definitions: Record<string, pulumi.Resource>;
+  /** What every attachment relies on. */
+  readonly shared: pulumi.Resource[];
+}
+
+// Not a field: Pulumi's schema inference takes every field for an output.
+const partsOf = new WeakMap<MultusAttachments, Parts>();
+
+/** The value is known in a preview, and what uses it is made after the attachments and deleted before them. */
+function whenReady<T extends object>(
+  value: T,
+  names: readonly string[],
+  { definitions, shared }: Parts,
+): pulumi.Output<T> {
+  const resources = [...names.flatMap((name) => lookUp(definitions, name) ?? []), ...shared];
+  return pulumi.all(resources.map(({ urn }) => urn)).apply(() => value);
+}
+
+function partsFor(component: MultusAttachments, method: string, check: (spec: MultusSpec) => Report): Parts {
+  const parts = partsOf.get(component);
+  if (!parts) throw new Error(`${method} needs the MultusAttachments that this program made.`);
+  const report = check(parts.spec);
+  enforce({ report, spec: report.ok ? parts.spec : undefined }, `The call of ${method}`, component);
+  return parts;
+}
+
+/**
+ * Second networks for pods, through Multus.
+ *
+ * @example
+ * const multus = new MultusAttachments("extra", {
+ *   version: "4.3.0",
+ *   attachments: {
+ *     storage: { macvlan: { master: "eno2" }, ipam: { whereabouts: { range: "10.56.0.0/24" } } },
+ *   },
+ * });
+ */
+export class MultusAttachments extends pulumi.ComponentResource {
+  /** @internal */
+  static readonly __pulumiType = componentType("MultusAttachments");
+
+  /** For each attachment, what a pod needs in order to use it. */
+  readonly attachments: pulumi.Output<Record<string, MultusAttachmentOutputs>>;
+
+  constructor(name: string, args: MultusAttachmentsArgs, opts?: pulumi.ComponentResourceOptions) {
+    const checked = checkMultus(args);
+    super(MultusAttachments.__pulumiType, name, summarize(checked, args), opts);
+    const spec = enforce(checked, `MultusAttachments ${JSON.stringify(name)}`, this);
+    const context = { name, args, spec, plan: planFromSpec(spec), parent: this };
+
+    const rights = createRights(context);
+    const hosts = setUpHosts(context, rights.multus?.resources ?? []);
+    const steps = Object.values(hosts);
+    const agents = createAgents(
+      context,
+      rights,
+      steps.map(({ cleanup }) => cleanup),
+    );
+    const applied = steps.map(({ apply }) => apply);
+    const check = createCheck(context, applied);
+    // After the check, so that a change which the nodes cannot serve leaves the working definition in place.
+    const definitions = createDefinitions(context, [...rights.crds, ...check], hosts);
+    const shared = [...agents, ...(check.length > 0 ? check : applied), ...labelNodes(context, definitions, hosts)];
+    createTestPod(context, [...shared, ...Object.values(definitions)]);
+
+    const { attachments } = spec;
+    const parts = { spec, definitions, shared };
+    partsOf.set(this, parts);
+    const outputs = mapRecord(attachments, ({ namespace }, attachment) => ({
+      namespace,
+      annotations: annotationsFor([{ name: attachment }], attachments),
+      nodeSelector: selectorFor([attachment], attachments),
+    }));
+    this.attachments = whenReady(outputs, Object.keys(attachments), parts);
+    this.registerOutputs({ attachments: this.attachments });
+  }
+
+  /**
+   * The annotations of a pod that joins these networks.
+   *
+   * @example multus.podAnnotations([{ name: "storage", interface: "san0" }])
+   */
+  podAnnotations(networks: MultusPodNetwork[]): pulumi.Output<Record<string, string>> {
+    const parts = partsFor(this, "podAnnotations", (spec) => checkAnnotationRequest(networks, spec));
+    return whenReady(
+      annotationsFor(networks, parts.spec.attachments),
+      networks.map(({ name }) => name),
+      parts,
+    );
+  }
+
+  /** The `nodeSelector` of a pod that uses all of these attachments. */
+  nodeSelector(names: string[]): pulumi.Output<Record<string, string>> {
+    const parts = partsFor(this, "nodeSelector", ({ attachments }) => checkSelectorRequest(names, attachments));
+    return whenReady(selectorFor(names, parts.spec.attachments), names, parts);
+  }
+}

@@ -1,0 +1,51 @@
+import { readdirSync } from "node:fs";
+import path from "node:path";
+import { repoPath } from "../paths";
+import { run, which } from "../run";
+import { requirement, skipped } from "../../test/support/skip";
+import { canInstallPackages, ensureSystemPackages } from "../toolchain/system";
+import compile from "./compile";
+import type { Tally } from "./tally";
+import { verifyUnits } from "./units";
+
+/** All that can be checked without running a test. It leaves dist/ up to date. */
+export async function staticChecks(tally: Tally): Promise<void> {
+  // First, because tests and examples that import "pulumi-podnet" get their types from dist/.
+  await tally.check("tsc on the source", compile);
+
+  const others = async () => {
+    await tally.check("tsc on the tests", () => npmProgram("tsc", "--project", "test"));
+    await tally.check("Prettier", () => npmProgram("prettier", "--check", "--log-level=warn", "."));
+    await checkWith(tally, "shellcheck", "shellcheck", () =>
+      run("shellcheck", ["--external-sources", repoPath(".ci", "run"), ...filesIn(repoPath(), /\.sh$/)], {
+        cwd: repoPath(),
+      }),
+    );
+    await checkWith(tally, "systemd-analyze", "systemd", () =>
+      verifyUnits(filesIn(repoPath("packages"), /\.(service|timer)$/)),
+    );
+  };
+  await Promise.all([tally.check("ESLint", () => npmProgram("eslint", "--max-warnings=0", ".")), others()]);
+}
+
+function npmProgram(name: string, ...args: string[]): Promise<string> {
+  return run(repoPath("node_modules", ".bin", name), args, { cwd: repoPath() });
+}
+
+/** A check by a program of the system's, which is installed if it can be. */
+async function checkWith(tally: Tally, program: string, debianPackage: string, work: () => Promise<unknown>) {
+  await tally.attempt(program, async () => {
+    if (!which(program) && canInstallPackages()) await ensureSystemPackages([debianPackage]);
+    const isOnPath = requirement(which(program) !== undefined, `${program} on PATH`);
+    if (!skipped(`the check with ${program}`, isOnPath)) await tally.check(program, work);
+  });
+}
+
+function filesIn(folder: string, pattern: RegExp): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    if (/^(\..*|node_modules|dist)$/.test(entry.name)) return [];
+    const file = path.join(folder, entry.name);
+    if (entry.isDirectory()) return filesIn(file, pattern);
+    return pattern.test(entry.name) ? [file] : [];
+  });
+}
