@@ -10,7 +10,6 @@ import { bgpPeer, filterRule } from "../plan/objects";
 import { type DeclaredPeer, declaredPeers, isReflector, reflectorLabel, reflectorPeerings } from "../plan";
 import type { CalicoSpec } from "../spec/types";
 import { checkBgpConfiguration, defaultAsNumber, filterRuleFault } from "./upstream/bgp";
-import { faultsAt } from "./upstream/objects";
 import { checkBgpPeer } from "./upstream/peer";
 import { machineAddressRule } from "./network";
 
@@ -50,27 +49,30 @@ function checkPeers(spec: CalicoSpec, report: Report): void {
   const addressFault = routerAddressRule(spec);
   const filters = Object.keys(spec.bgp.filters);
   for (const { path, node, peer } of declaredPeers(spec)) {
-    const faults = faultsAt(report, path, { peerIP: "address" });
+    const here = report
+      .at(...path)
+      .withNames({ peerIP: "address" })
+      .withoutEchoes();
     const pending = peer.hasAddress && { peerIP: "" };
     if (report.isSound(...path, "peerSelector") || peer.peerSelector !== undefined) {
       // Without the node: the shape already keeps a nodeSelector off a node's own peers.
-      checkBgpPeer({ ...pending, ...bgpPeer(peer, undefined) }, faults);
+      checkBgpPeer({ ...pending, ...bgpPeer(peer, undefined) }, here);
     }
 
     const isOwn =
       node !== undefined && peer.address !== undefined && lookUp(spec.nodes, node)?.address === peer.address;
     const fault = isOwn ? "is the node's own address. Give the router's." : addressFault(peer.address);
-    if (fault) faults.problem("peerIP", `${peer.address ?? ""} ${fault}`);
-    if (peer.port !== undefined && !peer.hasAddress) faults.problem("port", "goes with address. Leave it out.");
+    if (fault) here.problem(["peerIP"], `${peer.address ?? ""} ${fault}`);
+    if (peer.port !== undefined && !peer.hasAddress) here.problem(["port"], "goes with address. Leave it out.");
     const isMadeOfSoundParts = report.isSound(...path, "address") && path.every(isKubernetesName);
     if (isMadeOfSoundParts && !isKubernetesName(peer.objectName)) {
-      faults.problem("objectName", `would be ${peer.objectName}, which is too long or no Kubernetes name. Set one.`);
+      here.problem(["objectName"], `would be ${peer.objectName}, which is too long or no Kubernetes name. Set one.`);
     }
     for (const [position, name] of (peer.filters ?? []).entries()) {
       if (filters.includes(name) || !report.isSound("bgp", "filters", name)) continue;
       const message = `${JSON.stringify(name)} is not in bgp.filters.`;
       // On a cluster that ran Calico before, a filter may have been made by hand.
-      if (spec.install && !spec.adopt) faults.problem(["filters", position], `${message} ${suggest(name, filters)}`);
+      if (spec.install && !spec.adopt) here.problem(["filters", position], `${message} ${suggest(name, filters)}`);
       else report.warn([...path, "filters", position], `${message} Calico ignores it unless the cluster has it.`);
     }
   }
@@ -138,8 +140,8 @@ function checkAdvertisements(spec: CalicoSpec, report: Report): void {
 function checkTopology(spec: CalicoSpec, report: Report): void {
   const { nodeMesh, hasNodeMeshPassword, asNumber = defaultAsNumber, peers, peerWithAllReflectors } = spec.bgp;
   const password = hasNodeMeshPassword ? { secretKeyRef: { name: "", key: "" } } : undefined;
-  const faults = faultsAt(report, ["bgp"], { nodeToNodeMeshEnabled: "nodeMesh" });
-  checkBgpConfiguration({ nodeToNodeMeshEnabled: nodeMesh, nodeMeshPassword: password }, faults);
+  const inBgp = report.at("bgp").withNames({ nodeToNodeMeshEnabled: "nodeMesh" }).withoutEchoes();
+  checkBgpConfiguration({ nodeToNodeMeshEnabled: nodeMesh, nodeMeshPassword: password }, inBgp);
 
   const nodes = sortedEntries(spec.nodes);
   for (const [name] of nodes.filter(([, node]) => Object.hasOwn(node.labels, reflectorLabel))) {

@@ -11,7 +11,6 @@ import { releaseOf } from "./upstream/releases";
 import type { CalicoSpec } from "../spec/types";
 import { checkFelixSettings } from "./upstream/felix";
 import { checkIpamConfig } from "./upstream/ipam";
-import { faultsAt } from "./upstream/objects";
 
 type Args = CalicoNetworkArgs;
 
@@ -127,15 +126,15 @@ function checkDataPlane(args: Args, spec: CalicoSpec, report: Report): void {
   const fault = apiServerFault(host, spec);
   if (fault) report.problem(["apiServer", "host"], `${host ?? ""} ${fault}`);
 
-  const faults = faultsAt(report, ["felix"]);
-  checkFelixSettings(spec.felix, faults, releaseOf(spec.version));
+  const inFelix = report.at("felix").withoutEchoes();
+  checkFelixSettings(spec.felix, inFelix, releaseOf(spec.version));
   for (const [setting, arg] of Object.entries(derivedFelixSettings)) {
-    if (setting in spec.felix) faults.problem(setting, `follows from ${arg}. Set that instead.`);
+    if (setting in spec.felix) inFelix.problem([setting], `follows from ${arg}. Set that instead.`);
   }
   if (spec.install && spec.felix.healthEnabled === false) {
-    faults.problem("healthEnabled", "false would fail calico-node's probes for ever. Leave it out.");
+    inFelix.problem(["healthEnabled"], "false would fail calico-node's probes for ever. Leave it out.");
   }
-  if (spec.ipam) checkIpamConfig(spec.ipam, faultsAt(report, ["ipam"]));
+  if (spec.ipam) checkIpamConfig(spec.ipam, report.at("ipam").withoutEchoes());
   if (spec.ipam?.hostLocal && !spec.install)
     report.problem(["ipam", "hostLocal"], "has no effect with install: false. Leave it out.");
 }

@@ -7,7 +7,6 @@ import { plainText } from "../spec";
 import { familyOf } from "../plan/mtu";
 import { ipPool } from "../plan/objects";
 import type { CalicoPoolSpec, CalicoSpec } from "../spec/types";
-import { faultsAt } from "./upstream/objects";
 import { checkIpPool, overlappingPools } from "./upstream/pool";
 
 const families = [
@@ -54,19 +53,22 @@ function checkRanges(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report):
   }
 }
 
-function checkPlacement(pool: CalicoPoolSpec, spec: CalicoSpec, problem: (message: string) => void, report: Report) {
+function checkPlacement(pool: CalicoPoolSpec, spec: CalicoSpec, report: Report): void {
   const range = parseCidr(pool.cidr);
   if (!range) return;
   const { pods, services } = families[range.family === 4 ? 0 : 1];
   const podRange = parseCidr(spec[pods]);
   const serviceRange = parseCidr(spec[services]);
   if (serviceRange && overlaps(range, serviceRange)) {
-    problem(`${pool.cidr} overlaps ${services} (${spec[services] ?? ""}). Keep pods and services apart.`);
+    report.problem([], `${pool.cidr} overlaps ${services} (${spec[services] ?? ""}). Keep pods and services apart.`);
   }
-  if (!isForPods(pool) || !report.isSound(pods)) return;
-  if (!podRange) problem(`${pool.cidr} is IPv${range.family}, and ${pods} is not set. Set it.`);
+  if (!isForPods(pool) || !report.root.isSound(pods)) return;
+  if (!podRange) report.problem([], `${pool.cidr} is IPv${range.family}, and ${pods} is not set. Set it.`);
   else if (!contains(podRange, range)) {
-    problem(`${pool.cidr} is not inside ${pods} (${spec[pods] ?? ""}), where kube-proxy expects pods. Move it there.`);
+    report.problem(
+      [],
+      `${pool.cidr} is not inside ${pods} (${spec[pods] ?? ""}), where kube-proxy expects pods. Move it there.`,
+    );
   }
 }
 
@@ -75,12 +77,11 @@ function checkPools(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): 
   for (const [name, pool] of pools) {
     // A default pool has no place in the args, so its faults are those of the range that it is made from.
     const source = families[name.endsWith("-ipv6") ? 1 : 0].pods;
-    const faults = args.pools
-      ? faultsAt(report, ["pools", name], poolArgNames)
-      : faultsAt(report, [], { cidr: source });
+    const place = args.pools ? report.at("pools", name).withNames(poolArgNames) : report.withNames({ cidr: source });
+    const here = place.withoutEchoes();
     const range = parseCidr(pool.cidr);
-    if (args.pools || (range && !specialUse(range))) checkIpPool(ipPool(pool), faults);
-    checkPlacement(pool, spec, (message) => faults.problem("cidr", message), report);
+    if (args.pools || (range && !specialUse(range))) checkIpPool(ipPool(pool), here);
+    checkPlacement(pool, spec, here.at("cidr"));
   }
   if (!args.pools) return;
   for (const { name, message } of overlappingPools(pools.map(([name, { cidr }]) => ({ name, cidr })))) {

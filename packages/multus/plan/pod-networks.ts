@@ -5,7 +5,6 @@ import { checkShape } from "../../core/shape";
 import type { MultusPodNetwork } from "../args";
 import { options, podNetworksShape } from "../args/attachment-shape";
 import { checkCommonNode, checkDefaultRouteWorks, checkName, checkPodNetworks } from "../rules/pod-networks";
-import { Scope } from "../rules/scope";
 import type { MultusSpec } from "../spec";
 
 type Attachments = MultusSpec["attachments"];
@@ -20,17 +19,16 @@ export function checkAnnotationRequest(
   const report = new Report();
   const usable = checkShape(options({}, { networks: podNetworksShape }), { networks }, report);
   if (!usable) return report;
-  const scope = new Scope(report, ["networks"]);
-  checkPodNetworks(usable.networks, attachments, scope);
-  checkDefaultRouteWorks(usable.networks, multus?.version, scope);
+  checkPodNetworks(usable.networks, attachments, report.at("networks"));
+  checkDefaultRouteWorks(usable.networks, multus?.version, report.at("networks"));
   return report;
 }
 
 export function checkSelectorRequest(names: readonly string[], attachments: Attachments): Report {
-  const scope = new Scope(new Report(), ["names"]);
-  for (const [position, name] of names.entries()) checkName(name, attachments, scope.at(position));
-  checkCommonNode(names, attachments, scope);
-  return scope.report;
+  const report = new Report().at("names");
+  for (const [position, name] of names.entries()) checkName(name, attachments, report.at(position));
+  checkCommonNode(names, attachments, report);
+  return report.root;
 }
 
 /** Always with the namespace, so that the pod may be in any. */

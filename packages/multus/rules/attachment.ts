@@ -1,18 +1,19 @@
 import { lookUp, sortedEntries } from "../../core/records";
+import type { Report } from "../../core/report";
 import { suggest } from "../../core/suggest";
 import type { MultusAttachmentArgs, MultusIpamArgs } from "../args";
 import { differsByNode, masterOptions, movesRoutes, onNode, sharesLink } from "../plan/attachment";
 import { linkKeys, sourceKeys } from "../args/attachment-shape";
 import { checkCniConfig, sharedHostLocal } from "./cni-config";
+import { checkExactlyOne } from "./exactly-one";
 import { checkRanges, checkRoutes, checkSource } from "./ipam";
 import { checkLinks } from "./links";
 import { checkRouters } from "./routers";
-import type { Scope } from "./scope";
 
-function checkIpam(attachment: MultusAttachmentArgs, ipam: MultusIpamArgs, scope: Scope): void {
-  const here = scope.at("ipam");
+function checkIpam(attachment: MultusAttachmentArgs, ipam: MultusIpamArgs, report: Report): void {
+  const here = report.at("ipam");
   const hasSbr = movesRoutes(attachment);
-  here.exactlyOne(ipam, sourceKeys);
+  checkExactlyOne(ipam, sourceKeys, here);
   checkSource(ipam, hasSbr, here);
 
   const nodes = sortedEntries(attachment.nodes);
@@ -20,62 +21,67 @@ function checkIpam(attachment: MultusAttachmentArgs, ipam: MultusIpamArgs, scope
     ipam.hostLocal && node.hostLocal ? [{ name, ipam: onNode(attachment, node).ipam ?? {} }] : [],
   );
   const sharing = nodes.length === 0 ? Infinity : nodes.length - ownRanges.length;
-  const before = scope.report.problems.length;
+  const before = report.problems.length;
   if (sharing > 0 || ipam.hostLocal?.subnet !== undefined) checkRanges(ipam, here);
   // A fault in what the nodes inherit is reported once.
-  if (scope.report.problems.length === before && scope.report.isSound(...here.path, "hostLocal", "subnet")) {
-    for (const own of ownRanges) checkRanges(own.ipam, scope.at("nodes", own.name));
+  if (report.problems.length === before && here.isSound("hostLocal", "subnet")) {
+    for (const own of ownRanges) checkRanges(own.ipam, report.at("nodes", own.name));
   }
   const variants = [...(sharing > 0 ? [ipam] : []), ...ownRanges.map((own) => own.ipam)];
   checkRoutes(ipam, variants, hasSbr, here);
-  checkRouters(attachment, variants, scope);
-  if (ipam.hostLocal && sharesLink(attachment) && sharing > 1 && scope.report.isSound(...scope.path, "nodes")) {
-    here.at("hostLocal").problem(sharedHostLocal);
+  checkRouters(attachment, variants, report);
+  if (ipam.hostLocal && sharesLink(attachment) && sharing > 1 && report.isSound("nodes")) {
+    here.problem(["hostLocal"], sharedHostLocal);
   }
 }
 
-function checkNodes(attachment: MultusAttachmentArgs, hosts: Record<string, unknown>, scope: Scope): void {
+function checkNodes(attachment: MultusAttachmentArgs, hosts: Record<string, unknown>, report: Report): void {
   if (!attachment.nodes) return;
   const nodes = sortedEntries(attachment.nodes);
   if (nodes.length === 0)
-    scope.at("nodes").problem("is empty, so no pod could use the attachment. Name a node, or remove the key.");
+    report.problem(["nodes"], "is empty, so no pod could use the attachment. Name a node, or remove the key.");
   const known = Object.keys(hosts);
   const needsSsh = differsByNode(attachment);
   for (const [name, node] of nodes) {
-    const here = scope.at("nodes", name);
-    const isComplete = linkKeys.every((key) => scope.report.isSound(...scope.path, key));
+    const here = report.at("nodes", name);
+    const isComplete = linkKeys.every((key) => report.isSound(key));
     if (node.master !== undefined && !masterOptions(attachment) && !attachment.hostDevice && isComplete) {
-      here.at("master").problem("is for macvlan, ipvlan, vlan and hostDevice only. Remove it.");
+      here.problem(["master"], "is for macvlan, ipvlan, vlan and hostDevice only. Remove it.");
     }
-    if (node.hostLocal && scope.at("ipam").lacks(attachment.ipam ?? {}, "hostLocal")) {
-      here
-        .at("hostLocal")
-        .problem("overrides ipam.hostLocal, which the attachment does not have. Add that, or remove this.");
+    if (node.hostLocal && report.at("ipam").lacks(attachment.ipam ?? {}, "hostLocal")) {
+      here.problem(
+        ["hostLocal"],
+        "overrides ipam.hostLocal, which the attachment does not have. Add that, or remove this.",
+      );
     }
-    if (lookUp(hosts, name) || !scope.report.isSound("nodes", name)) continue;
+    if (lookUp(hosts, name) || !report.root.isSound("nodes", name)) continue;
     const nearest = suggest(name, known);
     const advice = nearest.startsWith("Did") ? `${nearest} Otherwise add` : "Add";
     if (needsSsh) {
-      here.problem(`needs a file of its own, which goes over SSH. ${advice} it to the component's nodes.`);
+      here.problem([], `needs a file of its own, which goes over SSH. ${advice} it to the component's nodes.`);
     } else if (known.length > 0) {
-      here.warn(`is not among the component's nodes, so nothing is set up on it. ${advice} it there.`);
+      here.warn([], `is not among the component's nodes, so nothing is set up on it. ${advice} it there.`);
     }
   }
 }
 
 /** The rules for one attachment on its own. `hosts` is the component's `nodes`. */
-export function checkAttachment(attachment: MultusAttachmentArgs, hosts: Record<string, unknown>, scope: Scope): void {
+export function checkAttachment(
+  attachment: MultusAttachmentArgs,
+  hosts: Record<string, unknown>,
+  report: Report,
+): void {
   const { raw, ipam, nodes } = attachment;
-  scope.exactlyOne(attachment, linkKeys);
-  checkNodes(attachment, hosts, scope);
+  checkExactlyOne(attachment, linkKeys, report);
+  checkNodes(attachment, hosts, report);
   if (raw) {
     for (const key of ["ipam", "tuning", "sbr", "cniVersion"] as const) {
-      if (attachment[key]) scope.at(key).problem("does not go with raw. Put it into raw.config.");
+      if (attachment[key]) report.problem([key], "does not go with raw. Put it into raw.config.");
     }
     const onOneNode = Object.keys(nodes ?? {}).length === 1;
-    checkCniConfig(raw.config, scope.at("raw", "config"), { resourceName: raw.resourceName, onOneNode });
+    checkCniConfig(raw.config, report.at("raw", "config"), { resourceName: raw.resourceName, onOneNode });
     return;
   }
-  checkLinks(attachment, !scope.lacks(attachment, "ipam"), scope);
-  if (ipam) checkIpam(attachment, ipam, scope);
+  checkLinks(attachment, !report.lacks(attachment, "ipam"), report);
+  if (ipam) checkIpam(attachment, ipam, report);
 }

@@ -1,6 +1,6 @@
 import { checkHosts } from "../../core/hosts";
 import { lookUp, sortedEntries } from "../../core/records";
-import { type Checked, listWords, Report } from "../../core/report";
+import { type Checked, listWords, quoted, Report } from "../../core/report";
 import { checkShape } from "../../core/shape";
 import type { MultusAttachmentsArgs } from "../args";
 import { effective, placementsOf } from "../plan/attachment";
@@ -8,11 +8,10 @@ import { checkAttachment } from "./attachment";
 import { checkNics } from "./nics";
 import { checkOverlaps, checkReserved } from "./overlaps";
 import { checkDefaultRouteWorks, checkPodNetworks, nodesWithAll } from "./pod-networks";
-import { quoted, Scope } from "./scope";
 import { multusShape } from "../args/shape";
 import { attachmentsOf, type MultusSpec, toSpec, testPodOf } from "../spec";
 
-function checkInstall(args: MultusAttachmentsArgs, scope: Scope): void {
+function checkInstall(args: MultusAttachmentsArgs, report: Report): void {
   if (args.install === false) {
     for (const key of [
       "version",
@@ -23,68 +22,68 @@ function checkInstall(args: MultusAttachmentsArgs, scope: Scope): void {
       "globalNamespaces",
     ] as const) {
       if (args[key] === undefined) continue;
-      scope.at(key).problem("has no effect with install: false. Set it where Multus is installed, and remove it here.");
+      report.problem([key], "has no effect with install: false. Set it where Multus is installed, and remove it here.");
     }
     return;
   }
-  if (scope.lacks(args, "version") && scope.report.isSound("install")) {
-    scope
-      .at("version")
-      .problem('is required. Give a release such as "4.3.0", or set install to false if the cluster has Multus.');
+  if (report.lacks(args, "version") && report.isSound("install")) {
+    report.problem(
+      ["version"],
+      'is required. Give a release such as "4.3.0", or set install to false if the cluster has Multus.',
+    );
   }
   if (args.flavor === "thick" && /^v?4\.(2\.[1-9]\d*|3\.0)$/.test(args.version ?? "")) {
-    scope
-      .at("flavor")
-      .warn(
-        "thick Multus 4.2.1 to 4.3.0 drops the options of a primary .conflist when a pod is deleted, so a network " +
-          'such as Calico or KubenetMesh never frees its addresses. Use "thin".',
-      );
+    report.warn(
+      ["flavor"],
+      "thick Multus 4.2.1 to 4.3.0 drops the options of a primary .conflist when a pod is deleted, so a network " +
+        'such as Calico or KubenetMesh never frees its addresses. Use "thin".',
+    );
   }
-  if (args.globalNamespaces && (args.namespaceIsolation === false || scope.lacks(args, "namespaceIsolation"))) {
-    scope
-      .at("globalNamespaces")
-      .problem("has no effect without isolation. Set namespaceIsolation to true, or remove it.");
+  if (args.globalNamespaces && (args.namespaceIsolation === false || report.lacks(args, "namespaceIsolation"))) {
+    report.problem(
+      ["globalNamespaces"],
+      "has no effect without isolation. Set namespaceIsolation to true, or remove it.",
+    );
   }
   if (args.globalNamespaces?.length === 0) {
-    scope
-      .at("globalNamespaces")
-      .problem('is empty, which Multus reads as ["default"]. Name a namespace that has no attachments.');
+    report.problem(
+      ["globalNamespaces"],
+      'is empty, which Multus reads as ["default"]. Name a namespace that has no attachments.',
+    );
   }
 }
 
-function checkOwnWhereabouts(args: MultusAttachmentsArgs, scope: Scope): void {
+function checkOwnWhereabouts(args: MultusAttachmentsArgs, report: Report): void {
   if (args.provide?.whereabouts === false) return;
   for (const [name, attachment] of sortedEntries(args.attachments)) {
     if (effective(attachment).ipam?.whereabouts?.nodeSliceSize === undefined) continue;
-    scope
-      .at(name)
-      .problem(
-        "has node slices, which need a controller that is not installed here. Remove the slices, or run whereabouts " +
-          "yourself and set provide.whereabouts to false.",
-      );
+    report.problem(
+      [name],
+      "has node slices, which need a controller that is not installed here. Remove the slices, or run whereabouts " +
+        "yourself and set provide.whereabouts to false.",
+    );
   }
 }
 
-function checkTestPod(args: MultusAttachmentsArgs, scope: Scope): void {
+function checkTestPod(args: MultusAttachmentsArgs, report: Report): void {
   const testPod = testPodOf(args);
   if (!testPod) return;
   const attachments = attachmentsOf(args);
-  checkPodNetworks(testPod.networks, attachments, scope.at("networks"));
-  checkDefaultRouteWorks(testPod.networks, args.version, scope.at("networks"));
+  checkPodNetworks(testPod.networks, attachments, report.at("networks"));
+  checkDefaultRouteWorks(testPod.networks, args.version, report.at("networks"));
   const names = testPod.networks.filter(Boolean).map(({ name }) => name);
   const nodes = nodesWithAll(names, attachments);
   if (testPod.node !== undefined && nodes?.length && !nodes.includes(testPod.node)) {
-    scope.at("node").problem(`${quoted(testPod.node)} lacks one of the pod's networks. Use ${listWords(nodes, "or")}.`);
+    report.problem(["node"], `${quoted(testPod.node)} lacks one of the pod's networks. Use ${listWords(nodes, "or")}.`);
   }
   const allowed = [testPod.namespace, ...(args.globalNamespaces ?? ["default"])];
   for (const name of args.namespaceIsolation ? names : []) {
     const namespace = lookUp(attachments, name)?.namespace;
     if (namespace === undefined || allowed.includes(namespace)) continue;
-    scope
-      .at("namespace")
-      .problem(
-        `is isolated from ${name}, which is in ${namespace}. Use that namespace, or add it to globalNamespaces.`,
-      );
+    report.problem(
+      ["namespace"],
+      `is isolated from ${name}, which is in ${namespace}. Use that namespace, or add it to globalNamespaces.`,
+    );
   }
 }
 
@@ -93,18 +92,17 @@ export function checkMultus(given: MultusAttachmentsArgs): Checked<MultusSpec> {
   const report = new Report();
   const args = checkShape(multusShape, given, report);
   if (!args) return { report };
-  const scope = new Scope(report);
-  checkInstall(args, scope);
+  checkInstall(args, report);
   checkHosts(args.nodes, args.ssh, report);
 
   const attachments = sortedEntries(args.attachments);
-  const inAttachments = scope.at("attachments");
+  const inAttachments = report.at("attachments");
   for (const [name, attachment] of attachments) checkAttachment(attachment, args.nodes ?? {}, inAttachments.at(name));
   const placements = attachments.flatMap(([name, attachment]) => placementsOf(name, attachment));
   checkNics(placements, inAttachments);
   checkOverlaps(placements, inAttachments);
   checkReserved(placements, args.reservedCidrs ?? [], inAttachments);
   checkOwnWhereabouts(args, inAttachments);
-  checkTestPod(args, scope.at("testPod"));
+  checkTestPod(args, report.at("testPod"));
   return report.ok ? { report, spec: toSpec(args) } : { report };
 }

@@ -1,7 +1,7 @@
 // What two attachments cannot both do with one NIC.
 import { duplicates, pairsOf } from "../../core/records";
+import type { Report } from "../../core/report";
 import { canMeet, lowerLink, masterOptions, type Placement } from "../plan/attachment";
-import type { Scope } from "./scope";
 
 interface Use extends Placement {
   readonly nic: string;
@@ -34,7 +34,7 @@ function clash(a: Use["as"], b: Use["as"]): string | undefined {
   return "all ipvlans of a NIC have one mode. Give both the same.";
 }
 
-export function checkNics(placements: readonly Placement[], scope: Scope): void {
+export function checkNics(placements: readonly Placement[], report: Report): void {
   const reported = new Set<string>();
   for (const group of duplicates(placements.flatMap(usesOf), (use) => use.nic)) {
     const kinds = [...new Set(group.map((use) => use.as))];
@@ -44,7 +44,7 @@ export function checkNics(placements: readonly Placement[], scope: Scope): void 
       if (!reason) continue;
       reported.add(b.name);
       const node = a.node ?? b.node;
-      scope.at(b.name).problem(`shares ${b.nic}${node ? ` on ${node}` : ""} with ${a.name}, but ${reason}`);
+      report.problem([b.name], `shares ${b.nic}${node ? ` on ${node}` : ""} with ${a.name}, but ${reason}`);
     }
   }
 }

@@ -7,9 +7,9 @@ import {
   parseInterfaceAddress,
   type Range,
 } from "../../core/addresses";
+import type { Report } from "../../core/report";
 import { canMeet, lowerLink, masterOptions, type Placement, sharesLink } from "../plan/attachment";
 import { poolOf, rangesOf, subnetsOf } from "../plan/ranges";
-import type { Scope } from "./scope";
 
 interface Run extends Placement, Range {
   readonly subnet?: string;
@@ -64,7 +64,7 @@ function describeOverlap(a: Run, b: Run): string {
   return first === last ? (first ?? "") : `${first ?? ""} to ${last ?? ""}`;
 }
 
-export function checkOverlaps(placements: readonly Placement[], scope: Scope): void {
+export function checkOverlaps(placements: readonly Placement[], report: Report): void {
   const runs = distinctRuns(placements).sort((a, b) => a.family - b.family || Number(a.first - b.first));
   const reported = new Set<string>();
   let open: Run[] = [];
@@ -77,22 +77,26 @@ export function checkOverlaps(placements: readonly Placement[], scope: Scope): v
       reported.add(key);
       const addresses = describeOverlap(other, run);
       if (isOwn) {
-        scope
-          .at(run.name, "nodes", run.node ?? "")
-          .problem(
-            `gives out ${addresses}, and so does ${other.node ?? ""} on the same link. Give each node a hostLocal range of its own, or use ipam.whereabouts.`,
-          );
+        report.problem(
+          [run.name, "nodes", run.node ?? ""],
+          `gives out ${addresses}, and so does ${other.node ?? ""} on the same link. Give each node a hostLocal range of its own, or use ipam.whereabouts.`,
+        );
       } else {
-        scope
-          .at(run.name)
-          .problem(`gives out ${addresses}, and so does ${other.name}. Give each a subnet or a range of its own.`);
+        report.problem(
+          [run.name],
+          `gives out ${addresses}, and so does ${other.name}. Give each a subnet or a range of its own.`,
+        );
       }
     }
     open.push(run);
   }
 }
 
-export function checkReserved(placements: readonly Placement[], reservedCidrs: readonly string[], scope: Scope): void {
+export function checkReserved(
+  placements: readonly Placement[],
+  reservedCidrs: readonly string[],
+  report: Report,
+): void {
   const reserved = reservedCidrs.flatMap((text) => parseCidr(text) ?? []);
   const reported = new Set<string>();
   for (const { name, attachment } of placements) {
@@ -100,11 +104,10 @@ export function checkReserved(placements: readonly Placement[], reservedCidrs: r
       const taken = reserved.find((range) => overlaps(range, subnet));
       if (!taken || reported.has(name)) continue;
       reported.add(name);
-      scope
-        .at(name)
-        .problem(
-          `is on ${formatCidr(subnet)}, which overlaps ${formatCidr(taken)} of reservedCidrs. Choose another subnet.`,
-        );
+      report.problem(
+        [name],
+        `is on ${formatCidr(subnet)}, which overlaps ${formatCidr(taken)} of reservedCidrs. Choose another subnet.`,
+      );
     }
   }
 }

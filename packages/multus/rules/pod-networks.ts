@@ -1,30 +1,29 @@
 import { contains, parseAddress, parseInterfaceAddress } from "../../core/addresses";
 import { duplicates, lookUp } from "../../core/records";
-import { listWords } from "../../core/report";
+import { listWords, quoted, type Report } from "../../core/report";
 import { suggest } from "../../core/suggest";
 import type { MultusAttachmentArgs, MultusPodNetwork } from "../args";
 import { capabilitiesOf, effective, movesRoutes, placementsOf } from "../plan/attachment";
 import { poolOf, rangesOf, subnetsOf } from "../plan/ranges";
 import { isHostOn, isRouterOn } from "./ipam";
 import { checkRouterIsKept } from "./routers";
-import { quoted, type Scope } from "./scope";
 
 type Attachments = Record<string, MultusAttachmentArgs>;
 
-function checkIps({ name, ips = [] }: MultusPodNetwork, given: MultusAttachmentArgs, scope: Scope): void {
+function checkIps({ name, ips = [] }: MultusPodNetwork, given: MultusAttachmentArgs, report: Report): void {
   const { ipam } = effective(given);
   if (ips.length === 0) {
     if (ipam?.static && !ipam.static.addresses?.length)
-      scope.problem(`is required, since ${name} has no addresses of its own. Set it.`);
+      report.problem([], `is required, since ${name} has no addresses of its own. Set it.`);
     return;
   }
   if (!capabilitiesOf(given).ips) {
     const cure = given.raw ? 'Add "capabilities": {"ips": true} to its plugin' : "Give it ipam.static";
-    scope.problem(`would be ignored by ${name}. ${cure}, or remove ips.`);
+    report.problem([], `would be ignored by ${name}. ${cure}, or remove ips.`);
     return;
   }
   if (ipam?.hostLocal && ips.length > 1) {
-    scope.problem("has more than the one address that hostLocal takes. Use ipam.static.");
+    report.problem([], "has more than the one address that hostLocal takes. Use ipam.static.");
     return;
   }
   const pool = placementsOf(name, given).flatMap(({ attachment }) =>
@@ -34,36 +33,37 @@ function checkIps({ name, ips = [] }: MultusPodNetwork, given: MultusAttachmentA
     const parsed = parseInterfaceAddress(text);
     if (!parsed) continue;
     if (!isHostOn(parsed.network, parsed.address)) {
-      scope.at(position).problem(`${quoted(text)} is a network or broadcast address. Give a host's address.`);
+      report.problem([position], `${quoted(text)} is a network or broadcast address. Give a host's address.`);
     } else if (pool.length > 0 && !pool.some((run) => contains(run, parsed.address))) {
-      scope.at(position).problem(`${quoted(text)} is not in the range of ${name}. Give one that is.`);
+      report.problem([position], `${quoted(text)} is not in the range of ${name}. Give one that is.`);
     }
   }
 }
 
-function checkMac({ name, mac }: MultusPodNetwork, given: MultusAttachmentArgs, scope: Scope): void {
+function checkMac({ name, mac }: MultusPodNetwork, given: MultusAttachmentArgs, report: Report): void {
   if (mac === undefined || capabilitiesOf(given).mac) return;
   const typedCure = given.ipvlan ? "ipvlan shares the NIC's, so use macvlan" : "Add tuning: {} to it";
   const cure = given.raw ? 'Add "capabilities": {"mac": true} to its plugin' : typedCure;
-  scope.problem(`would be ignored by ${name}. ${cure}, or remove mac.`);
+  report.problem([], `would be ignored by ${name}. ${cure}, or remove mac.`);
 }
 
 function checkDefaultRoute(
   { name, ips, defaultRoute }: MultusPodNetwork,
   given: MultusAttachmentArgs,
-  scope: Scope,
+  report: Report,
 ): void {
   if (!defaultRoute) return;
   if (defaultRoute.length === 0) {
-    scope.problem("is empty. Give the gateway's address.");
+    report.problem([], "is empty. Give the gateway's address.");
     return;
   }
   if (!given.ipam && !given.raw && !given.flannel) {
-    scope.problem(`needs an address, and ${name} has no ipam. Add that.`);
+    report.problem([], `needs an address, and ${name} has no ipam. Add that.`);
     return;
   }
   if (movesRoutes(effective(given))) {
-    scope.problem(
+    report.problem(
+      [],
       `does not go with the sbr of ${name}, which takes the interface out of the main table. Keep one of them.`,
     );
     return;
@@ -72,14 +72,14 @@ function checkDefaultRoute(
   const variants = placementsOf(name, given).flatMap(({ attachment }) => attachment.ipam ?? []);
   const subnets = own.length > 0 ? own : variants.flatMap(subnetsOf);
   for (const [position, text] of defaultRoute.entries()) {
-    checkRouterIsKept(text, variants, scope.at(position));
+    checkRouterIsKept(text, variants, report.at(position));
     const router = parseAddress(text);
     if (router && subnets.length > 0 && !subnets.some((subnet) => isRouterOn(subnet, router))) {
-      scope.at(position).problem(`${quoted(text)} is not on the subnet of ${name}. Give a router that is.`);
+      report.problem([position], `${quoted(text)} is not on the subnet of ${name}. Give a router that is.`);
     }
   }
   for (const [, second] of duplicates(defaultRoute, (text) => parseAddress(text)?.family)) {
-    scope.problem(`has ${quoted(second)} as a second gateway of its family. Keep one.`);
+    report.problem([], `has ${quoted(second)} as a second gateway of its family. Keep one.`);
   }
 }
 
@@ -90,21 +90,21 @@ function checkDefaultRoute(
 export function checkDefaultRouteWorks(
   networks: readonly (MultusPodNetwork | undefined)[],
   version: string | undefined,
-  scope: Scope,
+  report: Report,
 ): void {
   const position = networks.findIndex((network) => network?.defaultRoute);
   if (position < 0 || /^v?4\.(1\.\d+|2\.[01])$/.test(version ?? "")) return;
   const message =
     "is ignored by Multus 4.2.2 to 4.3.0. Use 4.2.1, or give the attachment ipam.routes to 0.0.0.0/1 and " +
     "128.0.0.0/1 (::/1 and 8000::/1), which win over eth0's default route.";
-  const here = scope.at(position, "defaultRoute");
-  if (/^v?4\.(2\.\d+|3\.0)$/.test(version ?? "")) here.problem(message);
-  else here.warn(message);
+  const here = report.at(position, "defaultRoute");
+  if (/^v?4\.(2\.\d+|3\.0)$/.test(version ?? "")) here.problem([], message);
+  else here.warn([], message);
 }
 
-export function checkName(name: string, attachments: Attachments, scope: Scope): void {
-  if (lookUp(attachments, name) || !scope.report.isSound("attachments", name)) return;
-  scope.problem(`${quoted(name)} is not an attachment. ${suggest(name, Object.keys(attachments))}`);
+export function checkName(name: string, attachments: Attachments, report: Report): void {
+  if (lookUp(attachments, name) || !report.root.isSound("attachments", name)) return;
+  report.problem([], `${quoted(name)} is not an attachment. ${suggest(name, Object.keys(attachments))}`);
 }
 
 /** The nodes that have all of these attachments. Undefined if none of them is limited. */
@@ -113,24 +113,28 @@ export function nodesWithAll(names: readonly string[], attachments: Attachments)
   return limits[0] && Object.keys(limits[0]).filter((node) => limits.every((nodes) => Object.hasOwn(nodes, node)));
 }
 
-export function checkCommonNode(names: readonly string[], attachments: Attachments, scope: Scope): void {
+export function checkCommonNode(names: readonly string[], attachments: Attachments, report: Report): void {
   if (nodesWithAll(names, attachments)?.length !== 0) return;
   const limited = [...new Set(names)].filter((name) => lookUp(attachments, name)?.nodes);
   if (limited.length > 1)
-    scope.problem(`no node has all of ${listWords(limited)}. Ask for fewer, or give them a node in common.`);
+    report.problem([], `no node has all of ${listWords(limited)}. Ask for fewer, or give them a node in common.`);
 }
 
 /** The rules for what one pod asks for. */
-export function checkPodNetworks(networks: readonly MultusPodNetwork[], attachments: Attachments, scope: Scope): void {
+export function checkPodNetworks(
+  networks: readonly MultusPodNetwork[],
+  attachments: Attachments,
+  report: Report,
+): void {
   // The shape check leaves a gap where it dropped an entry.
   const entries = [...(networks as readonly (MultusPodNetwork | undefined)[]).entries()].flatMap(
     ([position, network]) =>
-      network ? [{ network, here: scope.at(position), nic: network.interface ?? `net${position + 1}` }] : [],
+      network ? [{ network, here: report.at(position), nic: network.interface ?? `net${position + 1}` }] : [],
   );
   for (const { network, here, nic } of entries) {
     checkName(network.name, attachments, here.at("name"));
     if (nic === "eth0" || nic === "lo")
-      here.at("interface").problem(`${quoted(nic)} is in every pod already. Choose another name.`);
+      here.problem(["interface"], `${quoted(nic)} is in every pod already. Choose another name.`);
     const given = lookUp(attachments, network.name);
     if (!given) continue;
     checkIps(network, given, here.at("ips"));
@@ -138,16 +142,17 @@ export function checkPodNetworks(networks: readonly MultusPodNetwork[], attachme
     checkDefaultRoute(network, given, here.at("defaultRoute"));
   }
   for (const [first, second] of duplicates(entries, ({ nic }) => nic)) {
-    second.here
-      .at("interface")
-      .problem(`${quoted(second.nic)} is also the interface of ${first.network.name}. Choose another name.`);
+    second.here.problem(
+      ["interface"],
+      `${quoted(second.nic)} is also the interface of ${first.network.name}. Choose another name.`,
+    );
   }
   for (const [first, second] of duplicates(entries, ({ network }) => network.defaultRoute && "default")) {
-    second.here.at("defaultRoute").problem(`is also set for ${first.network.name}, and Multus takes one. Keep one.`);
+    second.here.problem(["defaultRoute"], `is also set for ${first.network.name}, and Multus takes one. Keep one.`);
   }
   checkCommonNode(
     entries.map(({ network }) => network.name),
     attachments,
-    scope,
+    report,
   );
 }

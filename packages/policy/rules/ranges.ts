@@ -5,7 +5,6 @@ import { sortedEntries } from "../../core/records";
 import { formatFinding, Report } from "../../core/report";
 import { placementsOf } from "../../multus/plan/attachment";
 import { checkOverlaps } from "../../multus/rules/overlaps";
-import { Scope } from "../../multus/rules/scope";
 import { type Claim, claimsOf, describeClaim, poolClaims } from "../claims";
 import { type Component, kinds, titleOf } from "../component";
 import { type Context, rule } from "../rule";
@@ -28,7 +27,7 @@ function attachmentOverlaps(pair: Component<"MultusAttachments">[], { covers }: 
       .flatMap(([name, attachment]) => placementsOf(`${component.name}/${name}`, attachment)),
   );
   const report = new Report();
-  checkOverlaps(placements, new Scope(report, ["attachments"]));
+  checkOverlaps(placements, report.at("attachments"));
   return report.problems.map(formatFinding);
 }
 

@@ -17,6 +17,31 @@ describe("a report", () => {
     );
   });
 
+  it("collects what its views find, each from its own place", () => {
+    const report = new Report();
+    const peer = report.at("peers").at("tor").withNames({ peerIP: "address" });
+    peer.problem(["peerIP"], `is also ${peer.nameOf("peerIP")}.`);
+    peer.at("filters").problem(["peerIP"], "has no other name down here.");
+    peer.warn([], "is risky.");
+    peer.root.warn(["mtu"], "is risky too.");
+    expect(report.problems).toEqual([
+      { path: "peers.tor.address", message: "is also address." },
+      { path: "peers.tor.filters.peerIP", message: "has no other name down here." },
+    ]);
+    expect(report.warnings.map(({ path }) => path)).toEqual(["peers.tor", "mtu"]);
+  });
+
+  it("tells a view what is malformed, and lets it drop the echoes of that", () => {
+    const report = new Report();
+    report.markMalformed(["pools", "a", "cidr"]);
+    const pool = report.at("pools", "a");
+    expect([pool.isSound(), pool.isSound("cidr"), pool.at("cidr").isSound(0)]).toEqual([true, false, false]);
+    expect([pool.lacks({}, "cidr"), pool.lacks({}, "uses")]).toEqual([false, true]);
+    pool.withoutEchoes().at("cidr").problem([], "is an echo.");
+    pool.withoutEchoes().problem(["uses"], "is news.");
+    expect(report.problems).toEqual([{ path: "pools.a.uses", message: "is news." }]);
+  });
+
   it("lists words, and cuts a long list short", () => {
     const lists = [[], ["a"], ["a", "b", "c"], ["a", "b", "c", "d"]];
     expect(lists.map((words) => listWords(words, "and", 3))).toEqual(["", "a", "a, b and c", "a, b and 2 more"]);

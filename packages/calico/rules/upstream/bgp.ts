@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { addressBits, type Family, parseCidr } from "../../../core/addresses";
 import { cidr, integer, ipAddress, nonEmptyText, port, textRule } from "../../../core/fields";
+import type { Report } from "../../../core/report";
 import { object } from "../../../core/shape";
-import { asNumber, duration, type Faults, interfacePattern, logLevel } from "./fields";
+import { asNumber, duration, interfacePattern, logLevel } from "./fields";
 import { type PasswordRef, passwordRefShape } from "./peer";
 
 /** What Calico uses where no AS number is set. */
@@ -63,24 +64,24 @@ const meshFields = ["nodeMeshPassword", "nodeMeshMaxRestartTime"] as const;
 const serviceFields = ["serviceClusterIPs", "serviceExternalIPs", "serviceLoadBalancerIPs"] as const;
 const clusterWideFields = ["asNumber", "nodeToNodeMeshEnabled", ...serviceFields, ...meshFields] as const;
 
-export function checkBgpConfiguration(config: BgpConfigurationSpec, faults: Faults, name = "default"): void {
+export function checkBgpConfiguration(config: BgpConfigurationSpec, report: Report, name = "default"): void {
   for (const field of name === "default" ? [] : clusterWideFields) {
     if (config[field] !== undefined)
-      faults.problem(field, "counts only in the BGPConfiguration `default`. Move it there.");
+      report.problem([field], "counts only in the BGPConfiguration `default`. Move it there.");
   }
   for (const field of config.nodeToNodeMeshEnabled === false ? meshFields : []) {
-    const cure = `Set ${faults.name("nodeToNodeMeshEnabled")} to true, or leave this out.`;
-    if (config[field] !== undefined) faults.problem(field, `is for the node mesh, which is off. ${cure}`);
+    const cure = `Set ${report.nameOf("nodeToNodeMeshEnabled")} to true, or leave this out.`;
+    if (config[field] !== undefined) report.problem([field], `is for the node mesh, which is off. ${cure}`);
   }
 
   const { communities = [], prefixAdvertisements = [] } = config;
   if (communities.length > 0 && prefixAdvertisements.length === 0) {
-    faults.problem("communities", "are used by nothing. Add prefixAdvertisements, or leave them out.");
+    report.problem(["communities"], "are used by nothing. Add prefixAdvertisements, or leave them out.");
   }
   for (const used of prefixAdvertisements.flatMap((prefix) => prefix.communities)) {
     if (isCommunity(used) || communities.some((known) => known.name === used)) continue;
-    faults.problem(
-      "prefixAdvertisements",
+    report.problem(
+      ["prefixAdvertisements"],
       `${JSON.stringify(used)} is no community. Write aa:nn, or define it in communities.`,
     );
   }
@@ -135,11 +136,11 @@ export function filterRuleFault({ cidr: text, matchOperator, prefixLength }: Bgp
   return `has prefix lengths that no route in ${text} has. Use ${range.prefixLength} to ${longest}, the shorter first.`;
 }
 
-export function checkBgpFilter(filter: BgpFilterSpec, faults: Faults): void {
+export function checkBgpFilter(filter: BgpFilterSpec, report: Report): void {
   for (const list of filterLists) {
     for (const [position, rule] of (filter[list] ?? []).entries()) {
       const fault = filterRuleFault(rule);
-      if (fault) faults.problem([list, position], fault);
+      if (fault) report.problem([list, position], fault);
     }
   }
 }

@@ -1,15 +1,6 @@
 // Single values, as the args and hand-written objects both hold them.
 import { z } from "zod";
 import { integer, matching, textRule } from "../../../core/fields";
-import type { Path } from "../../../core/report";
-
-/** Where a rule for one object reports. The args and the object call some fields by different names. */
-export interface Faults {
-  /** @param field Its name in the object's spec, or a path into that. */
-  problem(field: string | Path, message: string): void;
-  /** What the user calls that field. */
-  name(field: string): string;
-}
 
 /** 0 and 4294967295 are reserved. */
 export const asNumber = integer(1, 4_294_967_294);

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { integer } from "../../../core/fields";
+import type { Report } from "../../../core/report";
 import { object } from "../../../core/shape";
-import type { Faults } from "./fields";
 
 export interface IpamConfigSpec {
   readonly strictAffinity: boolean;
@@ -18,9 +18,9 @@ export const ipamConfigShape = object({
   kubeVirtVMAddressPersistence: z.enum(["Enabled", "Disabled"]).optional(),
 });
 
-export function checkIpamConfig(config: IpamConfigSpec, faults: Faults): void {
+export function checkIpamConfig(config: IpamConfigSpec, report: Report): void {
   if (config.strictAffinity) return;
   const message = "needs strictAffinity. Set that to true, or leave this out.";
-  if (!config.autoAllocateBlocks) faults.problem("autoAllocateBlocks", `false ${message}`);
-  if (config.maxBlocksPerHost) faults.problem("maxBlocksPerHost", `a limit ${message}`);
+  if (!config.autoAllocateBlocks) report.problem(["autoAllocateBlocks"], `false ${message}`);
+  if (config.maxBlocksPerHost) report.problem(["maxBlocksPerHost"], `a limit ${message}`);
 }

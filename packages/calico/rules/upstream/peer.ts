@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { type Cidr, parseAddress } from "../../../core/addresses";
 import { dnsSubdomain, integer, ipAddress, nonEmptyText, textRule } from "../../../core/fields";
+import type { Report } from "../../../core/report";
 import { object } from "../../../core/shape";
-import { asNumber, duration, type Faults } from "./fields";
+import { asNumber, duration } from "./fields";
 import { selector } from "./selector";
 
 export interface PasswordRef {
@@ -68,27 +69,27 @@ const exclusive = [
   ["keepOriginalNextHop", "nextHopMode"],
 ] as const;
 
-export function checkBgpPeer(peer: BgpPeerSpec, faults: Faults): void {
+export function checkBgpPeer(peer: BgpPeerSpec, report: Report): void {
   const has = (field: keyof BgpPeerSpec): boolean => peer[field] !== undefined && peer[field] !== false;
   for (const [a, b] of exclusive) {
-    if (has(a) && has(b)) faults.problem(b, `cannot go with ${faults.name(a)}. Keep one of them.`);
+    if (has(a) && has(b)) report.problem([b], `cannot go with ${report.nameOf(a)}. Keep one of them.`);
   }
   if (has("peerSelector")) {
     if (has("asNumber"))
-      faults.problem("asNumber", "cannot go with peerSelector, as each node has its own. Leave it out.");
+      report.problem(["asNumber"], "cannot go with peerSelector, as each node has its own. Leave it out.");
   } else if (!has("peerIP") && !has("localWorkloadSelector")) {
-    faults.problem("peerIP", "is missing, so this peers with nothing. Set it, or set peerSelector.");
+    report.problem(["peerIP"], "is missing, so this peers with nothing. Set it, or set peerSelector.");
   } else if (!has("asNumber")) {
-    faults.problem("asNumber", "is missing, so no session would come up. Set the router's AS number.");
+    report.problem(["asNumber"], "is missing, so no session would come up. Set the router's AS number.");
   }
 
   const gateway = parseAddress(peer.reachableBy);
   const router = parsePeerIp(peer.peerIP);
   if (gateway && !has("peerIP")) {
-    faults.problem("reachableBy", `needs ${faults.name("peerIP")}. Set that, or leave this out.`);
+    report.problem(["reachableBy"], `needs ${report.nameOf("peerIP")}. Set that, or leave this out.`);
   } else if (gateway && router && gateway.family !== router.family) {
-    faults.problem(
-      "reachableBy",
+    report.problem(
+      ["reachableBy"],
       `is an IPv${gateway.family} address, and the router's is not. Give an IPv${router.family} gateway.`,
     );
   }

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { addressBits, type Family, overlaps, parseCidr, specialUse } from "../../../core/addresses";
 import { cidr, integer } from "../../../core/fields";
 import { pairsOf } from "../../../core/records";
+import type { Report } from "../../../core/report";
 import { object } from "../../../core/shape";
-import type { Faults } from "./fields";
 import { selector } from "./selector";
 
 export type TunnelMode = "Always" | "CrossSubnet" | "Never";
@@ -42,53 +42,53 @@ export const defaultBlockSize = (family: Family | undefined): number => (family 
 
 const isOn = (mode: TunnelMode | undefined): boolean => mode !== undefined && mode !== "Never";
 
-function checkRange(pool: IpPoolSpec, faults: Faults): void {
+function checkRange(pool: IpPoolSpec, report: Report): void {
   const range = parseCidr(pool.cidr);
   if (!range) return;
   const special = specialUse(range);
-  if (special) faults.problem("cidr", `${pool.cidr} overlaps ${special}. Choose a range that can be routed.`);
+  if (special) report.problem(["cidr"], `${pool.cidr} overlaps ${special}. Choose a range that can be routed.`);
   if (range.family === 6 && isOn(pool.ipipMode)) {
-    faults.problem("ipipMode", "IPIP cannot carry IPv6. Use VXLAN, or no encapsulation.");
+    report.problem(["ipipMode"], "IPIP cannot carry IPv6. Use VXLAN, or no encapsulation.");
   }
 
   const { blockSize = defaultBlockSize(range.family) } = pool;
   const longest = addressBits(range.family);
   if (blockSize < longest - 12 || blockSize > longest) {
-    faults.problem(
-      "blockSize",
+    report.problem(
+      ["blockSize"],
       `${blockSize} is not an IPv${range.family} block size. Use ${longest - 12} to ${longest}.`,
     );
   } else if (range.prefixLength > blockSize && !pool.disabled) {
     const cure = `Widen it, or set blockSize to ${range.prefixLength} or more.`;
-    faults.problem("cidr", `${pool.cidr} is smaller than one /${blockSize} block. ${cure}`);
+    report.problem(["cidr"], `${pool.cidr} is smaller than one /${blockSize} block. ${cure}`);
   }
 }
 
-function checkUses(pool: IpPoolSpec, faults: Faults): void {
+function checkUses(pool: IpPoolSpec, report: Report): void {
   const { allowedUses: uses = ["Workload", "Tunnel"], nodeSelector = "all()" } = pool;
-  if (new Set(uses).size < uses.length) faults.problem("allowedUses", "names a use twice. Name each once.");
+  if (new Set(uses).size < uses.length) report.problem(["allowedUses"], "names a use twice. Name each once.");
   if (uses.includes("Tunnel") && pool.namespaceSelector !== undefined) {
-    const cure = `Take the tunnel use out of ${faults.name("allowedUses")}.`;
-    faults.problem("namespaceSelector", `cannot hold for tunnel addresses, which have no namespace. ${cure}`);
+    const cure = `Take the tunnel use out of ${report.nameOf("allowedUses")}.`;
+    report.problem(["namespaceSelector"], `cannot hold for tunnel addresses, which have no namespace. ${cure}`);
   }
   if (!uses.includes("LoadBalancer")) return;
   if (uses.some((use) => use !== "LoadBalancer")) {
-    faults.problem("allowedUses", "mixes load balancers with another use. Give them a pool of their own.");
+    report.problem(["allowedUses"], "mixes load balancers with another use. Give them a pool of their own.");
   }
   for (const mode of ["ipipMode", "vxlanMode"] as const) {
-    if (isOn(pool[mode])) faults.problem(mode, "a pool for load balancers cannot be encapsulated. Leave it out.");
+    if (isOn(pool[mode])) report.problem([mode], "a pool for load balancers cannot be encapsulated. Leave it out.");
   }
   if (nodeSelector !== "all()")
-    faults.problem("nodeSelector", "a pool for load balancers is for all nodes. Leave it out.");
+    report.problem(["nodeSelector"], "a pool for load balancers is for all nodes. Leave it out.");
   if (pool.disableBGPExport)
-    faults.problem("disableBGPExport", "a pool for load balancers must be exported. Leave it out.");
+    report.problem(["disableBGPExport"], "a pool for load balancers must be exported. Leave it out.");
 }
 
-export function checkIpPool(pool: IpPoolSpec, faults: Faults): void {
-  checkRange(pool, faults);
-  checkUses(pool, faults);
+export function checkIpPool(pool: IpPoolSpec, report: Report): void {
+  checkRange(pool, report);
+  checkUses(pool, report);
   if (isOn(pool.ipipMode) && isOn(pool.vxlanMode)) {
-    faults.problem("vxlanMode", "is on, and so is ipipMode. Set one of them to Never.");
+    report.problem(["vxlanMode"], "is on, and so is ipipMode. Set one of them to Never.");
   }
 }
 
