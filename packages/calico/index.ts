@@ -1,8 +1,18 @@
-export * from "./args/component";
-export * from "./args/bgp";
-export * from "./args/install";
-export { planCalico } from "./rules";
-export type { CalicoNodePlan, CalicoObject, CalicoPeerPlan, CalicoPlan } from "./plan";
-export type { CalicoRelease } from "./rules/upstream/releases";
+export * from "./args";
+export { type CalicoNodePlan, type CalicoPlan, planCalico } from "./plan";
+export type { CalicoObject } from "./plan/objects";
+export type { CalicoPeerPlan } from "./plan/peers";
 export { CalicoNetwork, type CalicoPoolOutputs } from "./resources/component";
-export * from "./spec/types";
+export type { CalicoRelease } from "./rules/upstream/releases";
+export type {
+  CalicoBgpSpec,
+  CalicoCrdsSpec,
+  CalicoEtcdSpec,
+  CalicoImagesSpec,
+  CalicoNodeSpec,
+  CalicoPeerSpec,
+  CalicoPoolSpec,
+  CalicoSpec,
+  CalicoTyphaSpec,
+  CalicoTyphaTlsSpec,
+} from "./spec";

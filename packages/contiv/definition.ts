@@ -1,5 +1,5 @@
 import type { Definition } from "../core/definition";
-import type { ContivNetworkArgs } from "./args/component";
+import type { ContivNetworkArgs } from "./args";
 import { contivShape } from "./args/shape";
 import { type ContivPlan, planFromSpec } from "./plan";
 import { checkContiv } from "./rules";

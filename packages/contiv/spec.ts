@@ -1,7 +1,8 @@
 import { addressAt } from "../core/addresses";
+import { withoutLastSlash } from "../core/fields";
 import { type HostFacts, hostFacts } from "../core/hosts";
 import { resolveImages } from "../core/manifests/images";
-import { lookUp, mapRecord, withoutUndefined } from "../core/records";
+import { lookUp, mapRecord, overlay, withoutUndefined } from "../core/records";
 import type {
   ContivBgpNeighborArgs,
   ContivEndpointGroupArgs,
@@ -18,7 +19,7 @@ import type {
   ContivRuntime,
   ContivSubnetArgs,
   ContivTenantArgs,
-} from "./args/component";
+} from "./args";
 import { parseSubnet } from "./args/ranges";
 
 export interface ContivNodeSpec {
@@ -90,26 +91,21 @@ const defaultGlobals: ContivSpec["globals"] = {
   privateSubnet: "172.19.0.0/16",
 };
 
-const withDefaults = <T extends object>(defaults: T, given: Partial<T> | undefined): T => ({
-  ...defaults,
-  ...withoutUndefined(given ?? {}),
-});
-
-function networksOf({ networks, podCidr, netMode = "vxlan" }: ContivNetworkArgs): ContivSpec["networks"] {
+function networkSpecs({ networks, podCidr, netMode = "vxlan" }: ContivNetworkArgs): ContivSpec["networks"] {
   const builtIn = mapRecord<ContivSubnetArgs, ContivSubnetArgs>(
     { [podNetwork]: { subnet: podCidr, tag: 10 }, [hostNetwork]: { subnet: "10.233.128.0/18", type: "infra" } },
     (defaults, key) => {
-      const network = withDefaults(defaults, lookUp(networks, key));
+      const network = overlay(defaults, lookUp(networks, key));
       const parsed = parseSubnet(network.subnet);
       return withoutUndefined({ gateway: parsed && addressAt(parsed.network, 1), ...network });
     },
   );
   return mapRecord({ ...networks, ...builtIn }, (network, name) =>
-    withDefaults<ContivSubnetSpec>({ tenant: defaultTenant, name, type: "data", encapsulation: netMode }, network),
+    overlay<ContivSubnetSpec>({ tenant: defaultTenant, name, type: "data", encapsulation: netMode }, network),
   );
 }
 
-function apiProxyOf({ apiProxy = {} }: ContivNetworkArgs): ContivApiProxySpec | undefined {
+function apiProxySpec({ apiProxy = {} }: ContivNetworkArgs): ContivApiProxySpec | undefined {
   if (apiProxy.enabled === false) return undefined;
   const password = apiProxy.adminPassword === undefined ? "generated" : "supplied";
   return {
@@ -119,7 +115,7 @@ function apiProxyOf({ apiProxy = {} }: ContivNetworkArgs): ContivApiProxySpec | 
   };
 }
 
-function imagesOf({ version, images, apiProxy }: ContivNetworkArgs): ContivSpec["images"] {
+function imagesSpec({ version, images, apiProxy }: ContivNetworkArgs): ContivSpec["images"] {
   const contiv = (name: string, tag: string) => ({ registry: "docker.io", repository: `contiv/${name}`, tag });
   const { apiProxy: proxyImage, ...always } = resolveImages(
     {
@@ -135,9 +131,9 @@ function imagesOf({ version, images, apiProxy }: ContivNetworkArgs): ContivSpec[
 
 /** Fills in the defaults. It takes malformed text too, so that the rules can judge the result. */
 export function toSpec(args: ContivNetworkArgs): ContivSpec {
-  const networks = networksOf(args);
+  const networks = networkSpecs(args);
   const { asNumber = 65002, neighborAsNumber = 500, neighbors } = args.bgp ?? {};
-  const etcd = withDefaults(
+  const etcd = overlay(
     { configDir: "/etc/contiv/etcd", dataDir: "/var/lib/etcd/contiv-data", deleteData: false },
     args.etcd,
   );
@@ -156,7 +152,7 @@ export function toSpec(args: ContivNetworkArgs): ContivSpec {
     netMode: args.netMode ?? "vxlan",
     fabricMode: args.fabricMode ?? "default",
     vlanInterface: args.vlanInterface,
-    globals: withDefaults(defaultGlobals, args.globals),
+    globals: overlay(defaultGlobals, args.globals),
     tenants: mapRecord(args.tenants, withoutUndefined),
     networks,
     endpointGroups: mapRecord<ContivEndpointGroupArgs, ContivEndpointGroupSpec>(
@@ -172,14 +168,11 @@ export function toSpec(args: ContivNetworkArgs): ContivSpec {
       localAsNumber: asNumber,
       ...withoutUndefined(neighbor),
     })),
-    apiProxy: apiProxyOf(args),
-    ports: withDefaults(
-      { netmaster: 9999, apiProxy: 10000, etcdClient: 6666, etcdPeer: 6667, vxlan: 4789 },
-      args.ports,
-    ),
-    etcd: { ...etcd, configDir: etcd.configDir.replace(/\/$/, ""), dataDir: etcd.dataDir.replace(/\/$/, "") },
-    images: imagesOf(args),
-    logLevels: withDefaults<ContivSpec["logLevels"]>(
+    apiProxy: apiProxySpec(args),
+    ports: overlay({ netmaster: 9999, apiProxy: 10000, etcdClient: 6666, etcdPeer: 6667, vxlan: 4789 }, args.ports),
+    etcd: { ...etcd, configDir: withoutLastSlash(etcd.configDir), dataDir: withoutLastSlash(etcd.dataDir) },
+    images: imagesSpec(args),
+    logLevels: overlay<ContivSpec["logLevels"]>(
       { netmaster: "warn", netplugin: "warn", ovsdbServer: "warn", ovsVswitchd: "warn" },
       args.logLevels,
     ),

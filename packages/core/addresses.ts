@@ -60,6 +60,21 @@ export function formatAddress(family: Family, value: bigint): string {
 
 export const formatCidr = (cidr: Cidr): string => `${formatAddress(cidr.family, cidr.first)}/${cidr.prefixLength}`;
 
+/** The one spelling of a network that `ip` and `wg` print and Calico stores. Malformed text stays as it is. */
+export function canonicalCidr(text: string): string {
+  const cidr = parseCidr(text);
+  return cidr ? formatCidr(cidr) : text;
+}
+
+/** The one spelling of an address or a DNS name. A last dot stays, since it turns off the resolver's search list. */
+export function canonicalHost(host: string): string {
+  const address = parseAddress(host);
+  return address ? formatAddress(address.family, address.first) : host.toLowerCase();
+}
+
+/** For telling whether two addresses or DNS names mean one machine. Never dial it: it has lost its last dot. */
+export const comparableHost = (host: string): string => canonicalHost(host).replace(/\.$/, "");
+
 export const sizeOf = (range: Range): bigint => range.last - range.first + 1n;
 
 export const overlaps = (a: Range, b: Range): boolean =>

@@ -73,3 +73,6 @@ export const absolutePath = matching(
   /^(\/(?!\.\.?(\/|$))[\w.@+-]+)+\/?$/,
   "is not a plain absolute path. Start it with /, and use letters, digits and . _ - @ + only.",
 );
+
+/** The one spelling of a folder that has passed `absolutePath`. */
+export const withoutLastSlash = (path: string): string => path.replace(/\/$/, "");

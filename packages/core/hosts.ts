@@ -1,8 +1,8 @@
 import type { Input } from "@pulumi/pulumi";
 import { z } from "zod";
-import { formatCidr, parseAddress } from "./addresses";
+import { comparableHost } from "./addresses";
 import { hostAddress, integer, matching, nonEmptyText, port } from "./fields";
-import { duplicates, sortedEntries, withoutUndefined } from "./records";
+import { duplicates, overlay, sortedEntries, withoutUndefined } from "./records";
 import { listWords, type Report } from "./report";
 import { input, object } from "./shape";
 
@@ -105,10 +105,8 @@ export const hostShape = {
   offline: z.boolean().optional(),
 };
 
-export const mergeSsh = (shared: SshArgs | undefined, own: SshArgs | undefined): SshArgs => ({
-  ...withoutUndefined(shared ?? {}),
-  ...withoutUndefined(own ?? {}),
-});
+export const mergeSsh = (shared: SshArgs | undefined, own: SshArgs | undefined): SshArgs =>
+  overlay(withoutUndefined(shared ?? {}), own);
 
 /** A login, told without its values. */
 export interface LoginFacts {
@@ -134,13 +132,6 @@ export function hostFacts(node: HostOptions, shared: SshArgs | undefined): HostF
   };
 }
 
-/** One spelling for each address and each DNS name. */
-function canonical(host: Input<string> | undefined): Input<string> | undefined {
-  if (typeof host !== "string") return host;
-  const address = parseAddress(host);
-  return address ? formatCidr(address) : host.toLowerCase().replace(/\.$/, "");
-}
-
 /** The rules for `nodes` that hold in every component. */
 export function checkHosts(
   nodes: Record<string, Partial<HostArgs>> | undefined,
@@ -149,7 +140,9 @@ export function checkHosts(
 ): void {
   const machines = sortedEntries(nodes).map(([name, node]) => {
     const { port = 22, proxy } = mergeSsh(shared, node.ssh);
-    const route = [canonical(node.host), port, canonical(proxy?.host ?? ""), proxy?.port ?? 22];
+    const route = [node.host, port, proxy?.host ?? "", proxy?.port ?? 22].map((part) =>
+      typeof part === "string" ? comparableHost(part) : part,
+    );
     const isKnown = route.every((part) => typeof part === "string" || typeof part === "number");
     return { name, login: isKnown ? JSON.stringify(route) : undefined };
   });

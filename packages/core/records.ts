@@ -25,6 +25,16 @@ export function entryOf<T>(record: Readonly<Record<string, T>>, name: string): T
 export const withoutUndefined = <T extends object>(value: T): T =>
   Object.fromEntries(Object.entries(value).filter(([, field]) => field !== undefined)) as T;
 
+/** A copy in the order of its names, without those whose value is undefined. */
+export const sortedRecord = <T>(record: Readonly<Record<string, T>> | undefined): Record<string, T> =>
+  withoutUndefined(Object.fromEntries(sortedEntries(record)));
+
+/** `base`, with each value that `given` sets in place of its own. */
+export const overlay = <T extends object>(base: T, given: Partial<T> | undefined): T => ({
+  ...base,
+  ...withoutUndefined(given ?? {}),
+});
+
 /** The groups of more than one item that share a key. Items without a key are in no group. */
 export function duplicates<T>(items: Iterable<T>, keyOf: (item: T) => string | number | undefined): [T, T, ...T[]][] {
   const groups = new Map<string | number, T[]>();

@@ -9,6 +9,9 @@ type Issue = z.core.$ZodIssue;
 export const isPending = (value: unknown): boolean =>
   value instanceof Promise || (isRecord(value) && value.__pulumiOutput === true);
 
+/** An `Input`'s text, unless another resource has yet to produce it. */
+export const plainText = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
+
 const refusePending = z.unknown().refine((value) => !isPending(value), { abort: true, params: { unusable: true } });
 
 /** An object whose unknown keys are problems. */

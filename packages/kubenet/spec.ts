@@ -1,6 +1,7 @@
-import { formatCidr, parseCidr } from "../core/addresses";
+import { canonicalCidr } from "../core/addresses";
+import { withoutLastSlash } from "../core/fields";
 import { type HostFacts, hostFacts } from "../core/hosts";
-import { compareText, mapRecord, sortedEntries, withoutUndefined } from "../core/records";
+import { compareText, mapRecord, sortedEntries, sortedRecord, withoutUndefined } from "../core/records";
 import type { KubenetMeshArgs, KubenetNodeArgs } from "./args";
 
 /** The Ansible role's name for it. */
@@ -56,14 +57,6 @@ export interface KubenetSpec {
   readonly cniBinDir: string;
 }
 
-/** Hosts compare networks as text, so each gets the spelling that `ip` and `wg` print. */
-function canonical(text: string): string {
-  const cidr = parseCidr(text);
-  return cidr ? formatCidr(cidr) : text;
-}
-
-const folder = (path: string): string => path.replace(/\/$/, "");
-
 function nodeSpec(node: KubenetNodeArgs, mesh: KubenetMeshArgs): KubenetNodeSpec {
   const listenPort = node.listenPort ?? mesh.listenPort ?? 51820;
   return withoutUndefined({
@@ -73,7 +66,7 @@ function nodeSpec(node: KubenetNodeArgs, mesh: KubenetMeshArgs): KubenetNodeSpec
     behindNat: node.behindNat ?? false,
     relay: node.relay,
     site: node.site,
-    routes: (node.routes ?? []).map(canonical).sort(compareText),
+    routes: (node.routes ?? []).map(canonicalCidr).sort(compareText),
     keyVersion: node.keyVersion ?? 1,
     leaveToAnsible: node.leaveToAnsible ?? false,
     host: hostFacts(node, mesh.ssh),
@@ -86,13 +79,13 @@ export function toSpec(args: KubenetMeshArgs): KubenetSpec {
   return withoutUndefined({
     podCidr: args.podCidr,
     nodePrefixLength: args.nodePrefixLength ?? 24,
-    podCidrV6: args.podCidrV6 && canonical(args.podCidrV6),
+    podCidrV6: args.podCidrV6 && canonicalCidr(args.podCidrV6),
     serviceCidr: args.serviceCidr,
-    serviceCidrV6: args.serviceCidrV6 && canonical(args.serviceCidrV6),
+    serviceCidrV6: args.serviceCidrV6 && canonicalCidr(args.serviceCidrV6),
     nodes: mapRecord(args.nodes, (node) => nodeSpec(node, args)),
     zones: mapRecord(args.zones, ({ transferCidr, interfaces, fallback = false }) => ({
       transferCidr,
-      interfaces: mapRecord(interfaces, (nic) => nic),
+      interfaces: sortedRecord(interfaces),
       fallback,
     })),
     externalPeers: mapRecord(args.externalPeers, ({ index, relay = defaultRelay }) => ({ index, relay })),
@@ -105,7 +98,7 @@ export function toSpec(args: KubenetMeshArgs): KubenetSpec {
     adopt: args.adopt ?? false,
     bridge: args.bridge ?? "kube-br0",
     cniNetworkName: args.cniNetworkName ?? "k8s",
-    cniConfigDir: folder(args.cniConfigDir ?? "/etc/cni/net.d"),
-    cniBinDir: folder(args.cniBinDir ?? "/opt/cni/bin"),
+    cniConfigDir: withoutLastSlash(args.cniConfigDir ?? "/etc/cni/net.d"),
+    cniBinDir: withoutLastSlash(args.cniBinDir ?? "/opt/cni/bin"),
   });
 }

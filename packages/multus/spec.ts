@@ -1,6 +1,7 @@
+import { withoutLastSlash } from "../core/fields";
 import { type HostFacts, hostFacts } from "../core/hosts";
 import { resolveImages } from "../core/manifests/images";
-import { mapRecord, withoutUndefined } from "../core/records";
+import { mapRecord, overlay } from "../core/records";
 import type {
   MultusAttachmentArgs,
   MultusAttachmentsArgs,
@@ -63,7 +64,7 @@ const upstream = (name: string, tag: string) => ({
   tag,
 });
 
-function imagesOf(args: MultusAttachmentsArgs, multus: MultusInstallSpec | undefined): MultusSpec["images"] {
+function imagesSpec(args: MultusAttachmentsArgs, multus: MultusInstallSpec | undefined): MultusSpec["images"] {
   const images = resolveImages(
     {
       multus: upstream("multus-cni", `v${multus?.version ?? ""}${multus?.flavor === "thick" ? "-thick" : ""}`),
@@ -80,12 +81,10 @@ function imagesOf(args: MultusAttachmentsArgs, multus: MultusInstallSpec | undef
   };
 }
 
-const withoutLastSlash = (path: string): string => path.replace(/\/$/, "");
-
-export const attachmentsOf = (args: MultusAttachmentsArgs): MultusSpec["attachments"] =>
+export const attachmentSpecs = (args: MultusAttachmentsArgs): MultusSpec["attachments"] =>
   mapRecord(args.attachments, (attachment) => ({ ...attachment, namespace: attachment.namespace ?? "default" }));
 
-export const testPodOf = ({ testPod, attachments }: MultusAttachmentsArgs): MultusTestPodSpec | undefined =>
+export const testPodSpec = ({ testPod, attachments }: MultusAttachmentsArgs): MultusTestPodSpec | undefined =>
   testPod && {
     namespace: testPod.namespace ?? "default",
     networks:
@@ -112,18 +111,15 @@ export function toSpec(args: MultusAttachmentsArgs): MultusSpec {
     namespaceIsolation: args.namespaceIsolation ?? false,
     globalNamespaces: (args.globalNamespaces ?? ["default"]).toSorted(),
     reservedCidrs: (args.reservedCidrs ?? []).toSorted(),
-    attachments: attachmentsOf(args),
+    attachments: attachmentSpecs(args),
     nodes: mapRecord(args.nodes, (node) => ({ host: hostFacts(node, args.ssh) })),
-    provide: {
-      plugins: true,
-      whereabouts: true,
-      dhcpDaemon: true,
-      vlanLinks: true,
-      ...withoutUndefined(args.provide ?? {}),
-    },
+    provide: overlay<MultusSpec["provide"]>(
+      { plugins: true, whereabouts: true, dhcpDaemon: true, vlanLinks: true },
+      args.provide,
+    ),
     installPackages: args.installPackages ?? true,
-    images: imagesOf(args, multus),
-    testPod: testPodOf(args),
+    images: imagesSpec(args, multus),
+    testPod: testPodSpec(args),
     verify: args.verify ?? true,
     timeoutSeconds: args.timeoutSeconds ?? 600,
   });

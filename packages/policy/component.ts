@@ -1,5 +1,5 @@
 // A component, read back from the summary that it registers as its inputs.
-import type { CalicoSpec } from "../calico/spec/types";
+import type { CalicoSpec } from "../calico/spec";
 import type { ContivSpec } from "../contiv/spec";
 import { isRecord } from "../core/records";
 import { valueAt } from "../core/shape";

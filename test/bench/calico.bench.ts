@@ -1,7 +1,7 @@
 // CalicoNetwork against itself at twenty times the size. Every node has its own AS number and router.
-import type { CalicoNetworkArgs } from "../../packages/calico/args/component";
-import { planCalico } from "../../packages/calico/rules";
+import type { CalicoNetworkArgs } from "../../packages/calico/args";
 import { mapRecord } from "../../packages/core/records";
+import { planCalico } from "../../packages/calico/plan";
 import { ranges, Site } from "../engine/calico/support";
 import { needsCluster } from "../support/cluster";
 import { skipped } from "../support/skip";

@@ -1,4 +1,4 @@
-import type { CalicoSpec } from "../spec/types";
+import type { CalicoSpec } from "../spec";
 import { hostCertDir, hostCertNames } from "./wiring";
 
 export const cniFileName = "10-calico.conflist";

@@ -5,7 +5,7 @@ import * as pods from "../../core/manifests/pods";
 import { rollingUpdate } from "../../core/manifests/rollouts";
 import { mapRecord, withoutUndefined } from "../../core/records";
 import { splitFelixSettings } from "../plan/felix";
-import type { CalicoSpec } from "../spec/types";
+import type { CalicoSpec } from "../spec";
 import { cniConfig, cniFileName } from "./cni";
 import { accounts } from "./rbac";
 import { typhaName } from "./typha";

@@ -2,7 +2,7 @@
 // API. This component stores its objects in v1, so it grants none of that.
 import { allow, coreGroup, type PolicyRule, read, type Verb } from "../../core/manifests/rbac";
 import { adminPolicies, calicoGroup, calicoResources } from "./crds";
-import type { CalicoSpec } from "../spec/types";
+import type { CalicoSpec } from "../spec";
 
 export const accounts = {
   node: "calico-node",

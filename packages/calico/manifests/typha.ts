@@ -1,7 +1,7 @@
 import type { types } from "@pulumi/kubernetes";
 import { objectLabels, selectorLabels } from "../../core/manifests/labels";
 import { env, mountsOf, nodeAgent, volumesOf } from "../../core/manifests/pods";
-import type { CalicoSpec, CalicoTyphaSpec } from "../spec/types";
+import type { CalicoSpec, CalicoTyphaSpec } from "../spec";
 import { accounts } from "./rbac";
 import * as wire from "./wiring";
 

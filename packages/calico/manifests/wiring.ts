@@ -7,7 +7,7 @@ import {
   type PodSpec,
   secretMount,
 } from "../../core/manifests/pods";
-import type { CalicoSpec } from "../spec/types";
+import type { CalicoSpec } from "../spec";
 
 /** What the pods need from other resources. ConfigMaps and Secrets get a new name with new data, which rolls them. */
 export interface Wiring {

@@ -2,7 +2,7 @@
 // FelixConfiguration, so a setting is in one of them, never in both.
 import { mapRecord, withoutUndefined } from "../../core/records";
 import { tunnelOverhead, tunnelsOf } from "./mtu";
-import type { CalicoSpec } from "../spec/types";
+import type { CalicoSpec } from "../spec";
 import type { FelixSettings } from "../rules/upstream/felix";
 
 /** The settings that `felix` cannot hold, with the arg that decides each. */

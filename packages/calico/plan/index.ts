@@ -1,27 +1,15 @@
 import { mapRecord, sortedEntries, withoutUndefined } from "../../core/records";
-import type { Path } from "../../core/report";
+import { specOrThrow } from "../../core/report";
+import type { CalicoNetworkArgs } from "../args";
+import { checkCalico } from "../rules";
 import { splitFelixSettings } from "./felix";
-import { bgpConfiguration, bgpFilter, bgpPeer, ipPool } from "./objects";
-import type { CalicoNodeSpec, CalicoPeerSpec, CalicoSpec } from "../spec/types";
+import { bgpConfiguration, bgpFilter, bgpPeer, type CalicoObject, ipPool } from "./objects";
+import type { CalicoNodeSpec, CalicoSpec } from "../spec";
 import type { BgpConfigurationSpec, BgpFilterSpec } from "../rules/upstream/bgp";
 import type { FelixSettings } from "../rules/upstream/felix";
 import type { IpamConfigSpec } from "../rules/upstream/ipam";
-import type { BgpPeerSpec } from "../rules/upstream/peer";
 import type { IpPoolSpec } from "../rules/upstream/pool";
-
-/** One of Calico's objects. */
-export interface CalicoObject<Spec> {
-  readonly kind: string;
-  readonly name: string;
-  readonly spec: Spec;
-  /** It exists already, and outlives the stack. */
-  readonly adopt: boolean;
-}
-
-export interface CalicoPeerPlan extends CalicoObject<BgpPeerSpec> {
-  /** Where the peer is in the args, which hold its password and a pending address. Absent for the reflectors' own. */
-  readonly path?: Path;
-}
+import { type CalicoPeerPlan, declaredPeers, isReflector, reflectorLabel, reflectorPeerings } from "./peers";
 
 /** What a Kubernetes Node gets. With etcd, Calico's own Node gets what the annotations would say. */
 export interface CalicoNodePlan {
@@ -39,38 +27,6 @@ export interface CalicoPlan {
   readonly bgpConfiguration?: CalicoObject<BgpConfigurationSpec>;
   readonly felixConfiguration?: CalicoObject<FelixSettings>;
   readonly ipamConfig?: CalicoObject<IpamConfigSpec>;
-}
-
-/** Kubespray's name, so that its reflectors can be taken over. */
-export const reflectorLabel = "i-am-a-route-reflector";
-
-export interface DeclaredPeer {
-  readonly path: Path;
-  readonly node?: string;
-  readonly peer: CalicoPeerSpec;
-}
-
-/** The peers of `bgp` and those of every node. */
-export const declaredPeers = (spec: CalicoSpec): DeclaredPeer[] => [
-  ...sortedEntries(spec.bgp.peers).map(([key, peer]) => ({ path: ["bgp", "peers", key], peer })),
-  ...sortedEntries(spec.nodes).flatMap(([node, { peers }]) =>
-    sortedEntries(peers).map(([key, peer]) => ({ path: ["nodes", node, "peers", key], node, peer })),
-  ),
-];
-
-export const isReflector = (node: CalicoNodeSpec): boolean => node.routeReflectorClusterId !== undefined;
-
-export function reflectorPeerings(spec: CalicoSpec): CalicoPeerPlan[] {
-  if (!Object.values(spec.nodes).some(isReflector)) return [];
-  const reflectors = `has(${reflectorLabel})`;
-  const peering = (name: string, nodeSelector: string): CalicoPeerPlan => ({
-    kind: "BGPPeer",
-    name,
-    spec: { nodeSelector, peerSelector: reflectors },
-    adopt: spec.adopt,
-  });
-  const clients = spec.bgp.peerWithAllReflectors ? [peering("peer-to-rrs", `!${reflectors}`)] : [];
-  return [...clients, peering("rr-mesh", reflectors)];
 }
 
 /** Where a Kubernetes Node holds each of these args. */
@@ -128,3 +84,10 @@ export function planFromSpec(spec: CalicoSpec): CalicoPlan {
     ipamConfig: singleton("IPAMConfig", "strictAffinity" in ipam && !spec.etcd ? ipam : undefined),
   });
 }
+
+/**
+ * Checks the args and plans Calico's configuration, with no Pulumi and no cluster.
+ * @throws InvalidArgsError
+ */
+export const planCalico = (args: CalicoNetworkArgs): CalicoPlan =>
+  planFromSpec(specOrThrow("CalicoNetwork", checkCalico(args)));

@@ -1,5 +1,5 @@
 import { type Family, parseCidr } from "../../core/addresses";
-import type { CalicoPoolSpec, CalicoSpec } from "../spec/types";
+import type { CalicoPoolSpec, CalicoSpec } from "../spec";
 
 /** The bytes that each tunnel adds to a packet, by the Felix setting that holds its MTU. */
 export const tunnelOverhead = { ipipMTU: 20, vxlanMTU: 50, vxlanMTUV6: 70, wireguardMTU: 60, wireguardMTUV6: 80 };

@@ -1,12 +1,20 @@
 // The specs of Calico's own objects. Nothing defaults or validates them on the way in, so each is written out in full.
 import { joinHostPort, parseCidr } from "../../core/addresses";
 import { withoutUndefined } from "../../core/records";
-import type { CalicoEncapsulation } from "../args/component";
-import type { CalicoFilterArgs, CalicoFilterRuleArgs } from "../args/bgp";
-import type { CalicoPeerSpec, CalicoPoolSpec, CalicoSpec } from "../spec/types";
+import type { CalicoEncapsulation, CalicoFilterArgs, CalicoFilterRuleArgs } from "../args";
+import type { CalicoPeerSpec, CalicoPoolSpec, CalicoSpec } from "../spec";
 import type { BgpConfigurationSpec, BgpFilterRule, BgpFilterSpec } from "../rules/upstream/bgp";
 import type { BgpPeerSpec } from "../rules/upstream/peer";
 import type { IpPoolSpec, TunnelMode } from "../rules/upstream/pool";
+
+/** One of Calico's objects. */
+export interface CalicoObject<Spec> {
+  readonly kind: string;
+  readonly name: string;
+  readonly spec: Spec;
+  /** It exists already, and outlives the stack. */
+  readonly adopt: boolean;
+}
 
 const capitalized = <Word extends string>(word: Word) =>
   (word.charAt(0).toUpperCase() + word.slice(1)) as Capitalize<Word>;

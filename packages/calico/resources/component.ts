@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { mapRecord } from "../../core/records";
 import { enforce, summarize } from "../../core/resources/checked";
 import { componentType } from "../../core/summary";
-import type { CalicoEncapsulation, CalicoNetworkArgs } from "../args/component";
+import type { CalicoEncapsulation, CalicoNetworkArgs } from "../args";
 import { checkCalico } from "../rules";
 import { planFromSpec } from "../plan";
 import { configure } from "./configuration";

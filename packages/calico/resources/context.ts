@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { describeProblems, formatFinding, Report } from "../../core/report";
 import { plainError } from "../../core/resources/checked";
-import type { CalicoNetworkArgs } from "../args/component";
+import type { CalicoNetworkArgs } from "../args";
 import type { CalicoPlan } from "../plan";
-import type { CalicoSpec } from "../spec/types";
+import type { CalicoSpec } from "../spec";
 
 /** What every part of the component is built from. */
 export interface Context {

@@ -2,13 +2,13 @@
 import { contains, parseAddress, parseCidr } from "../../core/addresses";
 import { duplicates, lookUp, sortedEntries } from "../../core/records";
 import { listWords, type Path, type Report } from "../../core/report";
+import { plainText } from "../../core/shape";
 import { suggest } from "../../core/suggest";
-import type { CalicoNetworkArgs } from "../args/component";
+import type { CalicoNetworkArgs } from "../args";
 import { identityFault } from "./certificates";
-import { plainText } from "../spec";
 import { derivedFelixSettings } from "../plan/felix";
 import { releaseOf } from "./upstream/releases";
-import type { CalicoSpec } from "../spec/types";
+import type { CalicoSpec } from "../spec";
 import { checkFelixSettings } from "./upstream/felix";
 import { checkIpamConfig } from "./upstream/ipam";
 

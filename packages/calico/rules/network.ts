@@ -2,11 +2,11 @@
 import { contains, overlaps, parseAddress, parseCidr, specialUse } from "../../core/addresses";
 import { duplicates, sortedEntries } from "../../core/records";
 import { listWords, type Report } from "../../core/report";
-import type { CalicoNetworkArgs } from "../args/component";
-import { plainText } from "../spec";
+import { plainText } from "../../core/shape";
+import type { CalicoNetworkArgs } from "../args";
 import { familyOf } from "../plan/mtu";
 import { ipPool } from "../plan/objects";
-import type { CalicoPoolSpec, CalicoSpec } from "../spec/types";
+import type { CalicoPoolSpec, CalicoSpec } from "../spec";
 import { checkIpPool, overlappingPools } from "./upstream/pool";
 
 const families = [

@@ -1,7 +1,7 @@
 // The changes that a component's own inputs show.
-import { declaredPeers } from "../../calico/plan";
 import { lookUp, mapRecord, sortedEntries } from "../../core/records";
 import { listWords } from "../../core/report";
+import { declaredPeers } from "../../calico/plan/peers";
 import type { KubenetSpec } from "../../kubenet/spec";
 import { type Component, type Kind, readComponent } from "../../policy/component";
 import { knownText } from "../../policy/inputs";

@@ -9,8 +9,6 @@ import type {
   ContivTenantArgs,
 } from "./objects";
 
-export * from "./objects";
-
 export const ContivForwardMode = { Routing: "routing", Bridge: "bridge" } as const;
 export type ContivForwardMode = (typeof ContivForwardMode)[keyof typeof ContivForwardMode];
 

@@ -24,7 +24,7 @@ import {
   ContivNetMode,
   ContivNetworkType,
   ContivRuntime,
-} from "./component";
+} from ".";
 import { parsePool, parseSubnet, parseTagRange } from "./ranges";
 
 const hostStyle = (limit: number) =>

@@ -1,6 +1,6 @@
 import { joinHostPort } from "../../core/addresses";
 import { allow, coreGroup, type PolicyRule, read } from "../../core/manifests/rbac";
-import type { ContivLogLevel } from "../args/component";
+import type { ContivLogLevel } from "../args";
 import type { ContivSpec } from "../spec";
 
 export const namespace = "kube-system";

@@ -1,6 +1,6 @@
 import { sortedEntries } from "../../core/records";
 import { specOrThrow } from "../../core/report";
-import type { ContivNetworkArgs } from "../args/component";
+import type { ContivNetworkArgs } from "../args";
 import { checkContiv } from "../rules";
 import { type ContivSpec, defaultTenant } from "../spec";
 

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { enforce, summarize } from "../../core/resources/checked";
 import { componentType } from "../../core/summary";
-import type { ContivNetworkArgs } from "../args/component";
+import type { ContivNetworkArgs } from "../args";
 import { checkContiv } from "../rules";
 import { planFromSpec } from "../plan";
 import { createWorkloads } from "./cluster";

@@ -3,7 +3,7 @@ import { textRule } from "../../core/fields";
 import { sortedEntries } from "../../core/records";
 import { whenKnown } from "../../core/resources/checked";
 import { Host } from "../../core/resources/host";
-import type { ContivNetworkArgs } from "../args/component";
+import type { ContivNetworkArgs } from "../args";
 import type { ContivPlan } from "../plan";
 import { addressFault } from "../rules/nodes";
 import { nodeAddressRule } from "../args/shape";

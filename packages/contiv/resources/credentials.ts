@@ -6,7 +6,7 @@ import { textRule } from "../../core/fields";
 import { certificateRule, certificatesIn, pemBlocks, privateKeyIn, privateKeyRule } from "../../core/pem";
 import { whenKnown } from "../../core/resources/checked";
 import type { StepArgs } from "../../core/resources/host";
-import type { ContivTlsArgs } from "../args/component";
+import type { ContivTlsArgs } from "../args";
 import { proxyKeyFault } from "../rules/api-proxy";
 import { adminPasswordRule } from "../args/shape";
 import { scripts } from "./scripts";

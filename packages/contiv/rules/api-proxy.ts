@@ -1,6 +1,6 @@
 import { keyPairFault, parsePrivateKey } from "../../core/pem";
 import type { Report } from "../../core/report";
-import type { ContivNetworkArgs } from "../args/component";
+import type { ContivNetworkArgs } from "../args";
 
 /** Why the proxy cannot use this key, if it cannot. */
 export function proxyKeyFault(certificate: string, key: string): string | undefined {

@@ -1,7 +1,7 @@
 import { checkHosts } from "../../core/hosts";
 import { type Checked, Report } from "../../core/report";
 import { checkShape } from "../../core/shape";
-import type { ContivNetworkArgs } from "../args/component";
+import type { ContivNetworkArgs } from "../args";
 import { checkApiProxy } from "./api-proxy";
 import { checkBgp } from "./bgp";
 import { checkGroups, checkTenants } from "./groups";

@@ -1,7 +1,8 @@
 import { contains, parseAddress, parseCidr, specialUse } from "../../core/addresses";
 import { duplicates, sortedEntries } from "../../core/records";
 import type { Report } from "../../core/report";
-import type { ContivNetworkArgs } from "../args/component";
+import { plainText } from "../../core/shape";
+import type { ContivNetworkArgs } from "../args";
 import { parseSubnet } from "../args/ranges";
 import { type ContivSpec, defaultTenant } from "../spec";
 
@@ -43,7 +44,7 @@ export function checkNodes(args: ContivNetworkArgs, spec: ContivSpec, report: Re
     const fault = typeof address === "string" && addressFault(address, spec);
     if (fault) report.problem(path, `"${address}" ${fault}`);
   }
-  const plainAddress = ([, { address }]: (typeof nodes)[number]) => (typeof address === "string" ? address : undefined);
+  const plainAddress = ([, { address }]: (typeof nodes)[number]) => plainText(address);
   for (const [[first], ...others] of duplicates(nodes, plainAddress)) {
     for (const [name] of others) {
       report.problem(["nodes", name, "address"], `is also the address of ${first}. Give each node its own.`);

@@ -1,7 +1,7 @@
 import { overlaps, parseCidr, specialUse } from "../../core/addresses";
 import { duplicates } from "../../core/records";
 import type { Report } from "../../core/report";
-import type { ContivNetworkArgs } from "../args/component";
+import type { ContivNetworkArgs } from "../args";
 import type { ContivSpec } from "../spec";
 
 /** Whether text such as `v3.6.1` names a release older than `major.minor`. Undefined if it names none. */

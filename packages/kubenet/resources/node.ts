@@ -1,5 +1,6 @@
 import type { remote } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
+import { canonicalHost } from "../../core/addresses";
 import { hostAddress } from "../../core/fields";
 import type { SshArgs } from "../../core/hosts";
 import { entryOf } from "../../core/records";
@@ -13,7 +14,6 @@ import { foreignRoutes } from "../plan/firewall";
 import type { KubenetPlan } from "../plan";
 import { presharedKeyLines } from "../plan/preshared-keys";
 import type { RosterEntry } from "../plan/roster";
-import { canonicalHost } from "../rules/endpoints";
 import type { KubenetNodeSpec } from "../spec";
 import { prepareVariables, type StepScripts, stepScripts } from "./scripts";
 import type { Views } from "../plan/view";

@@ -1,7 +1,7 @@
 import {
-  cidrOf,
+  canonicalHost,
+  comparableHost,
   contains,
-  formatAddress,
   joinHostPort,
   parseAddress,
   parseCidr,
@@ -10,6 +10,7 @@ import {
 import { mergeSsh } from "../../core/hosts";
 import { duplicates, lookUp, mapRecord, sortedEntries } from "../../core/records";
 import { listWords, type Path, type Report } from "../../core/report";
+import { plainText } from "../../core/shape";
 import type { KubenetMeshArgs } from "../args";
 import type { KubenetSpec } from "../spec";
 import { type Claim, claimsOf, describeClaim } from "./ranges";
@@ -24,23 +25,14 @@ export interface Endpoints {
   readonly isImplicit?: boolean;
 }
 
-const ifKnown = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
-
 export const endpointsIn = (args: KubenetMeshArgs): Record<string, Endpoints> =>
   mapRecord(args.nodes, (node) => ({
-    host: ifKnown(node.host),
-    bastion: ifKnown(mergeSsh(args.ssh, node.ssh).proxy?.host),
-    endpoint: ifKnown(node.endpoint),
-    siteEndpoint: ifKnown(node.siteEndpoint),
+    host: plainText(node.host),
+    bastion: plainText(mergeSsh(args.ssh, node.ssh).proxy?.host),
+    endpoint: plainText(node.endpoint),
+    siteEndpoint: plainText(node.siteEndpoint),
     isImplicit: node.endpoint === undefined && !node.behindNat,
   }));
-
-/** One spelling for each address and name, which is also the one that `wg` prints. */
-export function canonicalHost(host: string): string {
-  if (!parseAddress(host)) return host.toLowerCase();
-  const { family, first } = cidrOf(host);
-  return formatAddress(family, first);
-}
 
 function checkOutside(
   text: string | undefined,
@@ -67,14 +59,18 @@ function checkDialable(text: string | undefined, claims: readonly Claim[], path:
 }
 
 function checkDistinct(
-  dialled: readonly { name: string; scope: string; at: string }[],
+  dialled: readonly { name: string; scope: string; host: string; port: number }[],
   key: string,
   report: Report,
 ): void {
-  for (const [first, ...others] of duplicates(dialled, ({ scope, at }) => `${scope} ${at}`)) {
+  for (const [first, ...others] of duplicates(
+    dialled,
+    ({ scope, host, port }) => `${scope} ${comparableHost(host)} ${port}`,
+  )) {
+    const at = joinHostPort(canonicalHost(first.host), first.port);
     report.problem(
       ["nodes", first.name, key],
-      `${first.at} is also where ${listWords(others.map(({ name }) => name))} would be dialled. ` +
+      `${at} is also where ${listWords(others.map(({ name }) => name))} would be dialled. ` +
         "Give each node an address or a port of its own, or set behindNat.",
     );
   }
@@ -120,7 +116,7 @@ export function checkEndpoints(spec: KubenetSpec, known: Record<string, Endpoint
   checkZoneAddresses(spec, known, report);
 
   const dialled = (name: string, host: string | undefined, port: number, scope = "") =>
-    host === undefined ? [] : [{ name, scope, at: joinHostPort(canonicalHost(host), port) }];
+    host === undefined ? [] : [{ name, scope, host, port }];
   checkDistinct(
     nodes.flatMap(({ name, at, endpointPort }) => dialled(name, at.endpoint, endpointPort)),
     "endpoint",

@@ -38,5 +38,5 @@ export function checkKubenet(given: KubenetMeshArgs): Checked<KubenetSpec> {
   checkTopology(spec, report);
   checkEndpoints(spec, endpointsIn(args), report);
   checkSettings(args, spec, report);
-  return report.problems.length === 0 ? { report, spec } : { report };
+  return report.ok ? { report, spec } : { report };
 }

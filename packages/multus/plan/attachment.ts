@@ -1,6 +1,6 @@
 // What the rules and the plan both ask of an attachment. All of it tolerates malformed text.
 import { createHash } from "node:crypto";
-import { sortedEntries, withoutUndefined } from "../../core/records";
+import { overlay, sortedEntries } from "../../core/records";
 import type { MultusAttachmentArgs, MultusAttachmentNodeArgs, MultusMasterArgs } from "../args";
 import { hasCapability, readConfig } from "./raw";
 
@@ -20,8 +20,7 @@ export function onNode(attachment: MultusAttachmentArgs, node: MultusAttachmentN
       vlan: vlan && { ...vlan, master },
       hostDevice: hostDevice && { ...hostDevice, device: master },
     }),
-    ...(hostLocal &&
-      ipam?.hostLocal && { ipam: { ...ipam, hostLocal: { ...ipam.hostLocal, ...withoutUndefined(hostLocal) } } }),
+    ...(hostLocal && ipam?.hostLocal && { ipam: { ...ipam, hostLocal: overlay(ipam.hostLocal, hostLocal) } }),
   };
 }
 

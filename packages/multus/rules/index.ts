@@ -9,7 +9,7 @@ import { checkNics } from "./nics";
 import { checkOverlaps, checkReserved } from "./overlaps";
 import { checkDefaultRouteWorks, checkPodNetworks, nodesWithAll } from "./pod-networks";
 import { multusShape } from "../args/shape";
-import { attachmentsOf, type MultusSpec, toSpec, testPodOf } from "../spec";
+import { attachmentSpecs, type MultusSpec, toSpec, testPodSpec } from "../spec";
 
 function checkInstall(args: MultusAttachmentsArgs, report: Report): void {
   if (args.install === false) {
@@ -66,9 +66,9 @@ function checkOwnWhereabouts(args: MultusAttachmentsArgs, report: Report): void 
 }
 
 function checkTestPod(args: MultusAttachmentsArgs, report: Report): void {
-  const testPod = testPodOf(args);
+  const testPod = testPodSpec(args);
   if (!testPod) return;
-  const attachments = attachmentsOf(args);
+  const attachments = attachmentSpecs(args);
   checkPodNetworks(testPod.networks, attachments, report.at("networks"));
   checkDefaultRouteWorks(testPod.networks, args.version, report.at("networks"));
   const names = testPod.networks.filter(Boolean).map(({ name }) => name);

@@ -1,7 +1,7 @@
+import { comparableHost } from "../../core/addresses";
 import { nodeName as calicoNode } from "../../calico/manifests/node";
 import { lookUp } from "../../core/records";
 import { listWords } from "../../core/report";
-import { canonicalHost } from "../../kubenet/rules/endpoints";
 import { type Component, titleOf } from "../component";
 import { knownText } from "../inputs";
 import type { KubernetesObject } from "../object";
@@ -14,7 +14,7 @@ const isPrimary = (component: Component): boolean => component.kind !== "CalicoN
 const machinesOf = ({ spec, endpoints }: Component) =>
   Object.keys(spec.nodes).map((name) => {
     const host = knownText(lookUp(endpoints, name));
-    return { name, host: host && canonicalHost(host) };
+    return { name, host: host && comparableHost(host) };
   });
 
 /** Hosts decide where both are known. Otherwise names do, unless the Kubernetes provider can tell the clusters apart. */

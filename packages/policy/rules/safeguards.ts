@@ -1,7 +1,7 @@
 // Protections that a component offers, and lets its user do without.
-import { declaredPeers } from "../../calico/plan";
 import { matching } from "../../core/fields";
 import { formatPath, listWords } from "../../core/report";
+import { declaredPeers } from "../../calico/plan/peers";
 import { type Component, kinds } from "../component";
 import { type Context, rule } from "../rule";
 

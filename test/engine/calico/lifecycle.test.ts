@@ -1,6 +1,6 @@
 // One cluster with the compact CRDs, from the first `up` to `destroy`. Its pods are stand-ins that run no container.
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import type { CalicoNetworkArgs } from "../../../packages/calico/args/component";
+import type { CalicoNetworkArgs } from "../../../packages/calico/args";
 import { type FakeKubelet, needsCluster } from "../../support/cluster";
 import { skipped } from "../../support/skip";
 import type { TestStack } from "../../support/stack";

@@ -1,4 +1,4 @@
-import type { CalicoNetworkArgs } from "../../../packages/calico/args/component";
+import type { CalicoNetworkArgs } from "../../../packages/calico/args";
 import { Cluster, type KubeObject } from "../../support/cluster";
 import { Authority } from "../../support/cluster/pki";
 import { Lab } from "../../support/lab";

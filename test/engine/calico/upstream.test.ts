@@ -1,6 +1,6 @@
 // One cluster with upstream's CRDs: first a new installation, and then one that Kubespray left.
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import type { CalicoNetworkArgs } from "../../../packages/calico/args/component";
+import type { CalicoNetworkArgs } from "../../../packages/calico/args";
 import { needsCluster } from "../../support/cluster";
 import { sharedFile, sharedPath } from "../../support/shared";
 import { skipped } from "../../support/skip";

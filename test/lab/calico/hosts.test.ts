@@ -2,7 +2,7 @@
 // calicoctl is a stand-in unless PODNET_CALICO_BIN has the real one.
 import { X509Certificate } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import type { CalicoNetworkArgs } from "../../../packages/calico/args/component";
+import type { CalicoNetworkArgs } from "../../../packages/calico/args";
 import { ranges, Site, system } from "../../engine/calico/support";
 import { needsCluster } from "../../support/cluster";
 import { eventually, type Host } from "../../support/lab";

@@ -1,7 +1,7 @@
 // Calico's own programs, run by real kubelets from the objects that the component wrote. docs/calico.md lists them.
 import { afterAll, beforeAll, describe, expect, it, onTestFailed } from "vitest";
-import type { CalicoNetworkArgs } from "../../../packages/calico/args/component";
-import { planCalico } from "../../../packages/calico/rules";
+import type { CalicoNetworkArgs } from "../../../packages/calico/args";
+import { planCalico } from "../../../packages/calico/plan";
 import { everyFeature, ranges, Site, system } from "../../engine/calico/support";
 import { type KubePod, needsCluster } from "../../support/cluster";
 import { eventually, type Host, reaches, sourceSeenBy, startPing } from "../../support/lab";

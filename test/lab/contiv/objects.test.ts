@@ -1,7 +1,7 @@
 // The steps that talk to netmaster and the API proxy. They meet the fakes, unless PODNET_CONTIV_BIN names a folder
 // with real builds of netmaster and auth_proxy.
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import type { ContivNetworkArgs } from "../../../packages/contiv/args/component";
+import type { ContivNetworkArgs } from "../../../packages/contiv/args";
 import { type ContivObject, planContiv } from "../../../packages/contiv/plan";
 import { scripts } from "../../../packages/contiv/resources/scripts";
 import { pemBlocks } from "../../../packages/core/pem";

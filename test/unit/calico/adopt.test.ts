@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { CalicoNetworkArgs } from "../../../packages/calico/args/component";
+import type { CalicoNetworkArgs } from "../../../packages/calico/args";
 import { checkAdoptedDaemonSet } from "../../../packages/calico/rules/live/daemon-set";
 import { withForeignEntries } from "../../../packages/calico/rules/live/foreign-entries";
 import {

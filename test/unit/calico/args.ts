@@ -1,5 +1,6 @@
-import type { CalicoNetworkArgs } from "../../../packages/calico/args/component";
-import { checkCalico, planCalico } from "../../../packages/calico/rules";
+import type { CalicoNetworkArgs } from "../../../packages/calico/args";
+import { planCalico } from "../../../packages/calico/plan";
+import { checkCalico } from "../../../packages/calico/rules";
 import { formatFinding, type Report } from "../../../packages/core/report";
 
 export const base = { version: "3.32.1", podCidr: "10.233.64.0/18", serviceCidr: "10.233.0.0/18" };

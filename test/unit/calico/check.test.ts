@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { checkCalico, planCalico } from "../../../packages/calico/rules";
+import { planCalico } from "../../../packages/calico/plan";
+import { checkCalico } from "../../../packages/calico/rules";
 import { withValueAt } from "../../../packages/core/shape";
 import { selfSignedPair } from "../../support/key-pair";
 import { base, dualStack, etcdFiles, findings, host, onEtcd, onlyV6, router } from "./args";

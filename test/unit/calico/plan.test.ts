@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { CalicoNetworkArgs } from "../../../packages/calico/args/component";
+import type { CalicoNetworkArgs } from "../../../packages/calico/args";
 import { planFromSpec } from "../../../packages/calico/plan";
 import { checkCalicoObject } from "../../../packages/calico/rules/upstream/objects";
 import { base, dualStack, linesOf, onEtcd, onlyV6, planOf, router } from "./args";

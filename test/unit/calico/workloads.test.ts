@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { CalicoNetworkArgs } from "../../../packages/calico/args/component";
+import type { CalicoNetworkArgs } from "../../../packages/calico/args";
 import { felixVariable } from "../../../packages/calico/plan/felix";
 import { cniConfig } from "../../../packages/calico/manifests/cni";
 import { controllersDeployment } from "../../../packages/calico/manifests/controllers";

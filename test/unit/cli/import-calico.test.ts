@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import type { CalicoNetworkArgs } from "../../../packages/calico/args/component";
-import { planCalico } from "../../../packages/calico/rules";
+import type { CalicoNetworkArgs } from "../../../packages/calico/args";
+import { planCalico } from "../../../packages/calico/plan";
 import { configOf, type Outcome } from "../../support/podnet";
 import { current, importCluster, importVars, old, type Vars } from "./samples";
 

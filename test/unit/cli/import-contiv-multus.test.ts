@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import type { ContivNetworkArgs } from "../../../packages/contiv/args/component";
+import type { ContivNetworkArgs } from "../../../packages/contiv/args";
 import { planContiv } from "../../../packages/contiv/plan";
 import { configOf, type Outcome } from "../../support/podnet";
 import { current, importCluster, importVars, old } from "./samples";

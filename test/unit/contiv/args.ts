@@ -1,4 +1,4 @@
-import type { ContivNetworkArgs } from "../../../packages/contiv/args/component";
+import type { ContivNetworkArgs } from "../../../packages/contiv/args";
 import { checkContiv } from "../../../packages/contiv/rules";
 import { formatFinding } from "../../../packages/core/report";
 

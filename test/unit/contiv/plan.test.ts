@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { ContivNetworkArgs } from "../../../packages/contiv/args/component";
+import type { ContivNetworkArgs } from "../../../packages/contiv/args";
 import { planContiv } from "../../../packages/contiv/plan";
 import { InvalidArgsError } from "../../../packages/core/report";
 import { base, master } from "./args";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { ContivNetworkArgs } from "../../../packages/contiv/args/component";
+import type { ContivNetworkArgs } from "../../../packages/contiv/args";
 import { ovsDaemonSet } from "../../../packages/contiv/manifests/agents";
 import { etcdDaemonSet, etcdProxyDaemonSet } from "../../../packages/contiv/manifests/etcd";
 import { planContiv } from "../../../packages/contiv/plan";

@@ -3,7 +3,10 @@ import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import {
   addressAt,
+  canonicalCidr,
+  canonicalHost,
   cidrOf,
+  comparableHost,
   contains,
   formatAddress,
   formatCidr,
@@ -80,6 +83,16 @@ describe.each([
     });
     fc.assert(property, seeded);
   });
+});
+
+it("gives a network one spelling, and leaves malformed text for the checks", () => {
+  expect(["FD00:0::/48", "10.0.0.1/8"].map(canonicalCidr)).toEqual(["fd00::/48", "10.0.0.1/8"]);
+});
+
+it("keeps a name's last dot for dialling, and drops it for comparing", () => {
+  const hosts = ["Gate.Example.com.", "FD00:0::1"];
+  expect(hosts.map(canonicalHost)).toEqual(["gate.example.com.", "fd00::1"]);
+  expect(hosts.map(comparableHost)).toEqual(["gate.example.com", "fd00::1"]);
 });
 
 it("never mixes the families", () => {

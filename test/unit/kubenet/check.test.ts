@@ -29,6 +29,10 @@ describe("the checks", () => {
 
   it.each<[Edits, string]>([
     [{ podCidr: "172.18.0.1/16" }, 'podCidr: "172.18.0.1/16" has host bits set. Did you mean 172.18.0.0/16?'],
+    [
+      { "nodes.dione.endpoint": "gate.example.com.", "nodes.helene.endpoint": "Gate.example.com" },
+      "gate.example.com.:51820 is also where helene would be dialled",
+    ],
     [{ podCidr: "172.018.0.0/16" }, "is not an IPv4 network"],
     [{ podCidr: "fd00::/48" }, "is not an IPv4 network"],
     [{ podCidr: "127.0.0.0/16" }, "overlaps the loopback range"],

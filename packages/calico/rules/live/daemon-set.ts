@@ -2,7 +2,7 @@
 import type { Report } from "../../../core/report";
 import { derivedFelixSettings, felixSettings, felixVariable } from "../../plan/felix";
 import { tunnelOverhead } from "../../plan/mtu";
-import type { CalicoSpec } from "../../spec/types";
+import type { CalicoSpec } from "../../spec";
 import type { FelixSettings } from "../upstream/felix";
 import { felixFields } from "../upstream/felix-fields";
 import { initContainers, nodeName, nodeVariables } from "../../manifests/node";

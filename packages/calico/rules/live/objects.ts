@@ -1,10 +1,9 @@
 // Compares Calico's objects, as they are live, with what the args ask for.
 import { isDeepStrictEqual } from "node:util";
-import { parseCidr } from "../../../core/addresses";
+import { canonicalCidr, parseCidr } from "../../../core/addresses";
 import type { Path, Report } from "../../../core/report";
-import { canonicalCidr } from "../../spec";
-import { encapsulationOf } from "../../plan/objects";
-import { type CalicoNodePlan, type CalicoObject, nodeAnnotations } from "../../plan";
+import { type CalicoObject, encapsulationOf } from "../../plan/objects";
+import { type CalicoNodePlan, nodeAnnotations } from "../../plan";
 import { defaultAsNumber } from "../upstream/bgp";
 import { defaultBlockSize, type IpPoolSpec } from "../upstream/pool";
 

@@ -1,7 +1,8 @@
 // Compares all that must fit before a take-over changes anything.
 import type { Report } from "../../../core/report";
-import type { CalicoObject, CalicoPlan } from "../../plan";
-import type { CalicoSpec } from "../../spec/types";
+import type { CalicoPlan } from "../../plan";
+import type { CalicoObject } from "../../plan/objects";
+import type { CalicoSpec } from "../../spec";
 import type { FelixSettings } from "../upstream/felix";
 import type { IpPoolSpec } from "../upstream/pool";
 import { checkAdoptedDaemonSet, cniSourceOf, type LiveDaemonSet, overrides } from "./daemon-set";

@@ -1,6 +1,5 @@
 // Kubespray's routers and route reflectors, under the names that it gives their objects.
-import type { CalicoNodeArgs } from "../../../calico/args/component";
-import type { CalicoBgpArgs, CalicoPeerArgs } from "../../../calico/args/bgp";
+import type { CalicoBgpArgs, CalicoNodeArgs, CalicoPeerArgs } from "../../../calico/args";
 import type { Path } from "../../../core/report";
 import type { Host } from "../inventory";
 import type { Draft, DraftFields } from "../setting";

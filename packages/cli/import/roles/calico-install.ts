@@ -1,6 +1,6 @@
 // Kubespray's Calico role: what is installed, and how.
-import type { CalicoNetworkArgs } from "../../../calico/args/component";
-import type * as install from "../../../calico/args/install";
+import type { CalicoNetworkArgs } from "../../../calico/args";
+import type * as install from "../../../calico/args";
 import { joinHostPort } from "../../../core/addresses";
 import type { Draft, Setting } from "../setting";
 import { hasLogin } from "../templates";

@@ -1,5 +1,5 @@
 // Kubespray's Calico role: what decides the pods' addresses and how their packets travel.
-import type { CalicoNetworkArgs, CalicoPoolArgs } from "../../../calico/args/component";
+import type { CalicoNetworkArgs, CalicoPoolArgs } from "../../../calico/args";
 import type { Draft, Setting } from "../setting";
 import type { Variables } from "../variables";
 import { calicoRouting } from "./calico-bgp";

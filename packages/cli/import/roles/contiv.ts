@@ -1,5 +1,5 @@
 // Kubespray's Contiv role, in its last form.
-import type { ContivBgpArgs, ContivNetworkArgs, ContivSubnetArgs } from "../../../contiv/args/component";
+import type { ContivBgpArgs, ContivNetworkArgs, ContivSubnetArgs } from "../../../contiv/args";
 import { hostNetwork, podNetwork } from "../../../contiv/spec";
 import { InputError } from "../../terminal";
 import { type Draft, type DraftFields, empty } from "../setting";

@@ -1,5 +1,5 @@
 import { planFromSpec } from "../../../calico/plan";
-import type { CalicoSpec } from "../../../calico/spec/types";
+import type { CalicoSpec } from "../../../calico/spec";
 import { mapRecord } from "../../../core/records";
 import type { Views } from "../../components";
 

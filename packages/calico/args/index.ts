@@ -1,0 +1,3 @@
+export * from "./bgp";
+export * from "./component";
+export type * from "./install";
