@@ -1,5 +1,5 @@
 name: podnet
-description: Pod networks from stack config alone. The keys mesh, calico, contiv and multus each hold a component's args.
+description: Pod networks from stack config alone. Each key of the config holds one component's args.
 runtime:
   name: nodejs
   options:

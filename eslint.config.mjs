@@ -1,7 +1,12 @@
+import { existsSync, readdirSync } from "node:fs";
+import path from "node:path";
 import { defineConfig } from "eslint/config";
 import tseslint from "typescript-eslint";
 
-const components = ["kubenet", "calico", "contiv", "multus"];
+const packages = path.join(import.meta.dirname, "packages");
+const components = readdirSync(packages).filter(
+  (folder) => folder !== "core" && existsSync(path.join(packages, folder, "definition.ts")),
+);
 const consumers = ["policy", "cli", "stack"];
 
 // Whatever registers resources lives in a folder called `resources`. All else is pure, so that
@@ -12,28 +17,50 @@ const runtime = {
   message: "Only files in a resources folder may use Pulumi's runtime.",
 };
 
-const layers = (folders) => ({
-  regex: `^(\\.\\./)+(${folders.join("|")})(/|$)`,
+/** The relative paths that lead to these folders or files of packages/. */
+const pathsTo = (names) => `^(\\.\\./)+(${names.join("|")})(/|\\.js$|$)`;
+
+const layers = (names) => ({
+  regex: pathsTo(names),
   message: "A component imports core only, and core imports no other package.",
+});
+
+const throughTheList = {
+  regex: pathsTo(components),
+  message: "Walk packages/components.ts, and ask each component's definition.",
+};
+
+// As a folder, the library is a path of nothing but dots.
+const library = {
+  regex: "^\\.\\.(/\\.\\.)*(/|/index|/index\\.js)?$",
+  message: "The library's index loads Pulumi's runtime. Import the file itself.",
+};
+
+/** The rule for imports does not see `import()`, as an expression or as a type. */
+const alsoDynamic = ({ regex, message }) => ({
+  selector: `:matches(ImportExpression, TSImportType) Literal[value=/${regex.replaceAll("/", "\\x2f")}/]`,
+  message,
 });
 
 const restrict = (files, patterns) => ({
   files,
-  rules: { "@typescript-eslint/no-restricted-imports": ["error", { patterns }] },
+  rules: {
+    "@typescript-eslint/no-restricted-imports": ["error", { patterns }],
+    "no-restricted-syntax": ["error", ...patterns.filter(({ regex }) => regex).map(alsoDynamic)],
+  },
 });
 
 const importRules = ["core", ...components].flatMap((folder) => {
-  const others = layers([...components, ...consumers].filter((other) => other !== folder));
+  const others = layers([...components, "components", ...consumers].filter((other) => other !== folder));
   return [
     restrict([`packages/${folder}/**`], [others, runtime]),
     restrict([`packages/${folder}/resources/**`, `packages/${folder}/index.ts`], [others]),
   ];
 });
 
-const componentIndexes = {
-  regex: `^(\\.\\./)+(index|${components.join("|")})$`,
-  allowTypeImports: true,
-  message: "Import the component's pure file, not its index.",
+const onlyDefinitions = {
+  regex: `^\\./(${components.join("|")})(?!/definition$)(/|$)`,
+  message: "The list imports nothing of a component but its definition.",
 };
 
 export default defineConfig(
@@ -57,6 +84,8 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: false, project: "test/tsconfig.examples.json" } },
   },
   importRules,
-  restrict(["packages/policy/**", "packages/cli/**"], [runtime, componentIndexes]),
+  restrict(["packages/components.ts"], [runtime, onlyDefinitions]),
+  restrict(["packages/policy/**", "packages/cli/**"], [runtime, throughTheList, library]),
+  restrict(["packages/stack/**"], [throughTheList]),
   { files: ["**/*.mjs", "**/*.js"], extends: [tseslint.configs.disableTypeChecked] },
 );

@@ -1,14 +1,29 @@
+import type { Role } from "../core/ansible/role";
 import type { Definition } from "../core/definition";
 import type { CalicoNetworkArgs } from "./args";
 import { calicoShape } from "./args/shape";
+import { audit } from "./insights/audit";
+import { effects } from "./insights/effects";
+import { policies } from "./insights/policies";
+import { ranges } from "./insights/ranges";
+import { tables } from "./insights/tables";
 import { type CalicoPlan, planFromSpec } from "./plan";
 import { checkCalico } from "./rules";
 import type { CalicoSpec } from "./spec";
 
-export const calico: Definition<CalicoNetworkArgs, CalicoSpec, CalicoPlan> = {
+export const calico = {
   className: "CalicoNetwork",
+  title: "Calico",
   configKey: "calico",
+  stackOutputs: ["pools", "ready"],
   shape: calicoShape,
   check: checkCalico,
   plan: planFromSpec,
-};
+  nodes: (spec: CalicoSpec) => spec.nodes,
+  ranges,
+  audit,
+  policies,
+  tables,
+  effects,
+  loadRole: async (): Promise<Role> => (await import("./ansible/index.js")).role,
+} as const satisfies Definition<CalicoNetworkArgs, CalicoSpec, CalicoPlan>;

@@ -1,5 +1,5 @@
+import { InputError } from "../core/input-error";
 import type { Path } from "../core/report";
-import { InputError } from "./terminal";
 
 /** The reverse of `formatPath`. */
 export function parsePath(text: string): Path {

@@ -1,9 +1,10 @@
 // Each command is loaded when it runs, so that none waits for the libraries of another.
 import { Command, CommanderError, Option } from "commander";
+import { InputError } from "../core/input-error";
 import type { DiffOptions } from "./diff/command";
 import type { ImportOptions } from "./import/command";
 import type { PlanOptions } from "./plan/command";
-import { InputError, printable, type Terminal } from "./terminal";
+import { printable, type Terminal } from "./terminal";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 

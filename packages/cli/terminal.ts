@@ -4,11 +4,6 @@ export interface Terminal {
   readonly err: (text: string) => void;
 }
 
-/** A fault of the input. It is printed as it is, with no stack trace. */
-export class InputError extends Error {
-  override readonly name = "InputError";
-}
-
 /** Text from a file may hold control characters, which a terminal would obey. */
 export const printable = (text: string): string =>
   text.replace(/(?!\n)[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16) ?? ""}}`);

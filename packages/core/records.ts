@@ -55,3 +55,7 @@ export function* pairsOf<T>(items: readonly T[]): Generator<[T, T]> {
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** A scalar as text. Undefined for anything else. */
+export const textOf = (value: unknown): string | undefined =>
+  typeof value === "string" || typeof value === "number" || typeof value === "boolean" ? String(value) : undefined;

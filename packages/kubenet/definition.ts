@@ -1,14 +1,28 @@
+import type { Role } from "../core/ansible/role";
 import type { Definition } from "../core/definition";
 import type { KubenetMeshArgs } from "./args";
 import { kubenetShape } from "./args/shape";
+import { audit } from "./insights/audit";
+import { effects } from "./insights/effects";
+import { ranges } from "./insights/ranges";
+import { graph, tables } from "./insights/tables";
 import { type KubenetPlan, planFromSpec } from "./plan";
 import { checkKubenet } from "./rules";
 import type { KubenetSpec } from "./spec";
 
-export const kubenet: Definition<KubenetMeshArgs, KubenetSpec, KubenetPlan> = {
+export const kubenet = {
   className: "KubenetMesh",
+  title: "Mesh",
   configKey: "mesh",
+  stackOutputs: ["nodes", "externalPeers", "graph"],
   shape: kubenetShape,
   check: checkKubenet,
   plan: planFromSpec,
-};
+  nodes: (spec: KubenetSpec) => spec.nodes,
+  ranges,
+  audit,
+  tables,
+  graph,
+  effects,
+  loadRole: async (): Promise<Role> => (await import("./ansible/index.js")).role,
+} as const satisfies Definition<KubenetMeshArgs, KubenetSpec, KubenetPlan>;

@@ -1,14 +1,29 @@
+import type { Role } from "../core/ansible/role";
 import type { Definition } from "../core/definition";
 import type { MultusAttachmentsArgs } from "./args";
 import { multusShape } from "./args/shape";
+import { audit } from "./insights/audit";
+import { effects } from "./insights/effects";
+import { policies } from "./insights/policies";
+import { ranges } from "./insights/ranges";
+import { tables } from "./insights/tables";
 import { type MultusPlan, planFromSpec } from "./plan";
 import { checkMultus } from "./rules";
 import type { MultusSpec } from "./spec";
 
-export const multus: Definition<MultusAttachmentsArgs, MultusSpec, MultusPlan> = {
+export const multus = {
   className: "MultusAttachments",
+  title: "Multus",
   configKey: "multus",
+  stackOutputs: ["attachments"],
   shape: multusShape,
   check: checkMultus,
   plan: planFromSpec,
-};
+  nodes: (spec: MultusSpec) => spec.nodes,
+  ranges,
+  audit,
+  policies,
+  tables,
+  effects,
+  loadRole: async (): Promise<Role> => (await import("./ansible/index.js")).role,
+} as const satisfies Definition<MultusAttachmentsArgs, MultusSpec, MultusPlan>;

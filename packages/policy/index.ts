@@ -1,12 +1,12 @@
 import type { ResourceValidationPolicy } from "@pulumi/policy";
+import { componentRules } from "./rule";
 import { addressHeadroom } from "./rules/headroom";
 import { maxOfflineNodes, noSshPasswords, requireHostKey } from "./rules/hosts";
 import { allowedRegistries } from "./rules/images";
-import { validAttachments, validCalicoObjects } from "./rules/objects";
 import { onePrimaryNetwork } from "./rules/primary";
 import { noOverlappingNetworks, reservedCidrs } from "./rules/ranges";
 import { noWildcardRbac } from "./rules/rbac";
-import { noEndOfLife, requireBgpPassword, requireEncryption, requireTyphaTls, requireVerify } from "./rules/safeguards";
+import { noEndOfLife, requireBgpPassword, requireEncryption, requireVerify } from "./rules/safeguards";
 import { toPolicy } from "./to-policy";
 
 /** A fresh set of the policies. Each remembers the resources that it has met, so a unit test wants its own. */
@@ -18,12 +18,11 @@ export function createPolicies(): ResourceValidationPolicy[] {
     reservedCidrs,
     allowedRegistries,
     noWildcardRbac,
-    validCalicoObjects,
-    validAttachments,
+    ...componentRules("mandatory"),
     noSshPasswords,
     requireEncryption,
     requireBgpPassword,
-    requireTyphaTls,
+    ...componentRules("advisory"),
     noEndOfLife,
     requireVerify,
     maxOfflineNodes,

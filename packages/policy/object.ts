@@ -1,23 +1,6 @@
 // A Kubernetes object, as its resource's type and name tell of it.
-import { type Kind, kindOf } from "./component";
-
-export interface ObjectType {
-  readonly group: string;
-  /** Without the `Patch` that Pulumi's type may end in. */
-  readonly kind: string;
-  /** It holds only some fields of an object that exists. */
-  readonly isPatch: boolean;
-}
-
-export interface KubernetesObject extends ObjectType {
-  /** The resource's name in Pulumi. */
-  readonly name: string;
-  readonly inputs: Record<string, unknown>;
-  /** The provider's URN, which stands for the cluster. */
-  readonly cluster: string | undefined;
-  /** The component that made it. Undefined for one that was written by hand. */
-  readonly owner: { readonly kind: Kind; readonly name: string } | undefined;
-}
+import type { KubernetesObject, ObjectType } from "../core/insights/object";
+import { definitionOf } from "./component";
 
 export function objectTypeOf(type: string): ObjectType | undefined {
   const [, group, kind, patch] = /^kubernetes:([^/:]+)\/[^:]+:(\w+?)(Patch)?$/.exec(type) ?? [];
@@ -33,6 +16,6 @@ export function parseUrn(urn: string): { stack: string; types: string[]; name: s
 /** A component calls its objects `<component>/<object>`, which tells them from what a user has put under it. */
 export function ownerOf(urn: string): KubernetesObject["owner"] {
   const { types, name } = parseUrn(urn);
-  const kind = kindOf(types.at(-2));
+  const kind = definitionOf(types.at(-2))?.className;
   return kind && name.includes("/") ? { kind, name: name.slice(0, name.lastIndexOf("/")) } : undefined;
 }

@@ -1,30 +1,22 @@
 import type { z } from "zod";
-import type { Component, Kind } from "./component";
-import type { KubernetesObject, ObjectType } from "./object";
+import { definitions } from "../components";
+import type { Definition } from "../core/definition";
+import type { Rule } from "../core/insights/policy";
+import type { Component } from "./component";
 
-export interface Context<Settings = unknown> {
-  readonly settings: Settings;
-  /** What this policy has met earlier in the stack, exceptions aside. */
-  readonly components: readonly Component[];
-  readonly objects: readonly KubernetesObject[];
-  /** False for a node, zone, peer or attachment that `exceptions` names as `<component>/<part>`. */
-  readonly covers: (component: Component, part: string) => boolean;
+/** A rule of the pack. Its checks get components of any kind, each with its definition. */
+export interface PackRule<Shape extends z.ZodRawShape = z.ZodRawShape> extends Rule<unknown, Shape, Component> {
+  /** The components that it reads. If one's summary cannot be read, that is a violation. */
+  readsComponent?(definition: Definition): boolean;
 }
 
-/** A policy, free of Pulumi's protocol. Each check returns its violations, in words that follow the resource's title. */
-export interface Rule<Shape extends z.ZodRawShape = z.ZodRawShape, Of extends Kind = Kind> {
-  readonly name: string;
-  readonly description: string;
-  readonly enforcementLevel: "mandatory" | "advisory";
-  /** Its keys in `--policy-pack-config`. */
-  readonly settings?: Shape;
-  /** The components that it reads. */
-  readonly kinds: readonly Of[];
-  checkComponent?(component: Component<Of>, context: Context<z.output<z.ZodObject<Shape>>>): string[];
-  readsObject?(type: ObjectType): boolean;
-  checkObject?(object: KubernetesObject, context: Context<z.output<z.ZodObject<Shape>>>): string[];
-}
+/** Gives a rule's checks the type of its settings. */
+export const rule = <Shape extends z.ZodRawShape>(packRule: PackRule<Shape>): PackRule => packRule;
 
-/** Gives a rule's checks the types of its settings and components. `toPolicy` calls them with no others. */
-export const rule = <Shape extends z.ZodRawShape, Of extends Kind>(definition: Rule<Shape, Of>): Rule =>
-  definition as unknown as Rule;
+/** The rules of this level that the components bring. Each reads no component but its own. */
+export const componentRules = (level: Rule["enforcementLevel"]): PackRule[] =>
+  definitions.flatMap((owner) =>
+    (owner.policies ?? [])
+      .filter(({ enforcementLevel }) => enforcementLevel === level)
+      .map((own) => ({ ...own, readsComponent: (definition) => definition === owner && "checkComponent" in own })),
+  );

@@ -4,12 +4,15 @@
 // A stack validation would see only outputs, and would run after `up` has made the change.
 import type { PolicyConfigSchema, ResourceValidationArgs, ResourceValidationPolicy } from "@pulumi/policy";
 import { z } from "zod";
+import { titleOf } from "../core/insights/instance";
+import type { KubernetesObject } from "../core/insights/object";
+import type { Context } from "../core/insights/policy";
 import { formatFinding, Report } from "../core/report";
 import { checkShape, object } from "../core/shape";
-import { type Component, kindOf, readComponent, titleOf } from "./component";
+import { type Component, definitionOf, readComponent } from "./component";
 import { plainCopy } from "./inputs";
-import { type KubernetesObject, objectTypeOf, ownerOf, parseUrn } from "./object";
-import type { Context, Rule } from "./rule";
+import { objectTypeOf, ownerOf, parseUrn } from "./object";
+import type { PackRule } from "./rule";
 
 const exceptions = z
   .array(z.string())
@@ -33,12 +36,15 @@ class Seen<Subject> {
   }
 }
 
-export function toPolicy(rule: Rule): ResourceValidationPolicy {
+export function toPolicy(rule: PackRule): ResourceValidationPolicy {
   const shape = { ...rule.settings, exceptions };
   const settingsShape = object(shape);
   const [components, objects] = [new Seen<Component>(), new Seen<KubernetesObject>()];
 
-  function judge(args: ResourceValidationArgs, check: (context: Context<Record<string, unknown>>) => string[]) {
+  function judge(
+    args: ResourceValidationArgs,
+    check: (context: Context<Record<string, unknown>, Component>) => string[],
+  ) {
     // Pulumi checks only the keys that it knows, so a mistyped one would switch the policy off.
     const report = new Report();
     checkShape(settingsShape, args.getConfig(), report);
@@ -57,9 +63,9 @@ export function toPolicy(rule: Rule): ResourceValidationPolicy {
 
   function componentViolations(args: ResourceValidationArgs): string[] {
     const { type, name, urn, props } = args;
-    const kind = kindOf(type);
-    if (!kind || !rule.kinds.includes(kind)) return [];
-    const component = readComponent(kind, name, plainCopy(props));
+    const definition = definitionOf(type);
+    if (!definition || !rule.readsComponent?.(definition)) return [];
+    const component = readComponent(definition, name, plainCopy(props));
     const violations =
       typeof component === "string"
         ? [`cannot be checked: it ${component}`]
@@ -67,7 +73,7 @@ export function toPolicy(rule: Rule): ResourceValidationPolicy {
             components.add(urn, component);
             return rule.checkComponent?.(component, context) ?? [];
           });
-    return violations.map((violation) => `${titleOf({ kind, name })} ${violation}`);
+    return violations.map((violation) => `${titleOf({ kind: definition.className, name })} ${violation}`);
   }
 
   function objectViolations(args: ResourceValidationArgs): string[] {

@@ -1,10 +1,11 @@
 // The program behind Pulumi.yaml: each config key holds one component's args.
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
+import { definitions } from "../components";
 import { listWords } from "../core/report";
 import { tidy } from "../core/tidy";
-import { components } from "./components";
 import { configKeyFault, configKeys } from "./config-keys";
+import { create } from "./constructors";
 
 const config = new pulumi.Config();
 
@@ -29,12 +30,12 @@ function deploy(): Record<string, unknown> {
   refuseUnknownKeys();
   const outputs: Record<string, unknown> = {};
   const earlier: pulumi.Resource[] = [];
-  for (const [key, { shape, create }] of Object.entries(components)) {
-    const args = argsOf(key, shape);
+  for (const definition of definitions) {
+    const args = argsOf(definition.configKey, definition.shape);
     if (args === undefined) continue;
-    const created = create(key, args as never, { dependsOn: [...earlier] });
+    const created = create(definition, args, { dependsOn: [...earlier] });
     earlier.push(created.resource);
-    outputs[key] = created.outputs;
+    outputs[definition.configKey] = created.outputs;
   }
   if (earlier.length === 0) {
     throw new pulumi.RunError(

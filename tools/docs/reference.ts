@@ -1,23 +1,27 @@
 // docs/reference.md, from the doc comments.
 import ts from "typescript";
+import { definitions } from "../../packages/components";
 import { codeOf, type Declared, isPublic } from "./declarations";
 
-const chapters = {
-  kubenet: "Mesh",
-  calico: "Calico",
-  multus: "Multus",
-  contiv: "Contiv",
-  core: "Hosts and errors",
-  policy: "Policies",
-};
+/** The title of each folder's chapter. Of the components, those that are abandoned come last. */
+function chaptersOf(declared: readonly Declared[]): [folder: string | undefined, title: string][] {
+  const folderOf = (className: string) => declared.find(({ name }) => name === className)?.folder;
+  return [
+    ...definitions
+      .toSorted((a, b) => Number("endOfLife" in a.audit) - Number("endOfLife" in b.audit))
+      .map(({ className, title }): [string | undefined, string] => [folderOf(className), title]),
+    ["core", "Hosts and errors"],
+    ["policy", "Policies"],
+  ];
+}
 
 const anchor = (title: string): string => `[${title}](#${title.toLowerCase().replaceAll(" ", "-")})`;
 
-const introduction = `# Reference
+const introduction = (titles: readonly string[]): string => `# Reference
 
 <!-- Written by \`npm run docs\` from the doc comments. -->
 
-${Object.values(chapters).map(anchor).join(" · ")}
+${titles.map(anchor).join(" · ")}
 
 A key with \`?\` is optional. An \`Input\` may be another resource's output; all else must be plain. The types of specs,
 which are args with their defaults filled in, are in [api.txt](api.txt).`;
@@ -133,9 +137,10 @@ function inReadingOrder(declared: readonly Declared[]): Declared[] {
 export function reference(all: readonly Declared[]): string {
   const declared = all.filter(({ from, name }) => from !== undefined && !name.endsWith("Spec"));
   const known = new Set(declared.map(({ name }) => name).filter((name) => /^[A-Z]/.test(name)));
-  const parts = Object.entries(chapters).flatMap(([folder, title]) => [
+  const chapters = chaptersOf(declared);
+  const parts = chapters.flatMap(([folder, title]) => [
     `## ${title}`,
     ...inReadingOrder(declared.filter((one) => one.folder === folder)).flatMap((one) => entry(one, known)),
   ]);
-  return `${[introduction, ...parts].join("\n\n")}\n`;
+  return `${[introduction(chapters.map(([, title]) => title)), ...parts].join("\n\n")}\n`;
 }

@@ -1,17 +1,18 @@
 // The changes that only Kubernetes objects show: those of hand-written ones, and what a component does although its
 // args stay the same, as after an upgrade of this library, a new password or a new provider.
-import { checkedKinds } from "../../calico/rules/upstream/objects";
+import { definitions } from "../../components";
+import type { Definition } from "../../core/definition";
+import { differences } from "../../core/insights/differences";
+import type { ObjectEffects } from "../../core/insights/effects";
+import { titleOf } from "../../core/insights/instance";
+import type { ObjectType } from "../../core/insights/object";
 import { listWords } from "../../core/report";
-import { attachmentKind } from "../../multus/manifests/multus";
-import { titleOf } from "../../policy/component";
-import type { ObjectType } from "../../policy/object";
-import { differences } from "./differences";
-import { attachedPodsRestart, attachmentEnds, sessionsReset, unjudged } from "./effects";
 import type { Step } from "./preview";
 import type { Change } from "./words";
 
-export const isNetworkObject = ({ group, kind }: ObjectType): boolean =>
-  group === attachmentKind.group || (group.endsWith("projectcalico.org") && checkedKinds.includes(kind));
+/** Undefined for a type of object that configures no component's network. */
+export const objectEffectsOf = (type: ObjectType): ObjectEffects | undefined =>
+  definitions.map(({ effects }) => effects.objects?.(type)).find(Boolean);
 
 const changedFields = ({ before, after }: Step): string[] => [
   ...new Set(differences(before?.inputs.spec ?? {}, after?.inputs.spec ?? {}).flatMap(({ path }) => path[0] ?? [])),
@@ -24,52 +25,53 @@ const replacement = (title: string): Change => ({
 });
 
 /** Values are left out, as nothing says which of them are credentials. */
-export function handWrittenChanges({ kind, isPatch }: ObjectType, step: Step): Change[] {
+export function handWrittenChanges({ kind, isPatch }: ObjectType, effects: ObjectEffects, step: Step): Change[] {
   const title = titleOf({ kind, name: step.name });
-  const isAttachment = kind === attachmentKind.kind;
   switch (step.op) {
     case "create": {
       if (isPatch) {
-        const interruption = isAttachment ? attachedPodsRestart : unjudged;
         const fields = changedFields(step);
         if (fields.length === 0) return [{ action: "change", text: `${title} is patched outside its spec.` }];
-        return [{ action: "change", text: `${title} is patched in ${listWords(fields)}.`, interruption }];
+        return [
+          { action: "change", text: `${title} is patched in ${listWords(fields)}.`, interruption: effects.change },
+        ];
       }
-      // These two change the settings of a Calico that runs.
-      const interruption = kind.endsWith("Configuration") ? unjudged : undefined;
-      return [{ action: "add", text: `${title} is added.`, interruption }];
+      return [{ action: "add", text: `${title} is added.`, interruption: effects.add }];
     }
     case "replace":
       return [replacement(title)];
     case "delete": {
       if (step.before?.retainOnDelete) return [{ action: "remove", text: `${title} leaves the stack, and stays.` }];
-      return [
-        { action: "remove", text: `${title} is removed.`, interruption: isAttachment ? attachmentEnds : unjudged },
-      ];
+      return [{ action: "remove", text: `${title} is removed.`, interruption: effects.remove }];
     }
     case "update": {
       const fields = changedFields(step);
       if (fields.length === 0) return [{ action: "change", text: `${title} changes outside its spec.` }];
-      const interruption = isAttachment ? attachedPodsRestart : unjudged;
-      return [{ action: "change", text: `${title} changes in ${listWords(fields)}.`, interruption }];
+      return [{ action: "change", text: `${title} changes in ${listWords(fields)}.`, interruption: effects.change }];
     }
   }
 }
 
-export function ownObjectChanges(type: ObjectType, step: Step): Change[] {
+export function ownObjectChanges({ effects }: Definition, type: ObjectType, step: Step): Change[] {
   const { kind } = type;
   const title = titleOf({ kind, name: step.name });
-  const isVital = isNetworkObject(type) || ["DaemonSet", "CustomResourceDefinition"].includes(kind);
+  const isVital = objectEffectsOf(type) !== undefined || ["DaemonSet", "CustomResourceDefinition"].includes(kind);
   if (step.op === "replace" && isVital) return [replacement(title)];
   if (step.op !== "update") return [];
 
   const fields = changedFields(step);
   if (["DaemonSet", "Deployment"].includes(kind) && fields.includes("template")) {
-    const carriesTraffic = /\/contiv-(ovs|netplugin)$/.test(step.name);
+    const carriesTraffic = effects.forwarders?.some((name) => step.name.endsWith(`/${name}`));
     const interruption = carriesTraffic ? "Each node's traffic pauses while it does." : undefined;
     return [{ action: "change", text: `${title} restarts its pods.`, interruption }];
   }
-  const sessionFields = fields.filter((field) => ["password", "nodeMeshPassword", "peerIP"].includes(field));
-  if (sessionFields.length === 0) return [];
-  return [{ action: "change", text: `${title} changes in ${listWords(sessionFields)}.`, interruption: sessionsReset }];
+  const inputFields = fields.filter((field) => effects.inputFields?.names.includes(field));
+  if (inputFields.length === 0) return [];
+  return [
+    {
+      action: "change",
+      text: `${title} changes in ${listWords(inputFields)}.`,
+      interruption: effects.inputFields?.effect,
+    },
+  ];
 }

@@ -1,7 +1,7 @@
 // What `pulumi preview --json` prints, as far as it is read here.
 import { z } from "zod";
+import { InputError } from "../../core/input-error";
 import { parseUrn } from "../../policy/object";
-import { InputError } from "../terminal";
 
 const state = z.object({
   parent: z.string().optional(),

@@ -1,10 +1,12 @@
 // Sorts a preview's steps by the component that they belong to.
+import type { Definition } from "../../core/definition";
+import { titleOf } from "../../core/insights/instance";
 import { compareText } from "../../core/records";
 import { componentType } from "../../core/summary";
-import { type Kind, kindOf, titleOf } from "../../policy/component";
+import { definitionOf } from "../../policy/component";
 import { objectTypeOf, ownerOf, parseUrn } from "../../policy/object";
-import { componentChanges, externalKeyChanges, meshNodeChanges } from "./components";
-import { handWrittenChanges, isNetworkObject, ownObjectChanges } from "./objects";
+import { componentChanges, partChanges } from "./components";
+import { handWrittenChanges, objectEffectsOf, ownObjectChanges } from "./objects";
 import type { Step } from "./preview";
 import type { Change } from "./words";
 
@@ -20,35 +22,35 @@ interface Placed {
   readonly place?: "on hosts" | "in the cluster";
 }
 
-/** A mesh's node and key add one part each to the name of the mesh. */
-function componentAbove({ urn, before, after }: Step): { kind: Kind; name: string } | undefined {
+/** Each small component in between, such as a node, adds one part to the name. */
+function componentAbove({ urn, before, after }: Step): { definition: Definition; name: string } | undefined {
   const { types } = parseUrn(urn);
-  const depth = types.slice(0, -1).findLastIndex((type) => kindOf(type));
-  const kind = kindOf(types[depth]);
+  const depth = types.slice(0, -1).findLastIndex((type) => definitionOf(type));
+  const definition = definitionOf(types[depth]);
   const between = types.slice(depth + 1, -1);
-  if (!kind || !between.every((type) => type.startsWith(componentType("")))) return undefined;
+  if (!definition || !between.every((type) => type.startsWith(componentType("")))) return undefined;
   const parts = parseUrn((after ?? before)?.parent ?? "").name.split("/");
-  return { kind, name: parts.slice(0, parts.length - between.length).join("/") };
+  return { definition, name: parts.slice(0, parts.length - between.length).join("/") };
 }
 
 function place(step: Step): Placed | undefined {
   const { type, name, urn } = step;
-  const kind = kindOf(type);
-  if (kind) return { title: titleOf({ kind, name }), changes: componentChanges(kind, step) };
+  const own = definitionOf(type);
+  if (own) return { title: titleOf({ kind: own.className, name }), changes: componentChanges(own, step) };
 
   const object = objectTypeOf(type);
-  if (object && isNetworkObject(object) && !ownerOf(urn)) {
-    return { title: "Hand-written objects", changes: handWrittenChanges(object, step) };
+  const effects = object && objectEffectsOf(object);
+  if (effects && !ownerOf(urn)) {
+    return { title: "Hand-written objects", changes: handWrittenChanges(object, effects, step) };
   }
   const component = componentAbove(step);
   if (!component) return undefined;
-  const title = titleOf(component);
-  if (object) return { title, changes: ownObjectChanges(object, step), place: "in the cluster" };
+  const { definition } = component;
+  const title = titleOf({ kind: definition.className, name: component.name });
+  if (object) return { title, changes: ownObjectChanges(definition, object, step), place: "in the cluster" };
   if (type === "command:remote:Command") return { title, changes: [], place: "on hosts" };
-  const member = name.slice(component.name.length + 1);
-  if (type === componentType("KubenetNode")) return { title, changes: meshNodeChanges(member, step) };
-  if (type === componentType("KubenetExternalPeer")) return { title, changes: externalKeyChanges(member, step) };
-  return undefined;
+  const [, part] = Object.entries(definition.effects.parts ?? {}).find(([kind]) => componentType(kind) === type) ?? [];
+  return part && { title, changes: partChanges(definition, part, name.slice(component.name.length + 1), step) };
 }
 
 /** So that a preview with steps never reads as one without. */

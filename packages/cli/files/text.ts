@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { decodeText } from "../../core/encoding";
-import { InputError } from "../terminal";
+import { InputError } from "../../core/input-error";
 
 export const mebibyte = 2 ** 20;
 

@@ -10,9 +10,9 @@ import {
   type YAMLError,
   type YAMLMap,
 } from "yaml";
-import { isRecord } from "../../core/records";
+import { InputError } from "../../core/input-error";
+import { isRecord, textOf } from "../../core/records";
 import type { Path } from "../../core/report";
-import { InputError } from "../terminal";
 import { LimitError, mebibyte, tooLarge } from "./text";
 
 export const maxYamlBytes = mebibyte;
@@ -23,10 +23,6 @@ const maxDepth = 64;
 
 /** Ansible's tags, under the keys that `ansible-inventory` gives them in JSON. */
 const tagKeys: Record<string, string> = { "!vault": "__ansible_vault", "!unsafe": "__ansible_unsafe" };
-
-/** A scalar as text. Undefined for anything else. */
-export const textOf = (value: unknown): string | undefined =>
-  typeof value === "string" || typeof value === "number" || typeof value === "boolean" ? String(value) : undefined;
 
 /** A number such as 010, 1_000 or 1.10, about which parsers disagree. */
 export class UnclearNumber {

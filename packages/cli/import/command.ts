@@ -1,15 +1,16 @@
+import type { Context } from "../../core/ansible/context";
+import { hostsOrVars } from "../../core/ansible/inventory";
+import { Journal, type Origin } from "../../core/ansible/journal";
+import { settle } from "../../core/ansible/setting";
+import type { Definition } from "../../core/definition";
+import { InputError } from "../../core/input-error";
 import { type Finding, formatPath } from "../../core/report";
-import { type ConfigKey, configKeys } from "../../stack/config-keys";
-import { checkers } from "../components";
+import { checkWritten } from "../check";
 import { nameOf } from "../files/text";
 import { parsePath, problemsError } from "../findings";
-import { InputError, printable, type Terminal } from "../terminal";
-import { looseHost } from "./inventory";
-import { Journal, type Origin } from "./journal";
+import { printable, type Terminal } from "../terminal";
+import { draftsOf, loadRoles } from "./drafts";
 import { toStackConfig, toTypeScript } from "./output";
-import { draftsOf } from "./roles";
-import type { Context } from "./roles/context";
-import { settle } from "./setting";
 import { loadInventory, type SourceOptions } from "./sources/load";
 import { listUnreadVariables } from "./unread";
 
@@ -26,12 +27,13 @@ function originOf(path: string, origins: ReadonlyMap<string, Origin>): Origin | 
 }
 
 /** Puts each draft through its component's checks. Their problems go to the journal, under the variables' names. */
-async function check(drafts: Record<ConfigKey, unknown>, journal: Journal) {
-  const imported = new Map<ConfigKey, unknown>();
+function check(drafts: ReadonlyMap<Definition, unknown>, journal: Journal) {
+  const imported = new Map<string, unknown>();
   const [warnings, problems]: [string[], string[]] = [[], []];
-  for (const key of configKeys.filter((key) => drafts[key] !== undefined)) {
+  for (const [definition, draft] of drafts) {
+    const key = definition.configKey;
     const origins = new Map<string, Origin>();
-    const { args, report } = await checkers[key](settle(drafts[key], origins));
+    const { args, report } = checkWritten(definition, settle(draft, origins));
     const describe = ({ path, message }: Finding) => `${formatPath([key, ...parsePath(path)])}: ${message}`;
     for (const problem of report.problems) {
       const origin = originOf(problem.path, origins);
@@ -47,9 +49,10 @@ async function check(drafts: Record<ConfigKey, unknown>, journal: Journal) {
 export async function importInventory(source: string, options: ImportOptions, terminal: Terminal): Promise<void> {
   const inventory = await loadInventory(source, options);
   const journal = new Journal(inventory.locate);
-  const drafts = draftsOf({ inventory, journal, adopt: options.adopt, kubespray: options.kubespray });
-  listUnreadVariables(inventory.hosts.length > 0 ? inventory.hosts : [looseHost("", inventory.vars)], journal);
-  const { imported, warnings, problems } = await check(drafts, journal);
+  const roles = await loadRoles();
+  const drafts = draftsOf(roles, { inventory, journal, adopt: options.adopt, kubespray: options.kubespray });
+  listUnreadVariables(hostsOrVars(inventory), [...roles.values()], journal);
+  const { imported, warnings, problems } = check(drafts, journal);
 
   const sections = { "Not carried over": journal.leftOut.lines(), Assumed: [...journal.notes], Warnings: warnings };
   for (const [title, lines] of Object.entries(sections)) {

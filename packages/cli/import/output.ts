@@ -1,21 +1,15 @@
 import { stringify } from "yaml";
+import { definitions } from "../../components";
 import { isRecord } from "../../core/records";
-import type { ConfigKey } from "../../stack/config-keys";
 
-export type Imported = ReadonlyMap<ConfigKey, unknown>;
+/** Args by config key. */
+export type Imported = ReadonlyMap<string, unknown>;
 
 /** Quoted wherever YAML 1.1 or 1.2 would read text as something else. */
 export function toStackConfig(imported: Imported, project: string): string {
   const config = Object.fromEntries([...imported].map(([key, args]) => [`${project}:${key}`, args]));
   return stringify({ config }, { compat: "yaml-1.1", aliasDuplicateObjects: false, lineWidth: 0 });
 }
-
-const classes: Record<ConfigKey, string> = {
-  mesh: "KubenetMesh",
-  calico: "CalicoNetwork",
-  contiv: "ContivNetwork",
-  multus: "MultusAttachments",
-};
 
 const maxInlineLength = 80;
 
@@ -47,17 +41,13 @@ function literal(value: unknown, indent = ""): string {
 
 /** A program that makes what the ready stack would, under the same names and in the same order. */
 export function toTypeScript(imported: Imported): string {
-  const keys = [...imported.keys()];
-  const statements = keys.map((key, position) => {
+  const made = definitions.filter(({ configKey }) => imported.has(configKey));
+  const keys = made.map(({ configKey }) => configKey);
+  const statements = made.map(({ className, configKey: key }, position) => {
     const options = position > 0 ? `, { dependsOn: [${keys.slice(0, position).join(", ")}] }` : "";
     const binding = position < keys.length - 1 ? `const ${key} = ` : "";
-    return `${binding}new ${classes[key]}("${key}", ${literal(imported.get(key))}${options});\n`;
+    return `${binding}new ${className}("${key}", ${literal(imported.get(key))}${options});\n`;
   });
-  return [
-    `import { ${keys
-      .map((key) => classes[key])
-      .sort()
-      .join(", ")} } from "pulumi-podnet";\n`,
-    ...statements,
-  ].join("\n");
+  const classes = made.map(({ className }) => className).sort();
+  return [`import { ${classes.join(", ")} } from "pulumi-podnet";\n`, ...statements].join("\n");
 }

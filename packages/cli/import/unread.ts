@@ -1,16 +1,19 @@
 // Finds the network variables that no importer has read.
+import type { Host } from "../../core/ansible/inventory";
+import type { Journal } from "../../core/ansible/journal";
+import type { Role } from "../../core/ansible/role";
+import { Resolver, Unresolved } from "../../core/ansible/templates";
+import { roleDefaults } from "../../core/ansible/variables";
 import type { Path } from "../../core/report";
-import type { Host } from "./inventory";
-import type { Journal } from "./journal";
-import { Resolver, Unresolved } from "./templates";
-import { roleDefaults } from "./variables";
 
-const networkVariable = new RegExp(
+type Reasons = NonNullable<Role["unreadReasons"]>;
+
+/** The network's variables that belong to no one role. */
+const sharedVariable = new RegExp(
   "^(" +
     [
-      "(calico|calicoctl|typha|contiv|multus|macvlan|kubenet|wireguard|cni|ipip|nat_outgoing|peer_with)(_.*)?",
+      "cni(_.*)?",
       "kube_(pods?_subnets?|service_addresses|service_subnets|network|etcd_(ca)?cert|etcd_key)(_.*)?",
-      "kubernetes|kubernetes_nodes|peers|local_as|global_as_num|cluster_id|external_ip|nodeToNodeMeshEnabled",
       "ipv[46]_stack|enable_dual_stack_networks|enable_network_policy",
       "ansible_(ssh_.*|connection|become_(method|user))",
     ].join("|") +
@@ -18,16 +21,13 @@ const networkVariable = new RegExp(
   "i",
 );
 
-const reasons: [RegExp, string][] = [
-  [/^nodeToNodeMeshEnabled$/, "the role turns the mesh off where there are routers or reflectors."],
+const sharedReasons: Reasons = [
   [/^[^.]*[A-Z]/, "Ansible's names are case-sensitive, so the role did not read it either."],
-  [/^calico_apiserver_/, "Calico's API server is not managed. One that runs is left alone."],
   [/^kube_network_node_prefix/, "it sizes each Node's podCIDR, which is Kubernetes's setting."],
-  [/^(peers|local_as)$/, "the role reads it only with peer_with_router, and local_as only without reflectors."],
   [/_ipv6$/, "IPv6 is off."],
 ];
 
-function listUnread(host: Host, path: Path, journal: Journal): void {
+function listUnread(host: Host, path: Path, reasons: Reasons, journal: Journal): void {
   const extent = journal.extentRead(path);
   if (extent === "whole") return;
   try {
@@ -35,7 +35,7 @@ function listUnread(host: Host, path: Path, journal: Journal): void {
     if (value === undefined || value === null || value === "") return;
     if (typeof value === "object" && (extent === "partly" || Object.keys(value).length === 0)) {
       for (const key of Object.keys(value))
-        listUnread(host, [...path, Array.isArray(value) ? Number(key) : key], journal);
+        listUnread(host, [...path, Array.isArray(value) ? Number(key) : key], reasons, journal);
       return;
     }
     const [, reason] = reasons.find(([names]) => names.test(path.join("."))) ?? [];
@@ -46,8 +46,11 @@ function listUnread(host: Host, path: Path, journal: Journal): void {
   }
 }
 
-export function listUnreadVariables(hosts: readonly Host[], journal: Journal): void {
+export function listUnreadVariables(hosts: readonly Host[], roles: readonly Role[], journal: Journal): void {
+  const patterns = [sharedVariable, ...roles.map(({ variables }) => variables)];
+  const reasons = [...roles.flatMap(({ unreadReasons = [] }) => unreadReasons), ...sharedReasons];
   for (const host of hosts) {
-    for (const name of Object.keys(host.vars)) if (networkVariable.test(name)) listUnread(host, [name], journal);
+    const names = Object.keys(host.vars).filter((name) => patterns.some((pattern) => pattern.test(name)));
+    for (const name of names) listUnread(host, [name], reasons, journal);
   }
 }

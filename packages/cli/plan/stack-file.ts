@@ -1,14 +1,16 @@
+import { definitions } from "../../components";
+import type { Definition } from "../../core/definition";
+import { InputError } from "../../core/input-error";
 import { isRecord } from "../../core/records";
 import { formatPath, listWords, type Path } from "../../core/report";
 import { valueAt } from "../../core/shape";
-import { type ConfigKey, configKeyFault, configKeys, isConfigKey } from "../../stack/config-keys";
+import { configKeyFault, configKeys } from "../../stack/config-keys";
 import { UnclearNumber, type YamlFile } from "../files/yaml";
 import { problemsError } from "../findings";
-import { InputError } from "../terminal";
 
 /** One component's part of a Pulumi.<stack>.yaml. */
 export interface ConfiguredComponent {
-  readonly key: ConfigKey;
+  readonly definition: Definition;
   /** Where it is in the file. */
   readonly path: Path;
   readonly args: unknown;
@@ -33,7 +35,7 @@ function mapValues(value: unknown, replace: (value: unknown, path: Path) => unkn
 
 function componentAt(
   file: YamlFile,
-  key: ConfigKey,
+  definition: Definition,
   path: Path,
   written: object,
   problems: string[],
@@ -43,7 +45,7 @@ function componentAt(
     if (value instanceof UnclearNumber) {
       const fault =
         "is a number that Pulumi may read as another: 010 is 8, and 1.10 is 1.1. Write it plainly, or quote it.";
-      problems.push(`${file.locate([...path, ...inner])}: ${formatPath([key, ...inner])}: ${fault}`);
+      problems.push(`${file.locate([...path, ...inner])}: ${formatPath([definition.configKey, ...inner])}: ${fault}`);
       return value.source;
     }
     if (!isEncrypted(value)) return value;
@@ -51,7 +53,7 @@ function componentAt(
     encrypted.add(formatPath(inner));
     return Promise.resolve();
   });
-  return { key, path, args, encrypted };
+  return { definition, path, args, encrypted };
 }
 
 /** `pulumi config set mesh '{…}'` stores JSON text. */
@@ -66,7 +68,7 @@ function objectIn(value: unknown): unknown {
 /** The components that the ready stack would make from this file, in its order. */
 export function componentsIn(file: YamlFile, project: string): ConfiguredComponent[] {
   const config = valueAt(file.value, ["config"]);
-  const found = new Map<ConfigKey, ConfiguredComponent>();
+  const found = new Map<string, ConfiguredComponent>();
   const problems: string[] = [];
   for (const [written, value] of Object.entries(isRecord(config) ? config : {})) {
     const path = ["config", written];
@@ -74,13 +76,14 @@ export function componentsIn(file: YamlFile, project: string): ConfiguredCompone
     const qualified = written.includes(":") ? written : `${project}:${written}`;
     const fault = configKeyFault(qualified, project);
     const key = qualified.slice(qualified.indexOf(":") + 1);
+    const definition = definitions.find(({ configKey }) => configKey === key);
     const args = objectIn(value);
     if (fault) refuse(qualified.startsWith(`${project}:`) ? fault : `${fault} For another project, use --project.`);
-    else if (!isConfigKey(key)) continue;
+    else if (!definition) continue;
     else if (found.has(key)) refuse(`is also set at ${file.locate(found.get(key)?.path ?? [])}. Keep one.`);
     else if (isEncrypted(args)) refuse(encryptedFault);
     else if (!isRecord(args)) refuse("must hold an object: the component's args.");
-    else found.set(key, componentAt(file, key, path, args, problems));
+    else found.set(key, componentAt(file, definition, path, args, problems));
   }
   if (problems.length > 0) throw problemsError(problems);
   if (found.size > 0) return configKeys.flatMap((key) => found.get(key) ?? []);

@@ -1,7 +1,4 @@
-type Cell = string | number | boolean | readonly string[] | Readonly<Record<string, string>> | undefined;
-
-/** Rows by name, in tables by name. */
-export type Tables = Record<string, Record<string, Record<string, Cell>>>;
+import type { Cell, Tables } from "../../core/insights/tables";
 
 function textOf(cell: Cell): string {
   if (typeof cell !== "object") return String(cell ?? "");

@@ -1,19 +1,17 @@
 import { z } from "zod";
+import type { Definition } from "../../core/definition";
 import type { HostFacts } from "../../core/hosts";
+import type { NodeFacts } from "../../core/insights/instance";
+import type { Context } from "../../core/insights/policy";
 import { sortedEntries } from "../../core/records";
 import { listWords } from "../../core/report";
-import { type Component, kinds } from "../component";
-import { type Context, rule } from "../rule";
+import { type Component, nodesOf } from "../component";
+import { rule } from "../rule";
 
-interface Node {
-  readonly host?: HostFacts;
-  readonly offline?: boolean;
-}
+const hasNodes = (definition: Definition): boolean => "nodes" in definition;
 
-const nodesWhere = (component: Component, { covers }: Context, holds: (node: Node) => boolean): string[] =>
-  sortedEntries<Node>(component.spec.nodes).flatMap(([name, node]) =>
-    covers(component, name) && holds(node) ? [name] : [],
-  );
+const nodesWhere = (component: Component, { covers }: Context, holds: (node: NodeFacts) => boolean): string[] =>
+  sortedEntries(nodesOf(component)).flatMap(([name, node]) => (covers(component, name) && holds(node) ? [name] : []));
 
 /** An offline host is never dialled, and a dead one must stay removable. */
 const dialled = (component: Component, context: Context, holds: (host: HostFacts) => boolean): string[] =>
@@ -26,7 +24,7 @@ export const requireHostKey = rule({
   name: "require-host-key",
   description: "Every node and bastion that is logged in to has a pinned host key.",
   enforcementLevel: "mandatory",
-  kinds,
+  readsComponent: hasNodes,
   checkComponent: (component, context) => [
     ...about(
       dialled(component, context, (host) => !host.hostKeyPinned),
@@ -43,7 +41,7 @@ export const noSshPasswords = rule({
   name: "no-ssh-passwords",
   description: "No node or bastion is logged in to with a password.",
   enforcementLevel: "advisory",
-  kinds,
+  readsComponent: hasNodes,
   checkComponent: (component, context) =>
     about(
       dialled(component, context, (host) => host.passwordLogin || host.proxy?.passwordLogin === true),
@@ -56,7 +54,7 @@ export const maxOfflineNodes = rule({
   description: "Nodes are not left offline and forgotten.",
   enforcementLevel: "advisory",
   settings: { max: z.int().min(0).default(0).describe("How many nodes of one component may be offline.") },
-  kinds,
+  readsComponent: hasNodes,
   checkComponent(component, context) {
     const offline = nodesWhere(component, context, (node) => node.offline ?? node.host?.offline ?? false);
     const { max } = context.settings;

@@ -25,10 +25,10 @@ export const allowedRegistries = rule({
       .default([])
       .describe("Registries, each with an optional path: registry.example.com/mirror. Empty allows every image."),
   },
-  kinds: ["CalicoNetwork", "ContivNetwork", "MultusAttachments"],
-  checkComponent({ spec }, { settings: { registries } }) {
+  readsComponent: ({ audit }) => "images" in audit,
+  checkComponent({ definition, spec }, { settings: { registries } }) {
     if (registries.length === 0) return [];
-    const images = sortedEntries(spec.images);
+    const images = sortedEntries(definition.audit.images?.(spec));
     const foreign = images.map(([, image]) => image).filter((image) => !registries.some((one) => isFrom(image, one)));
     const cure = `Set images.registry to ${listWords(registries, "or")}, or give each image whole.`;
     return [

@@ -1,43 +1,33 @@
 import { z } from "zod";
-import { cidrOf, contains, overlaps } from "../../core/addresses";
+import { cidrOf, contains, formatCidr, overlaps } from "../../core/addresses";
+import type { Definition } from "../../core/definition";
 import { cidr } from "../../core/fields";
-import { sortedEntries } from "../../core/records";
-import { formatFinding, Report } from "../../core/report";
-import { placementsOf } from "../../multus/plan/attachment";
-import { checkOverlaps } from "../../multus/rules/overlaps";
-import { type Claim, claimsOf, describeClaim, poolClaims } from "../claims";
-import { type Component, kinds, titleOf } from "../component";
-import { type Context, rule } from "../rule";
+import { type Covers, titleOf } from "../../core/insights/instance";
+import type { Claim } from "../../core/insights/ranges";
+import { formatPath } from "../../core/report";
+import type { Component } from "../component";
+import { rule } from "../rule";
+
+const hasRanges = (definition: Definition): boolean => "ranges" in definition;
+
+const describeClaim = (claim: Claim): string => `${formatPath(claim.path)} (${formatCidr(claim.cidr)})`;
 
 /** Without the exceptions, and without what a wider range already stands for, such as a pool inside `podCidr`. */
-function covered(component: Component, claims: Claim[], { covers }: Context): Claim[] {
+function claimsOf(component: Component, covers: Covers, other?: Component): Claim[] {
+  const { definition, spec } = component;
+  const sibling = other?.definition === definition ? other.spec : undefined;
   const kept: Claim[] = [];
-  for (const claim of claims) {
+  for (const claim of definition.ranges?.claims(spec, sibling) ?? []) {
     const isEchoed = kept.some((wider) => contains(wider.cidr, claim.cidr));
     if (!isEchoed && covers(component, String(claim.path.at(-1)))) kept.push(claim);
   }
   return kept;
 }
 
-/** Attachments may share a subnet, as long as no address is given out twice. That is the component's own rule. */
-function attachmentOverlaps(pair: Component<"MultusAttachments">[], { covers }: Context): string[] {
-  const placements = pair.flatMap((component) =>
-    sortedEntries(component.spec.attachments)
-      .filter(([name]) => covers(component, name))
-      .flatMap(([name, attachment]) => placementsOf(`${component.name}/${name}`, attachment)),
-  );
-  const report = new Report();
-  checkOverlaps(placements, report.at("attachments"));
-  return report.problems.map(formatFinding);
-}
-
-function overlapsBetween(own: Component, other: Component, context: Context): string[] {
-  if (own.kind === "MultusAttachments" && other.kind === own.kind) return attachmentOverlaps([other, own], context);
-  // One that only configures Calico states the ranges of the one that installs it. Their pools must still differ.
-  const isOneCalico =
-    own.kind === "CalicoNetwork" && other.kind === own.kind && !(own.spec.install && other.spec.install);
-  const ours = covered(own, isOneCalico ? poolClaims(own.spec) : claimsOf(own), context);
-  const theirs = covered(other, isOneCalico ? poolClaims(other.spec) : claimsOf(other), context);
+function overlapsBetween(own: Component, other: Component, covers: Covers): string[] {
+  const { ranges } = own.definition;
+  if (ranges?.collisions && other.definition === own.definition) return ranges.collisions(other, own, covers);
+  const [ours, theirs] = [claimsOf(own, covers, other), claimsOf(other, covers, own)];
   return ours.flatMap((a) =>
     theirs
       .filter((b) => overlaps(a.cidr, b.cidr))
@@ -49,10 +39,10 @@ export const noOverlappingNetworks = rule({
   name: "no-overlapping-networks",
   description: "The pod, service, zone and attachment ranges of different components stay apart.",
   enforcementLevel: "mandatory",
-  kinds,
+  readsComponent: hasRanges,
   checkComponent: (component, context) =>
     context.components.flatMap((other) =>
-      overlapsBetween(component, other, context).map((overlap) => `collides with ${titleOf(other)}: ${overlap}`),
+      overlapsBetween(component, other, context.covers).map((overlap) => `collides with ${titleOf(other)}: ${overlap}`),
     ),
 });
 
@@ -61,9 +51,9 @@ export const reservedCidrs = rule({
   description: "No component takes a range that touches the organisation's own.",
   enforcementLevel: "mandatory",
   settings: { cidrs: z.array(cidr()).default([]).describe("The organisation's own networks, IPv4 or IPv6.") },
-  kinds,
+  readsComponent: hasRanges,
   checkComponent: (component, context) =>
-    covered(component, claimsOf(component), context).flatMap((claim) =>
+    claimsOf(component, context.covers).flatMap((claim) =>
       context.settings.cidrs
         .filter((reserved) => overlaps(cidrOf(reserved), claim.cidr))
         .map(

@@ -1,13 +1,14 @@
 import { z } from "zod";
+import { definitions } from "../../components";
+import { titleOf } from "../../core/insights/instance";
+import type { KubernetesObject } from "../../core/insights/object";
+import { knownText, unknownValue } from "../../core/insights/unknown";
 import { isRecord } from "../../core/records";
 import { listWords } from "../../core/report";
 import { valueAt } from "../../core/shape";
-import { titleOf } from "../component";
-import { knownText, unknownValue } from "../inputs";
-import type { KubernetesObject } from "../object";
 import { rule } from "../rule";
 
-const pluginNames = /calico|contiv|multus|whereabouts/i;
+const namesPlugin = (name: string): boolean => definitions.some(({ audit }) => audit.accounts?.test(name));
 
 /** Plugins on a host use the node's identity. The other groups hold every plugin's account. */
 const wideIdentities = /^system:(node:.+|nodes|authenticated|serviceaccounts(:kube-system)?)$/;
@@ -27,8 +28,8 @@ function pluginAccounts(binding: KubernetesObject, accounts: readonly string[]):
   return recordsIn(binding.inputs.subjects).flatMap(({ name: given }) => {
     const name = knownText(given);
     // Until the account's name is known, the binding's own tells whose it is.
-    if (name === undefined) return pluginNames.test(binding.name) ? ["an account that is not known yet"] : [];
-    return pluginNames.test(name) || wideIdentities.test(name) || accounts.includes(name) ? [name] : [];
+    if (name === undefined) return namesPlugin(binding.name) ? ["an account that is not known yet"] : [];
+    return namesPlugin(name) || wideIdentities.test(name) || accounts.includes(name) ? [name] : [];
   });
 }
 
@@ -50,7 +51,6 @@ export const noWildcardRbac = rule({
   description: "No network plugin's account gets a role with a wildcard.",
   enforcementLevel: "mandatory",
   settings: { accounts: z.array(z.string()).default([]).describe("More accounts that count as a network plugin's.") },
-  kinds: [],
   readsObject: ({ group, kind }) => group === "rbac.authorization.k8s.io" && /^(Cluster)?Role(Binding)?$/.test(kind),
   checkObject(object, { objects, settings }) {
     const grant = (binding: KubernetesObject, word: (accounts: string) => string): string[] => {

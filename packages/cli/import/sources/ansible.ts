@@ -1,8 +1,8 @@
 // Ansible itself reads an inventory: its precedence, host ranges and plugins are not repeated here.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { InputError } from "../../../core/input-error";
 import { tooLarge } from "../../files/text";
-import { InputError } from "../../terminal";
 import { maxListingBytes } from "./listing";
 
 const maxSeconds = 120;

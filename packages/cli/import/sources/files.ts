@@ -1,11 +1,11 @@
 // The files of an inventory, looked at before Ansible is: it would write an alias bomb out, and it names no lines.
 import { readdir, stat } from "node:fs/promises";
 import path from "node:path";
+import { InputError } from "../../../core/input-error";
 import { listWords, type Path } from "../../../core/report";
 import { valueAt } from "../../../core/shape";
 import { decode, readBytes } from "../../files/text";
 import { maxYamlBytes, YamlFile } from "../../files/yaml";
-import { InputError } from "../../terminal";
 
 const varsFolders = ["group_vars", "host_vars"];
 const maxFolderDepth = 8;

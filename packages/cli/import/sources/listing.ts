@@ -1,11 +1,11 @@
 // The JSON that `ansible-inventory --list` prints.
 import { z } from "zod";
+import type { Host } from "../../../core/ansible/inventory";
+import { InputError } from "../../../core/input-error";
 import { compareText, isRecord, lookUp } from "../../../core/records";
 import { formatPath } from "../../../core/report";
 import { pathOf } from "../../../core/shape";
 import { mebibyte } from "../../files/text";
-import { InputError } from "../../terminal";
-import type { Host } from "../inventory";
 
 /** Each host repeats all of its variables, which is about 10 kB with Kubespray. */
 export const maxListingBytes = 32 * mebibyte;

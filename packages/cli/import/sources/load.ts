@@ -1,12 +1,12 @@
 // Tells the three kinds of source apart, and applies --limit and --extra-vars.
+import type { Inventory, Vars } from "../../../core/ansible/inventory";
+import { InputError } from "../../../core/input-error";
 import { isRecord } from "../../../core/records";
 import type { Path } from "../../../core/report";
 import { valueAt, withValueAt } from "../../../core/shape";
 import { suggest } from "../../../core/suggest";
 import { nameOf, readText } from "../../files/text";
 import { maxYamlBytes, YamlFile } from "../../files/yaml";
-import { InputError } from "../../terminal";
-import type { Inventory, Vars } from "../inventory";
 import { listInventory } from "./ansible";
 import { isFolder, isIni, vetInventory } from "./files";
 import { hostsIn, isListing, maxListingBytes } from "./listing";

@@ -3,7 +3,7 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
-import type { Host } from "../inventory";
+import type { Host } from "../../../core/ansible/inventory";
 
 const controlPlane = ["kube-master", "kube_control_plane"];
 const workers = ["kube-node", "kube_node"];

@@ -1,0 +1,98 @@
+import type { Difference } from "../../core/insights/differences";
+import {
+  type Effect,
+  type Effects,
+  type EffectTable,
+  harmless,
+  ifOn,
+  ifShortened,
+  podRanges,
+  podsRestart,
+  sessionsReset,
+  unjudged,
+  unlessAdded,
+  unlessIdle,
+  unlessOn,
+} from "../../core/insights/effects";
+import { isRecord } from "../../core/records";
+import { declaredPeers } from "../plan/peers";
+import { checkedKinds } from "../rules/upstream/objects";
+import type { CalicoSpec } from "../spec";
+
+/** `ipam` comes and goes as a whole, so its keys are compared here. */
+function ipamEffect({ path: [, key], before, after }: Difference): Effect {
+  const [was, is] = [before, after].map((value) => (key === undefined ? value : { [key]: value }));
+  const [old, now] = [isRecord(was) ? was : {}, isRecord(is) ? is : {}];
+  if (Boolean(old.hostLocal) !== Boolean(now.hostLocal)) return podsRestart;
+  const limitOf = ({ maxBlocksPerHost: max }: typeof old) => (typeof max === "number" && max > 0 ? max : Infinity);
+  const isTighter =
+    limitOf(now) < limitOf(old) ||
+    (now.autoAllocateBlocks === false && old.autoAllocateBlocks !== false) ||
+    (now.strictAffinity === true && old.strictAffinity !== true);
+  return isTighter ? "New pods may get no address on a node whose blocks are full." : harmless;
+}
+
+/** Calico runs on a node whether it is named or not, so only its BGP settings come and go with it. */
+function nodeEffect({ before, after }: Difference): Effect {
+  const node = before ?? after;
+  if (!isRecord(node)) return unjudged;
+  const lost = before === undefined ? [] : [node.peers, node.labels].filter(isRecord).flatMap(Object.keys);
+  return (node.asNumber ?? node.routeReflectorClusterId) !== undefined || lost.length > 0 ? sessionsReset : harmless;
+}
+
+const settings: EffectTable = [
+  // calico-node restarts node by node, and the kernel keeps forwarding meanwhile.
+  ["version|images|pullSecrets|maxUnavailable|rolloutTimeoutSeconds|metrics|typha|calicoctl|crds", harmless],
+  ["nodeAgent requests|limits", harmless],
+  ["felix log.*|prometheus.*|usageReporting.*", harmless],
+  ["podCidr|podCidrV6", harmless],
+  ["ipam", ipamEffect],
+  ["serviceCidr|serviceCidrV6", unlessAdded("If it is advertised, the old route is withdrawn.")],
+  ["podMtu|underlayMtu", podsRestart],
+  ["wireguard|ebpf|backend", "Traffic between nodes may pause until all have switched."],
+  ["addressDetection|addressDetectionV6", "A node whose address changes is cut off until the others follow."],
+  ["pools * disabled|nodeSelector|namespaceSelector|manualAssignment|uses|adopt", harmless],
+  ["pools * encapsulation", "Connections between nodes may break while they switch."],
+  ["pools * natOutgoing", "Connections from its pods to the outside may break."],
+  ["pools * disableBgpExport", ifOn("Its routes are withdrawn.")],
+  ["pools * *", podsRestart],
+  ["pools *", unlessIdle("Pods that still have its addresses lose their routes.")],
+  ["bgp nodeMesh|peerWithAllReflectors", unlessOn("Nodes lose the routes that no other session carries.")],
+  ["bgp advertise clusterIps", unlessOn("The route to the services is withdrawn.")],
+  ["bgp advertise", ifShortened("The routes that are taken out are withdrawn.")],
+  ["bgp peers|filters * adopt", harmless],
+  ["bgp filters *", unlessIdle("Routes that it now rejects are withdrawn.")],
+  ["bgp peers * *", sessionsReset],
+  ["bgp peers *", unlessIdle("Its routes are withdrawn.")],
+  ["bgp", sessionsReset],
+  ["nodes * host|offline|address", harmless],
+  ["nodes * labels", "Peers that select nodes by this label may be withdrawn."],
+  ["nodes * peers * adopt", harmless],
+  ["nodes * peers * *", sessionsReset],
+  ["nodes * peers *", unlessIdle("Its routes are withdrawn.")],
+  ["nodes * *", sessionsReset],
+  ["nodes *", nodeEffect],
+];
+
+export const effects: Effects<CalicoSpec> = {
+  settings,
+  wording: {
+    nouns: { pools: "Pool", "bgp.peers": "BGP peer", "bgp.filters": "BGP filter" },
+    withheld: ["nodeAgent env", "calicoctl url", "crds location"],
+    derived: ["release"],
+  },
+  contents: podRanges,
+  // What is live is read and not changed, so the steps do not show it.
+  takeOver: ({ adopt }) =>
+    adopt ? "Live settings that differ, such as NAT, are overwritten. The preview warns of each." : undefined,
+  outlivesTheStack(spec) {
+    const peers = declaredPeers(spec).map(({ peer }) => peer);
+    return [spec, ...Object.values(spec.pools), ...peers].every(({ adopt }) => adopt);
+  },
+  objects({ group, kind }) {
+    if (!group.endsWith("projectcalico.org") || !checkedKinds.includes(kind)) return undefined;
+    // A new configuration changes the settings of a Calico that runs.
+    return { add: kind.endsWith("Configuration") ? unjudged : harmless, change: unjudged, remove: unjudged };
+  },
+  inputFields: { names: ["password", "nodeMeshPassword", "peerIP"], effect: sessionsReset },
+};

@@ -1,0 +1,30 @@
+import type { Tables } from "../../core/insights/tables";
+import { mapRecord } from "../../core/records";
+import { planFromSpec } from "../plan";
+import type { CalicoSpec } from "../spec";
+
+export const tables = (spec: CalicoSpec): Tables => ({
+  pools: mapRecord(spec.pools, ({ cidr, blockSize, encapsulation, natOutgoing, disabled, nodeSelector }) => ({
+    cidr,
+    blockSize,
+    encapsulation,
+    natOutgoing,
+    nodeSelector,
+    disabled,
+  })),
+  peers: Object.fromEntries(
+    planFromSpec(spec).peers.map(({ name, spec: peer }) => [
+      name,
+      {
+        from: peer.node ?? peer.nodeSelector ?? "all()",
+        to: peer.peerIP ?? peer.peerSelector,
+        asNumber: peer.asNumber,
+      },
+    ]),
+  ),
+  nodes: mapRecord(spec.nodes, ({ address, asNumber = spec.bgp.asNumber, routeReflectorClusterId }) => ({
+    address,
+    asNumber,
+    routeReflectorClusterId,
+  })),
+});

@@ -1,0 +1,46 @@
+import { cidrOf, overlaps, sizeOf } from "../../core/addresses";
+import type { Audit, Supply } from "../../core/insights/audit";
+import { sortedEntries } from "../../core/records";
+import { formatPath } from "../../core/report";
+import { slicesOf } from "../plan/slices";
+import { claimsOf } from "../rules/ranges";
+import type { KubenetSpec } from "../spec";
+
+function supplies(spec: KubenetSpec): Supply[] {
+  const families = slicesOf(spec);
+  const highest = Math.min(...families.flatMap(({ count, lastHost }) => [count - 1, lastHost]));
+  const inTheWay = claimsOf(spec).filter(({ use }) => use !== "pods");
+  const external = new Set(Object.values(spec.externalPeers).map(({ index }) => index));
+  const isForNodes = (index: number): boolean =>
+    !external.has(index) &&
+    !families.some((slices) => inTheWay.some(({ cidr }) => overlaps(cidr, slices.slice(index))));
+  const size = Array.from({ length: highest }, (_, position) => position + 1).filter(isForNodes).length;
+  return [
+    {
+      what: "node indexes",
+      used: Object.keys(spec.nodes).length,
+      size,
+      cure: "Widen podCidr, or change nodePrefixLength.",
+    },
+    ...sortedEntries(spec.zones).map(([name, { interfaces, transferCidr }]) => ({
+      what: `addresses of ${formatPath(["zones", name])}`,
+      used: Object.keys(interfaces).length,
+      size: Number(sizeOf(cidrOf(transferCidr))) - 2,
+      cure: "Widen its transferCidr.",
+    })),
+  ];
+}
+
+export const audit: Audit<KubenetSpec> = {
+  verifies: ({ verify }) => verify,
+  // It has no agent, so it does not say which cluster it serves.
+  primaryNetwork: () => ({}),
+  supplies,
+  clearTraffic: (mesh, covers) =>
+    Object.keys(mesh.spec.zones)
+      .filter((zone) => covers(mesh, zone))
+      .map(
+        (zone) =>
+          `sends traffic in clear over the zone ${zone}. Remove the zone, or add "${mesh.name}/${zone}" to this policy's exceptions.`,
+      ),
+};

@@ -1,0 +1,28 @@
+import type { Ranges } from "../../core/insights/ranges";
+import { sortedEntries } from "../../core/records";
+import { formatFinding, Report } from "../../core/report";
+import { placementsOf } from "../plan/attachment";
+import { subnetsOf } from "../plan/ranges";
+import { checkOverlaps } from "../rules/overlaps";
+import type { MultusSpec } from "../spec";
+
+export const ranges: Ranges<MultusSpec> = {
+  claims: ({ attachments }) =>
+    sortedEntries(attachments).flatMap(([name, given]) =>
+      placementsOf(name, given)
+        .flatMap(({ attachment }) => subnetsOf(attachment.ipam))
+        .map((cidr) => ({ path: ["attachments", name], cidr })),
+    ),
+
+  /** Attachments may share a subnet, as long as no address is given out twice. That is the component's own rule. */
+  collisions(earlier, later, covers) {
+    const placements = [earlier, later].flatMap((component) =>
+      sortedEntries(component.spec.attachments)
+        .filter(([name]) => covers(component, name))
+        .flatMap(([name, attachment]) => placementsOf(`${component.name}/${name}`, attachment)),
+    );
+    const report = new Report();
+    checkOverlaps(placements, report.at("attachments"));
+    return report.problems.map(formatFinding);
+  },
+};
