@@ -4,8 +4,8 @@ import type { Covers, Instance } from "../../core/insights/instance";
 import { formatPath, listWords } from "../../core/report";
 import { nodeName } from "../manifests/node";
 import { declaredPeers } from "../plan/peers";
-import { familyOf } from "../plan/mtu";
 import type { CalicoSpec } from "../spec";
+import { familyOf } from "../spec/pools";
 
 /** Only the nodes that the args name can be counted, and each needs at least one block. */
 function supplies({ pools, nodes, install }: CalicoSpec): Supply[] {

@@ -1,7 +1,7 @@
 // Which Felix settings follow from the args, and where each one goes. An environment variable beats the
 // FelixConfiguration, so a setting is in one of them, never in both.
 import { mapRecord, withoutUndefined } from "../../core/records";
-import { tunnelOverhead, tunnelsOf } from "./mtu";
+import { tunnelOverhead, tunnelsOf } from "../spec/mtu";
 import type { CalicoSpec } from "../spec";
 import type { FelixSettings } from "../rules/upstream/felix";
 

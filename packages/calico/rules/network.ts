@@ -4,9 +4,9 @@ import { duplicates, sortedEntries } from "../../core/records";
 import { listWords, type Report } from "../../core/report";
 import { plainText } from "../../core/shape";
 import type { CalicoNetworkArgs } from "../args";
-import { familyOf } from "../plan/mtu";
 import { ipPool } from "../plan/objects";
 import type { CalicoPoolSpec, CalicoSpec } from "../spec";
+import { familyOf } from "../spec/pools";
 import { checkIpPool, overlappingPools } from "./upstream/pool";
 
 const families = [

@@ -9,7 +9,6 @@ import type {
   CalicoNetworkArgs,
   CalicoNodeAgentArgs,
 } from "../args";
-import { podMtuOver, tunnelsOf } from "../plan/mtu";
 import type { FelixSettings } from "../rules/upstream/felix";
 import { type CalicoRelease, releaseOf } from "../rules/upstream/releases";
 import { bgpSpec, type CalicoBgpSpec, usesBgp } from "./bgp";
@@ -24,6 +23,7 @@ import {
   imagesSpec,
   typhaSpec,
 } from "./install";
+import { podMtuOver, tunnelsOf } from "./mtu";
 import { type CalicoNodeSpec, nodeSpecs } from "./nodes";
 import { type CalicoPoolSpec, defaultPools, needsBird, poolSpec } from "./pools";
 

@@ -1,12 +1,13 @@
-import { canonicalCidr } from "../../core/addresses";
+import { canonicalCidr, type Family, parseCidr } from "../../core/addresses";
 import { withoutUndefined } from "../../core/records";
 import type { CalicoNetworkArgs, CalicoPoolArgs } from "../args";
-import { familyOf } from "../plan/mtu";
 import { defaultBlockSize } from "../rules/upstream/pool";
 
 export interface CalicoPoolSpec extends Required<Omit<CalicoPoolArgs, "namespaceSelector">> {
   readonly namespaceSelector?: string;
 }
+
+export const familyOf = (pool: Pick<CalicoPoolSpec, "cidr">): Family | undefined => parseCidr(pool.cidr)?.family;
 
 export function defaultPools({
   install = true,

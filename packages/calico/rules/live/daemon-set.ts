@@ -1,7 +1,7 @@
 // Compares a calico-node DaemonSet that Kubespray made with the one that is to be patched over it.
 import type { Report } from "../../../core/report";
 import { derivedFelixSettings, felixSettings, felixVariable } from "../../plan/felix";
-import { tunnelOverhead } from "../../plan/mtu";
+import { tunnelOverhead } from "../../spec/mtu";
 import type { CalicoSpec } from "../../spec";
 import type { FelixSettings } from "../upstream/felix";
 import { felixFields } from "../upstream/felix-fields";

@@ -1,15 +1,18 @@
-import { type Family, parseCidr } from "../../core/addresses";
-import type { CalicoPoolSpec, CalicoSpec } from "../spec";
+import type { Family } from "../../core/addresses";
+import type { CalicoNetworkArgs } from "../args";
+import { type CalicoPoolSpec, familyOf } from "./pools";
 
 /** The bytes that each tunnel adds to a packet, by the Felix setting that holds its MTU. */
 export const tunnelOverhead = { ipipMTU: 20, vxlanMTU: 50, vxlanMTUV6: 70, wireguardMTU: 60, wireguardMTUV6: 80 };
 
 export type Tunnel = keyof typeof tunnelOverhead;
 
-export const familyOf = (pool: Pick<CalicoPoolSpec, "cidr">): Family | undefined => parseCidr(pool.cidr)?.family;
+interface Network extends Pick<CalicoNetworkArgs, "podCidr" | "podCidrV6" | "wireguard" | "ebpf"> {
+  readonly pools: Record<string, CalicoPoolSpec>;
+}
 
 /** The tunnels in use. A disabled pool counts, as its pods still run. */
-export function tunnelsOf(spec: Pick<CalicoSpec, "pools" | "podCidr" | "podCidrV6" | "wireguard" | "ebpf">): Tunnel[] {
+export function tunnelsOf(spec: Network): Tunnel[] {
   const hasPool = (prefix: string, family: Family): boolean =>
     Object.values(spec.pools).some((pool) => pool.encapsulation.startsWith(prefix) && familyOf(pool) === family);
   const { wireguard = false, ebpf = false } = spec;
