@@ -36,6 +36,11 @@ const library = {
   message: "The library's index loads Pulumi's runtime. Import the file itself.",
 };
 
+const readyStack = {
+  regex: "^(\\.\\./)+stack(?!/config-keys$)(/|$)",
+  message: "The ready stack loads Pulumi's runtime. Only its config-keys may be imported.",
+};
+
 /** The rule for imports does not see `import()`, as an expression or as a type. */
 const alsoDynamic = ({ regex, message }) => ({
   selector: `:matches(ImportExpression, TSImportType) Literal[value=/${regex.replaceAll("/", "\\x2f")}/]`,
@@ -85,7 +90,7 @@ export default defineConfig(
   },
   importRules,
   restrict(["packages/components.ts"], [runtime, onlyDefinitions]),
-  restrict(["packages/policy/**", "packages/cli/**"], [runtime, throughTheList, library]),
+  restrict(["packages/policy/**", "packages/cli/**"], [runtime, throughTheList, library, readyStack]),
   restrict(["packages/stack/**"], [throughTheList]),
   { files: ["**/*.mjs", "**/*.js"], extends: [tseslint.configs.disableTypeChecked] },
 );

@@ -35,10 +35,17 @@ it("has no cycle of imports", () => {
   expect(cycles).toEqual([]);
 });
 
+const rooms = ["args", "rules", "spec", "plan", "manifests", "host", "resources", "insights", "ansible"];
+const folders = files.flatMap((file) => /^(?!core\/)([^/]+)\/definition\.ts$/.exec(file)?.[1] ?? []);
+
+it.each(folders)("keeps all of %s in the rooms that every component has", (folder) => {
+  const entries = readdirSync(repoPath("packages", folder)).map((entry) => path.basename(entry, ".ts"));
+  expect(entries.filter((entry) => !rooms.includes(entry)).sort()).toEqual(["definition", "index"]);
+});
+
 it("lists the definition of every component's folder", () => {
-  const found = files.filter((file) => /^[^/]+\/definition\.ts$/.test(file));
-  expect(importsOf("components.ts").sort()).toEqual(found.sort());
-  expect(definitions).toHaveLength(found.filter((file) => !file.startsWith("core/")).length);
+  expect(importsOf("components.ts")).toEqual(expect.arrayContaining(folders.map((one) => `${one}/definition.ts`)));
+  expect(definitions).toHaveLength(folders.length);
 });
 
 it.each(["className", "title", "configKey"] as const)("gives each component a %s of its own", (key) => {

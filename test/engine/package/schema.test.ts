@@ -4,6 +4,7 @@ import path from "node:path";
 import { ComponentProvider, getPulumiComponents } from "@pulumi/pulumi/provider/experimental/provider";
 import type { PackageSpec } from "@pulumi/pulumi/provider/experimental/schema";
 import { expect, it, onTestFinished } from "vitest";
+import { definitions } from "../../../packages/components";
 import * as podnet from "../../../packages";
 import { repoPath } from "../../../tools/paths";
 
@@ -25,9 +26,7 @@ it("Pulumi infers a schema for the four components, in a plugin that exports the
   const provider = new ComponentProvider({ name: "podnet", dirname, components: getPulumiComponents(podnet) });
   const { resources, types } = JSON.parse(await provider.getSchema()) as PackageSpec;
 
-  expect(Object.keys(resources).sort()).toEqual(
-    ["CalicoNetwork", "ContivNetwork", "KubenetMesh", "MultusAttachments"].map((name) => `podnet:index:${name}`),
-  );
+  expect(Object.keys(resources).sort()).toEqual(definitions.map(({ className }) => `podnet:index:${className}`).sort());
   expect(resources["podnet:index:KubenetMesh"]?.requiredInputs).toEqual(["nodes", "podCidr"]);
   expect(types["podnet:index:KubenetNodeArgs"]?.properties).toMatchObject({
     index: { type: "number", plain: true },
