@@ -6,6 +6,7 @@ import {
   harmless,
   ifOn,
   ifShortened,
+  networkLost,
   podRanges,
   podsRestart,
   sessionsReset,
@@ -82,6 +83,7 @@ export const effects: Effects<CalicoSpec> = {
     derived: ["release"],
   },
   contents: podRanges,
+  removal: networkLost,
   // What is live is read and not changed, so the steps do not show it.
   takeOver: ({ adopt }) =>
     adopt ? "Live settings that differ, such as NAT, are overwritten. The preview warns of each." : undefined,

@@ -56,10 +56,11 @@ function creation(component: Component): Change {
 }
 
 function removal(component: Component): Change {
-  if (component.definition.effects.outlivesTheStack?.(component.spec)) {
+  const { effects } = component.definition;
+  if (effects.outlivesTheStack?.(component.spec)) {
     return { action: "remove", text: "It leaves the stack. What it has adopted keeps running." };
   }
-  return { action: "remove", text: `It is removed${contents(component)}.`, interruption: "Pods lose this network." };
+  return { action: "remove", text: `It is removed${contents(component)}.`, interruption: effects.removal };
 }
 
 export function componentChanges(definition: Definition, step: Step): Change[] {

@@ -2,6 +2,7 @@ import {
   type Effects,
   type EffectTable,
   harmless,
+  networkLost,
   podRanges,
   podsRestart,
   sessionsReset,
@@ -35,5 +36,6 @@ export const effects: Effects<ContivSpec> = {
     derived: ["ownBuild"],
   },
   contents: podRanges,
+  removal: networkLost,
   forwarders: ["contiv-ovs", "contiv-netplugin"],
 };

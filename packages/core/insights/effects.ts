@@ -22,6 +22,8 @@ export interface Effects<Spec> {
   contents?(spec: Spec): string[];
   /** How traffic is interrupted, if it is created on top of software that runs already. */
   takeOver?(spec: Spec): Effect;
+  /** How traffic is interrupted when it is removed. */
+  readonly removal: Effect;
   /** Whether all of it keeps running when it leaves the stack. */
   outlivesTheStack?(spec: Spec): boolean;
   /** Tells a renamed node from one that goes and one that comes. */
@@ -83,6 +85,7 @@ export interface ObjectEffects {
 export const harmless = undefined;
 export const unjudged = "Its effect is not known, so it counts as an interruption.";
 export const sessionsReset = "BGP sessions are reset, and their routes may be withdrawn meanwhile.";
+export const networkLost = "Pods lose this network.";
 export const podsRestart = "Every pod must be restarted.";
 
 export const unlessAdded =

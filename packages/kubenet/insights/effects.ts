@@ -6,6 +6,7 @@ import {
   ifShortened,
   type Judge,
   named,
+  networkLost,
   podRanges,
   podsRestart,
   unjudged,
@@ -52,6 +53,7 @@ export const effects: Effects<KubenetSpec> = {
   settings,
   wording: { nouns: { zones: "Zone", externalPeers: "External peer" } },
   contents: (spec) => [...podRanges(spec), ...named("zone", spec.zones)],
+  removal: networkLost,
   renames,
   secretChange: { text: "A node's host changes, which is a secret.", interruption: tunnelsPause },
   parts: {

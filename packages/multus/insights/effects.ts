@@ -5,6 +5,7 @@ import {
   ifOn,
   ifShortened,
   named,
+  networkLost,
   unjudged,
   unlessAdded,
   unlessIdle,
@@ -35,6 +36,7 @@ export const effects: Effects<MultusSpec> = {
   settings,
   wording: { nouns: { attachments: "Attachment" }, withheld: ["attachments * raw"], groups: ["multus"] },
   contents: ({ attachments }) => named("attachment", attachments),
+  removal: networkLost,
   objects({ group, kind }) {
     if (group !== attachmentKind.group) return undefined;
     return kind === attachmentKind.kind
