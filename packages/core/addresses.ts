@@ -1,9 +1,11 @@
 import { isIP } from "node:net";
-import * as ipaddr from "ipaddr.js";
+import { ip2long, long2ip, Netmask } from "netmask";
+// netmask's index has no way between IPv6 text and numbers, so package.json pins the version that has this file.
+import { bigint2ip6, ip6bigint } from "netmask/dist/netmask6";
 
 export type Family = 4 | 6;
 
-/** A run of addresses of one family, both ends included. */
+/** A run of addresses of one family, both ends included. Unlike a `Netmask`, it can start and end anywhere. */
 export interface Range {
   readonly family: Family;
   readonly first: bigint;
@@ -17,19 +19,19 @@ export interface Cidr extends Range {
 
 export const addressBits = (family: Family): number => (family === 4 ? 32 : 128);
 
-/** The network of that prefix length around an address. */
-export function networkAround(family: Family, address: bigint, prefixLength: number): Cidr {
-  const size = 1n << BigInt(addressBits(family) - prefixLength);
-  const first = address - (address % size);
-  return { family, first, last: first + size - 1n, prefixLength };
-}
+const valueOf = (family: Family, address: string): bigint =>
+  family === 4 ? BigInt(ip2long(address)) : ip6bigint(address);
 
-/** Strict: no leading zeros, short forms or zone suffixes, which tools read in different ways. */
+/**
+ * Strict: no leading zeros, short forms or zone suffixes, which tools read in different ways. netmask accepts them all,
+ * so it only ever gets text that Node has vouched for.
+ */
 export function parseAddress(text: string | undefined): Cidr | undefined {
   if (text === undefined || text.includes("%") || isIP(text) === 0) return undefined;
-  const bytes = ipaddr.parse(text).toByteArray();
-  const value = bytes.reduce((sum, byte) => (sum << 8n) | BigInt(byte), 0n);
-  return networkAround(bytes.length === 4 ? 4 : 6, value, bytes.length * 8);
+  const family = text.includes(":") ? 6 : 4;
+  // The deprecated ::192.0.2.1 counts as ::ffff:192.0.2.1, so that `specialUse` knows it for an IPv4 address.
+  const value = valueOf(family, text.replace(/^::(?=\d+\.)/, "::ffff:"));
+  return { family, first: value, last: value, prefixLength: addressBits(family) };
 }
 
 /** An address with a prefix length, as an interface has it: `10.0.0.5/24`. */
@@ -37,7 +39,12 @@ export function parseInterfaceAddress(text: string | undefined): { address: Cidr
   const [, host, length] = /^([^/]+)\/(0|[1-9]\d{0,2})$/.exec(text ?? "") ?? [];
   const address = parseAddress(host);
   if (!address || Number(length) > address.prefixLength) return undefined;
-  return { address, network: networkAround(address.family, address.first, Number(length)) };
+  const { family } = address;
+  const { base, broadcast, last, bitmask } = new Netmask(`${formatAddress(family, address.first)}/${Number(length)}`);
+  return {
+    address,
+    network: { family, first: valueOf(family, base), last: valueOf(family, broadcast ?? last), prefixLength: bitmask },
+  };
 }
 
 /** Undefined for malformed text, and for a network with host bits set. */
@@ -53,10 +60,9 @@ export function cidrOf(text: string): Cidr {
   return parsed;
 }
 
-export function formatAddress(family: Family, value: bigint): string {
-  if (family === 4) return [24n, 16n, 8n, 0n].map((shift) => (value >> shift) & 255n).join(".");
-  return ipaddr.fromByteArray([...Buffer.from(value.toString(16).padStart(32, "0"), "hex")]).toString();
-}
+/** IPv6 as RFC 5952 writes it, but never with a dotted end. States and hosts hold this text, so it must not change. */
+export const formatAddress = (family: Family, value: bigint): string =>
+  family === 4 ? long2ip(Number(value)) : bigint2ip6(value);
 
 export const formatCidr = (cidr: Cidr): string => `${formatAddress(cidr.family, cidr.first)}/${cidr.prefixLength}`;
 
@@ -87,10 +93,14 @@ export const contains = (outer: Range, inner: Range): boolean =>
 export const addressAt = (cidr: Cidr, offset: number | bigint): string =>
   formatAddress(cidr.family, cidr.first + BigInt(offset));
 
-/** Slice number `index` of a network that is cut into slices of `prefixLength`. */
+/**
+ * Slice number `index` of a network that is cut into slices of `prefixLength`. The rules also ask for slices past the
+ * last address, where `Netmask.next` would wrap around.
+ */
 export function subnetAt(cidr: Cidr, prefixLength: number, index: number): Cidr {
-  const offset = BigInt(index) << BigInt(addressBits(cidr.family) - prefixLength);
-  return networkAround(cidr.family, cidr.first + offset, prefixLength);
+  const size = 1n << BigInt(addressBits(cidr.family) - prefixLength);
+  const first = (cidr.first / size + BigInt(index)) * size;
+  return { family: cidr.family, first, last: first + size - 1n, prefixLength };
 }
 
 /** `host:port`, with the brackets that an IPv6 address needs. */

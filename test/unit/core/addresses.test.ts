@@ -11,7 +11,6 @@ import {
   formatAddress,
   formatCidr,
   joinHostPort,
-  networkAround,
   overlaps,
   parseAddress,
   parseCidr,
@@ -24,15 +23,26 @@ import {
 const seeded = { seed: 1, numRuns: 300 };
 
 describe("parsing", () => {
-  it.each(["010.0.0.1", "10.1", "0x0a.0.0.1", "167772161", "10.0.0.256", " 10.0.0.1", "fe80::1%eth0", "[::1]", ""])(
-    "refuses the address %j, which tools read in different ways",
-    (text) => expect(parseAddress(text)).toBeUndefined(),
-  );
+  it.each([
+    ...["010.0.0.1", "10.1", "10.0.1", "0x0a.0.0.1", "167772161", "10.0.0.256", " 10.0.0.1", "10.0.0.1\n", ""],
+    ...["fe80::1%eth0", "[::1]", "fd00::1x", "1:2:3:4::5:6:7:8", "::ffff:10.1", "::ffff:010.0.0.1"],
+  ])("refuses the address %j, which tools read in different ways", (text) => {
+    expect([parseAddress(text), parseInterfaceAddress(`${text}/32`)]).toEqual([undefined, undefined]);
+  });
 
-  it.each(["10.0.0.0", "10.0.0.0/", "10.0.0.0/33", "10.0.0.0/08", "10.0.0.0/24x", "10.0.0.1/24", "fd00::/129"])(
-    "refuses the network %j",
-    (text) => expect(parseCidr(text)).toBeUndefined(),
-  );
+  it.each([
+    ...["10.0.0.0", "10.0.0.0/", "10.0.0.0/33", "10.0.0.0/08", "10.0.0.0/24x", "10.0.0.1/24", "10.0.0.0/8/8"],
+    ...["10/8", "10.0.0.0/255.0.0.0", "10.0.0.0/+8", "fd00::/129", "fd00::/8.5", "fd00::1/64"],
+  ])("refuses the network %j", (text) => expect(parseCidr(text)).toBeUndefined());
+
+  it.each([
+    ["0.0.0.0/0", 2n ** 32n],
+    ["10.0.0.0/30", 4n],
+    ["10.0.0.0/31", 2n],
+    ["255.255.255.255/32", 1n],
+    ["::/0", 2n ** 128n],
+    ["fd00::/127", 2n],
+  ])("counts every address of %s", (text, size) => expect(sizeOf(cidrOf(text))).toBe(size));
 
   it("tells an interface's address from its network", () => {
     expect(parseInterfaceAddress("10.0.1.5/23")).toEqual({
@@ -41,12 +51,29 @@ describe("parsing", () => {
     });
   });
 
-  it("writes IPv6 in its shortest form", () => {
-    expect(formatCidr(cidrOf("FD00:0:0:0001:0:0:0:0/64"))).toBe("fd00:0:0:1::/64");
-  });
-
   it("throws for text that was thought to be checked", () => {
     expect(() => cidrOf("10.0.0.1/8")).toThrow('"10.0.0.1/8" is not a network or an address');
+  });
+});
+
+describe("the spelling of IPv6, which states and hosts hold", () => {
+  it.each([
+    ["FD00:0:0:0001:0:0:0:0", "fd00:0:0:1::"],
+    ["0:0:0:0:0:0:0:0", "::"],
+    ["1:0:0:2:3:0:0:4", "1::2:3:0:0:4"],
+    ["1::3:4:5:6:7:8", "1:0:3:4:5:6:7:8"],
+    ["64:ff9b::192.0.2.1", "64:ff9b::c000:201"],
+    ["::ffff:192.0.2.1", "::ffff:c000:201"],
+    ["::192.0.2.1", "::ffff:c000:201"],
+  ])("of %s is %s", (text, spelling) => expect(canonicalHost(text)).toBe(spelling));
+
+  it("is that of a URL's host, wherever the zeros are", () => {
+    const group = fc.oneof(fc.constant(0), fc.nat(0xffff)).map((value) => value.toString(16).padStart(4, "0"));
+    const property = fc.property(fc.array(group, { minLength: 8, maxLength: 8 }), (groups) => {
+      const text = groups.join(":");
+      expect(`[${canonicalHost(text)}]`).toBe(new URL(`http://[${text}]`).hostname);
+    });
+    fc.assert(property, seeded);
   });
 });
 
@@ -55,7 +82,10 @@ describe.each([
   { family: 6, bits: 128, type: "ipv6" },
 ] as const)("any $type network", ({ family, bits, type }) => {
   const address = fc.bigInt(0n, (1n << BigInt(bits)) - 1n);
-  const network = fc.tuple(address, fc.nat(bits)).map(([value, length]) => networkAround(family, value, length));
+  const network = fc.tuple(address, fc.nat(bits)).map(([value, prefixLength]) => {
+    const hostBits = (1n << BigInt(bits - prefixLength)) - 1n;
+    return { family, first: value & ~hostBits, last: value | hostBits, prefixLength };
+  });
 
   it("reads back as it was written", () => {
     for (const cidr of fc.sample(network, seeded)) expect(parseCidr(formatCidr(cidr))).toEqual(cidr);
@@ -93,6 +123,10 @@ it("keeps a name's last dot for dialling, and drops it for comparing", () => {
   const hosts = ["Gate.Example.com.", "FD00:0::1"];
   expect(hosts.map(canonicalHost)).toEqual(["gate.example.com.", "fd00::1"]);
   expect(hosts.map(comparableHost)).toEqual(["gate.example.com", "fd00::1"]);
+});
+
+it("lets a slice past the last address overlap nothing", () => {
+  expect(overlaps(subnetAt(cidrOf("255.255.0.0/16"), 24, 256), cidrOf("0.0.0.0/0"))).toBe(false);
 });
 
 it("never mixes the families", () => {
