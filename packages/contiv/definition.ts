@@ -1,7 +1,7 @@
 import type { Role } from "../core/ansible/role";
 import type { Definition } from "../core/definition";
 import type { ContivNetworkArgs } from "./args";
-import { contivShape } from "./args/shape";
+import { contivShape } from "./args/component";
 import { audit } from "./insights/audit";
 import { effects } from "./insights/effects";
 import { ranges } from "./insights/ranges";

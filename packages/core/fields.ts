@@ -20,6 +20,8 @@ export const integer = (min: number, max: number) =>
       `is out of range. Give a whole number from ${min} to ${max}.`,
     );
 
+export const flag = z.boolean();
+
 export const port = integer(1, 65535);
 
 export const nonEmptyText = matching(/\S/, "is empty. Give a value, or leave the key out.");

@@ -1,10 +1,10 @@
 import type { Input } from "@pulumi/pulumi";
 import { z } from "zod";
 import { comparableHost } from "./addresses";
-import { hostAddress, integer, matching, nonEmptyText, port } from "./fields";
+import { flag, hostAddress, integer, matching, nonEmptyText, port } from "./fields";
 import { duplicates, overlay, sortedEntries, withoutUndefined } from "./records";
 import { listWords, type Report } from "./report";
-import { input, object } from "./shape";
+import { input, inputRules, object, type Shape } from "./shape";
 
 /** How to log in. With no key or password, the SSH agent is used. */
 export interface SshLoginArgs {
@@ -35,6 +35,26 @@ export interface SshLoginArgs {
   readonly perDialTimeout?: Input<number>;
 }
 
+const loginShape: Shape<SshLoginArgs> = object({
+  user: input(matching(/^[\w.@\\$-]+$/, "is not a user name. Give the login name alone.")).optional(),
+  port: input(port).optional(),
+  privateKey: input(
+    matching(/-----BEGIN [A-Z ]*PRIVATE KEY-----/, "is not a private key. Give the file's contents, not its path."),
+  ).optional(),
+  privateKeyPassword: input(z.string()).optional(),
+  password: input(nonEmptyText).optional(),
+  agentSocketPath: input(nonEmptyText).optional(),
+  dialErrorLimit: input(integer(-1, 10_000)).optional(),
+  perDialTimeout: input(integer(0, 3600)).optional(),
+});
+
+export const loginRules = inputRules(loginShape);
+
+export const hostKeyRule = matching(
+  /^\s*(ssh-(ed25519|rsa)|ecdsa-sha2-nistp\d+) AAAA[\w+/]+=*( .*)?\s*$/,
+  "is not a host key. Give one line like `ssh-ed25519 AAAA…`: what ssh-keyscan prints, without the host's name.",
+);
+
 /** A bastion. It inherits the user and the credentials that it doesn't set. */
 export interface SshProxyArgs extends SshLoginArgs {
   /** The bastion's address or DNS name. */
@@ -43,11 +63,19 @@ export interface SshProxyArgs extends SshLoginArgs {
   readonly hostKey?: Input<string>;
 }
 
+const proxyShape: Shape<SshProxyArgs> = object({
+  ...loginShape.fields,
+  host: input(hostAddress),
+  hostKey: input(hostKeyRule).optional(),
+});
+
 /** How to reach hosts over SSH. A node's `ssh` overrides the component's, key by key. */
 export interface SshArgs extends SshLoginArgs {
   /** A bastion to go through. */
   readonly proxy?: SshProxyArgs;
 }
+
+export const sshShape: Shape<SshArgs> = object({ ...loginShape.fields, proxy: proxyShape.optional() });
 
 /** All about a machine but its address, for nodes that may do without SSH. */
 export interface HostOptions {
@@ -64,46 +92,20 @@ export interface HostOptions {
   readonly offline?: boolean;
 }
 
+export const hostOptionsShape: Shape<HostOptions> = object({
+  hostKey: input(hostKeyRule).optional(),
+  ssh: sshShape.optional(),
+  instanceId: input(z.string()).optional(),
+  offline: flag.optional(),
+});
+
 /** A machine that is set up over SSH. */
 export interface HostArgs extends HostOptions {
   /** The address or DNS name to log in to. */
   readonly host: Input<string>;
 }
 
-export const hostKeyRule = matching(
-  /^\s*(ssh-(ed25519|rsa)|ecdsa-sha2-nistp\d+) AAAA[\w+/]+=*( .*)?\s*$/,
-  "is not a host key. Give one line like `ssh-ed25519 AAAA…`: what ssh-keyscan prints, without the host's name.",
-);
-
-export const loginRules = {
-  user: matching(/^[\w.@\\$-]+$/, "is not a user name. Give the login name alone."),
-  port,
-  privateKey: matching(
-    /-----BEGIN [A-Z ]*PRIVATE KEY-----/,
-    "is not a private key. Give the file's contents, not its path.",
-  ),
-  privateKeyPassword: z.string(),
-  password: nonEmptyText,
-  agentSocketPath: nonEmptyText,
-  dialErrorLimit: integer(-1, 10_000),
-  perDialTimeout: integer(0, 3600),
-} satisfies Record<keyof SshLoginArgs, z.ZodType>;
-
-const loginShape = Object.fromEntries(Object.entries(loginRules).map(([key, rule]) => [key, input(rule).optional()]));
-
-export const sshShape = object({
-  ...loginShape,
-  proxy: object({ ...loginShape, host: input(hostAddress), hostKey: input(hostKeyRule).optional() }).optional(),
-});
-
-/** The keys of `HostArgs`, to spread into a node's shape. */
-export const hostShape = {
-  host: input(hostAddress),
-  hostKey: input(hostKeyRule).optional(),
-  ssh: sshShape.optional(),
-  instanceId: input(z.string()).optional(),
-  offline: z.boolean().optional(),
-};
+export const hostShape: Shape<HostArgs> = object({ host: input(hostAddress), ...hostOptionsShape.fields });
 
 export const mergeSsh = (shared: SshArgs | undefined, own: SshArgs | undefined): SshArgs =>
   overlay(withoutUndefined(shared ?? {}), own);

@@ -14,13 +14,51 @@ export const plainText = (value: unknown): string | undefined => (typeof value =
 
 const refusePending = z.unknown().refine((value) => !isPending(value), { abort: true, params: { unusable: true } });
 
+/**
+ * The shape of an args interface: `const zoneShape: Shape<ZoneArgs> = object({ … })`. That compiles only if the two have
+ * the same keys at every level, and agree on which are optional, which are `Input`s, and on each value's type.
+ */
+export interface Shape<Args> extends z.ZodType {
+  /** Refuses a key that only the interface has. Spread it into the shape of an interface that extends this one. */
+  readonly fields: { readonly [Key in keyof Args]-?: FieldRule<Args[Key]> };
+  /** Refuses a key that only the shape has. */
+  readonly keys: readonly (keyof Args)[];
+}
+
+type FieldRule<Value> = undefined extends Value ? z.ZodOptional<RuleFor<Exclude<Value, undefined>>> : RuleFor<Value>;
+
+// The brackets keep a union, such as an enum or an `Input`, in one piece.
+type RuleFor<Value> = [Value] extends [string | number | boolean]
+  ? z.ZodType<Value>
+  : [Value] extends [readonly (infer Item)[]]
+    ? z.ZodArray<RuleFor<Item>>
+    : [Extract<Value, Promise<unknown>>] extends [never]
+      ? ObjectRule<Value>
+      : InputRule<z.ZodType<Awaited<Extract<Value, Promise<unknown>>>>>;
+
+// A record of `any` holds settings that are upstream's, and no interface of ours says what they are.
+type ObjectRule<Value> = string extends keyof Value
+  ? unknown extends Value[keyof Value]
+    ? z.ZodType
+    : RecordRule<RuleFor<Value[keyof Value]>>
+  : Shape<Value>;
+
+export interface RecordRule<Entry> extends z.ZodType {
+  readonly entry: Entry;
+}
+
+export interface InputRule<Rule> extends z.ZodType {
+  readonly rule: Rule;
+}
+
 /** An object whose unknown keys are problems. */
-export const object = <Shape extends z.ZodRawShape>(shape: Shape) =>
-  refusePending.pipe(
-    z.strictObject(shape, {
-      error: (issue) => (issue.code === "unrecognized_keys" ? Object.keys(shape).join(" ") : undefined),
-    }),
-  );
+export function object<Fields extends z.ZodRawShape>(fields: Fields) {
+  const keys = Object.keys(fields) as (keyof Fields)[];
+  const strict = z.strictObject(fields, {
+    error: (issue) => (issue.code === "unrecognized_keys" ? keys.join(" ") : undefined),
+  });
+  return Object.assign(refusePending.pipe(strict), { fields, keys });
+}
 
 /** Runs `schema` on the very value that was given, and passes its issues on. */
 function forward(schema: z.ZodType, value: unknown, context: z.RefinementCtx): void {
@@ -28,9 +66,9 @@ function forward(schema: z.ZodType, value: unknown, context: z.RefinementCtx): v
 }
 
 /** Things keyed by name. An entry with a bad name is still checked. */
-export function record(name: z.ZodType<string>, value: z.ZodType): z.ZodType {
-  const values = z.record(z.string(), value);
-  return refusePending.pipe(
+export function record<Entry extends z.ZodType>(name: z.ZodType<string>, entry: Entry): RecordRule<Entry> {
+  const values = z.record(z.string(), entry);
+  const schema = refusePending.pipe(
     z.unknown().superRefine((entries, context) => {
       for (const key of isRecord(entries) ? Object.keys(entries) : []) {
         const message =
@@ -40,13 +78,24 @@ export function record(name: z.ZodType<string>, value: z.ZodType): z.ZodType {
       forward(values, entries, context);
     }),
   );
+  return Object.assign(schema, { entry });
 }
 
 /** An `Input`: checked by `rule` now if it is plain, and by `whenKnown` with the same rule otherwise. */
-export const input = (rule: z.ZodType) =>
-  z.unknown().superRefine((value, context) => {
+export function input<Rule extends z.ZodType>(rule: Rule): InputRule<Rule> {
+  const schema = z.unknown().superRefine((value, context) => {
     if (!isPending(value)) forward(rule, value, context);
   });
+  return Object.assign(schema, { rule });
+}
+
+type InputField = InputRule<z.ZodType> | z.ZodOptional<InputRule<z.ZodType>>;
+
+/** For `whenKnown`: the rule of each key, in a shape that has nothing but `Input`s. */
+export const inputRules = <Key extends string>({ fields }: { readonly fields: Readonly<Record<Key, InputField>> }) =>
+  Object.fromEntries(
+    Object.entries<InputField>(fields).map(([key, field]) => [key, ("rule" in field ? field : field.unwrap()).rule]),
+  ) as Record<Key, z.ZodType>;
 
 export const pathOf = (issue: Issue): Path =>
   issue.path.map((step) => (typeof step === "number" ? step : String(step)));

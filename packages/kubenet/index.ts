@@ -1,4 +1,4 @@
-export type { KubenetExternalPeerArgs, KubenetMeshArgs, KubenetNodeArgs, KubenetZoneArgs } from "./args";
+export * from "./args";
 export { type KubenetPath, KubenetVia } from "./plan/paths";
 export {
   type KubenetExternalPeerPlan,

@@ -1,7 +1,7 @@
 import type { Role } from "../core/ansible/role";
 import type { Definition } from "../core/definition";
 import type { MultusAttachmentsArgs } from "./args";
-import { multusShape } from "./args/shape";
+import { multusShape } from "./args/component";
 import { audit } from "./insights/audit";
 import { effects } from "./insights/effects";
 import { policies } from "./insights/policies";

@@ -27,7 +27,7 @@ it.each([
   ["cli/new.ts", 'export * from "../contiv";', walkTheList],
   ["cli/new.ts", 'await import("../calico/ansible/index.js");', walkTheList],
   ["cli/new.ts", 'type Spec = import("../calico/spec").CalicoSpec;', walkTheList],
-  ["stack/new.ts", 'import { kubenetShape } from "../kubenet/args/shape";', walkTheList],
+  ["stack/new.ts", 'import { kubenetShape } from "../kubenet/args/component";', walkTheList],
   ["cli/plan/new.ts", 'import { KubenetMesh } from "../..";', noRuntime],
   ["cli/new.ts", 'import { create } from "../stack/constructors";', noRuntime],
   ["cli/new.ts", 'import { output } from "@pulumi/pulumi";', noRuntime],

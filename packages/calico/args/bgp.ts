@@ -1,4 +1,9 @@
 import type { Input } from "@pulumi/pulumi";
+import { z } from "zod";
+import { cidr, dnsSubdomain, flag, integer, ipAddress, matching, port } from "../../core/fields";
+import { input, object, record, type Shape } from "../../core/shape";
+import { asNumber, interfacePattern } from "../rules/upstream/fields";
+import { selector } from "../rules/upstream/selector";
 
 /** The source address of a BGP session: the node's, or whichever the kernel picks. */
 export const CalicoSourceAddress = { UseNodeIp: "useNodeIp", None: "none" } as const;
@@ -11,6 +16,12 @@ export type CalicoFilterAction = (typeof CalicoFilterAction)[keyof typeof Calico
 /** How a route is compared with a rule's `cidr`. */
 export const CalicoFilterMatch = { In: "in", NotIn: "notIn", Equal: "equal", NotEqual: "notEqual" } as const;
 export type CalicoFilterMatch = (typeof CalicoFilterMatch)[keyof typeof CalicoFilterMatch];
+
+// confd writes the password into BIRD's configuration between double quotes, and TCP MD5 takes 80 bytes.
+export const bgpPassword = matching(
+  /^[ !#-[\]-~]{1,80}$/,
+  "is not a BGP password. Use 1 to 80 printable ASCII characters, with no double quote, backslash or line break.",
+);
 
 /** A BGPPeer of one node. */
 export interface CalicoNodePeerArgs {
@@ -52,6 +63,21 @@ export interface CalicoNodePeerArgs {
   readonly adopt?: boolean;
 }
 
+export const nodePeerShape: Shape<CalicoNodePeerArgs> = object({
+  address: input(ipAddress()).optional(),
+  port: port.optional(),
+  asNumber: asNumber.optional(),
+  peerSelector: selector.optional(),
+  password: input(bgpPassword).optional(),
+  sourceAddress: z.enum(CalicoSourceAddress).optional(),
+  filters: z.array(dnsSubdomain).optional(),
+  numAllowedLocalAsNumbers: integer(0, 255).optional(),
+  keepOriginalNextHop: flag.optional(),
+  reachableBy: ipAddress().optional(),
+  objectName: dnsSubdomain.optional(),
+  adopt: flag.optional(),
+});
+
 /** A BGPPeer of all nodes, or of those that a selector picks. */
 export interface CalicoPeerArgs extends CalicoNodePeerArgs {
   /**
@@ -60,6 +86,8 @@ export interface CalicoPeerArgs extends CalicoNodePeerArgs {
    */
   readonly nodeSelector?: string;
 }
+
+const peerShape: Shape<CalicoPeerArgs> = object({ ...nodePeerShape.fields, nodeSelector: selector.optional() });
 
 /** One rule of a filter. Without `cidr`, it holds for IPv4 and IPv6. */
 export interface CalicoFilterRuleArgs {
@@ -82,6 +110,16 @@ export interface CalicoFilterRuleArgs {
   readonly fromRemotePeers?: boolean;
 }
 
+const filterRuleShape: Shape<CalicoFilterRuleArgs> = object({
+  action: z.enum(CalicoFilterAction),
+  cidr: cidr().optional(),
+  match: z.enum(CalicoFilterMatch).optional(),
+  minPrefixLength: integer(0, 128).optional(),
+  maxPrefixLength: integer(0, 128).optional(),
+  interface: interfacePattern.optional(),
+  fromRemotePeers: flag.optional(),
+});
+
 /** A BGPFilter. The first rule that matches decides. */
 export interface CalicoFilterArgs {
   /** For the routes that a peer sends. */
@@ -95,6 +133,12 @@ export interface CalicoFilterArgs {
   readonly adopt?: boolean;
 }
 
+const filterShape: Shape<CalicoFilterArgs> = object({
+  import: z.array(filterRuleShape).optional(),
+  export: z.array(filterRuleShape).optional(),
+  adopt: flag.optional(),
+});
+
 /** The service addresses that nodes advertise. */
 export interface CalicoAdvertiseArgs {
   /** Advertise `serviceCidr` and `serviceCidrV6`. */
@@ -104,6 +148,12 @@ export interface CalicoAdvertiseArgs {
   /** The networks that load balancers' addresses come from. */
   readonly loadBalancerIps?: string[];
 }
+
+const advertiseShape: Shape<CalicoAdvertiseArgs> = object({
+  clusterIps: flag.optional(),
+  externalIps: z.array(cidr()).optional(),
+  loadBalancerIps: z.array(cidr()).optional(),
+});
 
 /** The BGPConfiguration `default`, with its peers and filters. */
 export interface CalicoBgpArgs {
@@ -136,3 +186,14 @@ export interface CalicoBgpArgs {
   /** Service addresses to advertise. */
   readonly advertise?: CalicoAdvertiseArgs;
 }
+
+export const bgpShape: Shape<CalicoBgpArgs> = object({
+  asNumber: asNumber.optional(),
+  nodeMesh: flag.optional(),
+  nodeMeshPassword: input(bgpPassword).optional(),
+  listenPort: port.optional(),
+  peers: record(dnsSubdomain, peerShape).optional(),
+  peerWithAllReflectors: flag.optional(),
+  filters: record(dnsSubdomain, filterShape).optional(),
+  advertise: advertiseShape.optional(),
+});

@@ -1,108 +1,38 @@
-import type { Input } from "@pulumi/pulumi";
-import type { HostOptions, SshArgs } from "../../core/hosts";
-import type { CalicoBgpArgs, CalicoNodePeerArgs } from "./bgp";
-import type {
-  CalicoAddressDetectionArgs,
-  CalicoApiServerArgs,
-  CalicoCniArgs,
-  CalicoCrdsArgs,
-  CalicoctlArgs,
-  CalicoEtcdArgs,
-  CalicoImagesArgs,
-  CalicoIpamArgs,
-  CalicoNodeAgentArgs,
-  CalicoTyphaArgs,
+import { z } from "zod";
+import { cidr, dnsLabel, dnsSubdomain, flag, integer } from "../../core/fields";
+import { type SshArgs, sshShape } from "../../core/hosts";
+import { object, record, type Shape } from "../../core/shape";
+import { felixShape } from "../rules/upstream/felix";
+import { versionRule } from "../rules/upstream/releases";
+import { bgpShape, type CalicoBgpArgs } from "./bgp";
+import {
+  type CalicoCrdsArgs,
+  type CalicoctlArgs,
+  calicoctlShape,
+  type CalicoImagesArgs,
+  crdsShape,
+  imagesShape,
+} from "./downloads";
+import { type CalicoEtcdArgs, etcdShape } from "./etcd";
+import {
+  addressDetectionShape,
+  apiServerShape,
+  type CalicoAddressDetectionArgs,
+  type CalicoApiServerArgs,
+  type CalicoCniArgs,
+  type CalicoIpamArgs,
+  type CalicoNodeAgentArgs,
+  cniShape,
+  ipamShape,
+  nodeAgentShape,
 } from "./install";
-
-/** How packets between nodes are wrapped. The cross-subnet modes wrap only what leaves the node's subnet. */
-export const CalicoEncapsulation = {
-  Ipip: "ipip",
-  IpipCrossSubnet: "ipipCrossSubnet",
-  Vxlan: "vxlan",
-  VxlanCrossSubnet: "vxlanCrossSubnet",
-  None: "none",
-} as const;
-export type CalicoEncapsulation = (typeof CalicoEncapsulation)[keyof typeof CalicoEncapsulation];
+import { type CalicoNodeArgs, nodeShape } from "./nodes";
+import { type CalicoPoolArgs, poolShape } from "./pools";
+import { type CalicoTyphaArgs, typhaShape } from "./typha";
 
 /** What brings routes to a node: BIRD over BGP, Felix for VXLAN, or something outside Calico. */
 export const CalicoBackend = { Bird: "bird", Vxlan: "vxlan", None: "none" } as const;
 export type CalicoBackend = (typeof CalicoBackend)[keyof typeof CalicoBackend];
-
-/** What takes addresses from a pool. */
-export const CalicoPoolUse = { Workload: "workload", Tunnel: "tunnel", LoadBalancer: "loadBalancer" } as const;
-export type CalicoPoolUse = (typeof CalicoPoolUse)[keyof typeof CalicoPoolUse];
-
-/** An IPPool. */
-export interface CalicoPoolArgs {
-  /** Inside `podCidr` or `podCidrV6`, unless it is for load balancers. It cannot change: migrate to a second pool. */
-  readonly cidr: string;
-  /**
-   * The prefix length of the blocks that nodes claim. It cannot change either.
-   * @default 26, or 122 for IPv6
-   */
-  readonly blockSize?: number;
-  /**
-   * How the pool's packets travel between nodes.
-   * @default "vxlan"; "none" for load balancers, and with the backend "none"
-   */
-  readonly encapsulation?: CalicoEncapsulation;
-  /**
-   * Masquerade what leaves the pools.
-   * @default true for IPv4 pods, else false
-   */
-  readonly natOutgoing?: boolean;
-  /**
-   * Give out no more addresses. Running pods keep theirs.
-   * @default false
-   */
-  readonly disabled?: boolean;
-  /**
-   * The nodes that use this pool, as a Calico selector: `rack == 'a'`.
-   * @default "all()"
-   */
-  readonly nodeSelector?: string;
-  /** The namespaces that use this pool, as a Calico selector. */
-  readonly namespaceSelector?: string;
-  /**
-   * What takes addresses from the pool.
-   * @default ["workload", "tunnel"], or ["workload"] with a `namespaceSelector`
-   */
-  readonly uses?: CalicoPoolUse[];
-  /**
-   * Give addresses only to pods that ask for this pool by annotation.
-   * @default false
-   */
-  readonly manualAssignment?: boolean;
-  /**
-   * Keep the pool's routes out of BGP.
-   * @default false
-   */
-  readonly disableBgpExport?: boolean;
-  /**
-   * The pool exists already: take it over, and leave it on removal.
-   * @default the component's `adopt`
-   */
-  readonly adopt?: boolean;
-}
-
-/** What is special about one node. Its key is its name in `kubectl get nodes`. */
-export interface CalicoNodeArgs extends HostOptions {
-  /** The address or DNS name to log in to. With it, the host gets calicoctl and the NetworkManager drop-in. */
-  readonly host?: Input<string>;
-  /** The node's address in the cluster. It is only checked, against the ranges, the routers and the other nodes. */
-  readonly address?: Input<string>;
-  /**
-   * The node's own AS number.
-   * @default `bgp.asNumber`
-   */
-  readonly asNumber?: number;
-  /** Routers that only this node peers with. */
-  readonly peers?: Record<string, CalicoNodePeerArgs>;
-  /** Makes the node a route reflector. It has the form of an IPv4 address: `244.0.0.1`. */
-  readonly routeReflectorClusterId?: string;
-  /** Labels for the Kubernetes Node, which the selectors of pools and peers see. */
-  readonly labels?: Record<string, string>;
-}
 
 /**
  * Calico on a Kubernetes cluster.
@@ -229,3 +159,40 @@ export interface CalicoNetworkArgs {
    */
   readonly rolloutTimeoutSeconds?: number;
 }
+
+export const calicoShape: Shape<CalicoNetworkArgs> = object({
+  version: versionRule,
+  podCidr: cidr(4).optional(),
+  podCidrV6: cidr(6).optional(),
+  serviceCidr: cidr(4).optional(),
+  serviceCidrV6: cidr(6).optional(),
+  pools: record(dnsSubdomain, poolShape).optional(),
+  bgp: bgpShape.optional(),
+  backend: z.enum(CalicoBackend).optional(),
+  nodes: record(dnsSubdomain, nodeShape).optional(),
+  ssh: sshShape.optional(),
+  install: flag.optional(),
+  adopt: flag.optional(),
+  namespace: dnsLabel.optional(),
+  underlayMtu: integer(576, 65535).optional(),
+  podMtu: integer(500, 65535).optional(),
+  addressDetection: addressDetectionShape(4).optional(),
+  addressDetectionV6: addressDetectionShape(6).optional(),
+  typha: typhaShape.optional(),
+  etcd: etcdShape.optional(),
+  apiServer: apiServerShape.optional(),
+  wireguard: flag.optional(),
+  ebpf: flag.optional(),
+  metrics: flag.optional(),
+  felix: felixShape.optional(),
+  ipam: ipamShape.optional(),
+  cni: cniShape.optional(),
+  nodeAgent: nodeAgentShape.optional(),
+  images: imagesShape.optional(),
+  crds: crdsShape.optional(),
+  calicoctl: calicoctlShape.optional(),
+  installPackages: flag.optional(),
+  maxUnavailable: integer(1, 10_000).optional(),
+  verify: flag.optional(),
+  rolloutTimeoutSeconds: integer(1, 86_400).optional(),
+});

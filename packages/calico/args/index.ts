@@ -1,3 +1,25 @@
-export * from "./bgp";
-export * from "./component";
-export type * from "./install";
+// What the package exports of the args. Their shapes are not a part of it.
+export {
+  type CalicoAdvertiseArgs,
+  type CalicoBgpArgs,
+  CalicoFilterAction,
+  type CalicoFilterArgs,
+  CalicoFilterMatch,
+  type CalicoFilterRuleArgs,
+  type CalicoNodePeerArgs,
+  type CalicoPeerArgs,
+  CalicoSourceAddress,
+} from "./bgp";
+export { CalicoBackend, type CalicoNetworkArgs } from "./component";
+export type { CalicoCrdsArgs, CalicoctlArgs, CalicoImagesArgs } from "./downloads";
+export type { CalicoEtcdArgs, CalicoEtcdFilesArgs, CalicoEtcdPemArgs } from "./etcd";
+export type {
+  CalicoAddressDetectionArgs,
+  CalicoApiServerArgs,
+  CalicoCniArgs,
+  CalicoIpamArgs,
+  CalicoNodeAgentArgs,
+} from "./install";
+export type { CalicoNodeArgs } from "./nodes";
+export { CalicoEncapsulation, type CalicoPoolArgs, CalicoPoolUse } from "./pools";
+export type { CalicoTyphaArgs, CalicoTyphaPemArgs, CalicoTyphaSecretsArgs, CalicoTyphaTlsArgs } from "./typha";

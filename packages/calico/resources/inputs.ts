@@ -10,7 +10,8 @@ import { isPending, valueAt } from "../../core/shape";
 import { identityFault } from "../rules/certificates";
 import { routerAddressRule } from "../rules/bgp";
 import { apiServerFault, etcdSchemeFault } from "../rules/install";
-import { etcdEndpoint, etcdPemRules, typhaPemRules } from "../args/shape";
+import { etcdEndpoint, etcdPemRules } from "../args/etcd";
+import { typhaPemRules } from "../args/typha";
 import { checkLater, type Context } from "./context";
 
 type Fault = (text: string) => string | undefined;

@@ -1,7 +1,7 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Path } from "../../core/report";
-import { bgpPassword } from "../args/shape";
+import { bgpPassword } from "../args/bgp";
 import { accounts } from "../manifests/rbac";
 import { childOptions, type Context } from "./context";
 import { inputAt } from "./inputs";

@@ -7,7 +7,7 @@ import { type CalicoSpec, toSpec } from "../spec";
 import { checkBgp } from "./bgp";
 import { checkInstall } from "./install";
 import { checkNetwork } from "./network";
-import { calicoShape } from "../args/shape";
+import { calicoShape } from "../args/component";
 
 /** Upstream's CRDs declare an AS number as int32, which Kubernetes enforces from 1.36. */
 function warnOfLargeAsNumbers(spec: CalicoSpec, report: Report): void {

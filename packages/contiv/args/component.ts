@@ -1,12 +1,33 @@
-import type { Input } from "@pulumi/pulumi";
-import type { HostArgs, SshArgs } from "../../core/hosts";
-import type {
-  ContivBgpArgs,
-  ContivEndpointGroupArgs,
-  ContivGlobalsArgs,
+import { z } from "zod";
+import { cidr, dnsSubdomain, flag, interfaceName, matching } from "../../core/fields";
+import { type SshArgs, sshShape } from "../../core/hosts";
+import { object, record, type Shape } from "../../core/shape";
+import { apiProxyShape, type ContivApiProxyArgs } from "./api-proxy";
+import { bgpShape, type ContivBgpArgs } from "./bgp";
+import { objectName } from "./fields";
+import {
+  apiServerShape,
+  type ContivApiServerArgs,
+  type ContivEtcdArgs,
+  type ContivImagesArgs,
+  type ContivLogLevelsArgs,
+  type ContivPortsArgs,
+  etcdShape,
+  imagesShape,
+  logLevelsShape,
+  portsShape,
+} from "./install";
+import { type ContivNodeArgs, nodeShape } from "./nodes";
+import {
+  type ContivEndpointGroupArgs,
+  type ContivGlobalsArgs,
   ContivNetMode,
-  ContivSubnetArgs,
-  ContivTenantArgs,
+  type ContivSubnetArgs,
+  type ContivTenantArgs,
+  endpointGroupShape,
+  globalsShape,
+  subnetShape,
+  tenantShape,
 } from "./objects";
 
 export const ContivForwardMode = { Routing: "routing", Bridge: "bridge" } as const;
@@ -18,129 +39,12 @@ export type ContivFabricMode = (typeof ContivFabricMode)[keyof typeof ContivFabr
 export const ContivRuntime = { Docker: "docker", Containerd: "containerd", Crio: "crio" } as const;
 export type ContivRuntime = (typeof ContivRuntime)[keyof typeof ContivRuntime];
 
-export const ContivLogLevel = { Debug: "debug", Info: "info", Warn: "warn", Error: "error" } as const;
-export type ContivLogLevel = (typeof ContivLogLevel)[keyof typeof ContivLogLevel];
+const version = matching(/^\w[\w.-]{0,127}$/, 'is not an image tag. Write it like "1.2.1".');
 
-/** A machine of the cluster, keyed by its Node's name. */
-export interface ContivNodeArgs extends HostArgs {
-  /**
-   * Runs etcd, netmaster and the API proxy. Its Node must carry the control-plane or the master role label.
-   * @default false
-   */
-  readonly controlPlane?: boolean;
-  /** The IPv4 address where other nodes reach its etcd. A control-plane node needs one, and it cannot change. */
-  readonly address?: Input<string>;
-}
-
-/** Where netplugin and netmaster reach Kubernetes. */
-export interface ContivApiServerArgs {
-  /** An address or DNS name that every node can reach. */
-  readonly host: Input<string>;
-  /** The port that the API servers themselves listen on: netplugin sends the `kubernetes` Service there. */
-  readonly port: number;
-}
-
-/** A certificate of your own. */
-export interface ContivTlsArgs {
-  /** PEM, with any intermediates after it. */
-  readonly certificate: Input<string>;
-  /** PEM: an RSA key with no passphrase. */
-  readonly key: Input<string>;
-}
-
-/** The web UI, and netmaster's API behind TLS and a login. */
-export interface ContivApiProxyArgs {
-  /**
-   * Whether the proxy runs.
-   * @default true
-   */
-  readonly enabled?: boolean;
-  /** By default a self-signed certificate is made once. */
-  readonly tls?: ContivTlsArgs;
-  /** DNS names and addresses for that certificate, beside the control-plane nodes'. A change issues a new one. */
-  readonly names?: string[];
-  /** By default a random one is made. */
-  readonly adminPassword?: Input<string>;
-  /**
-   * False leaves the logins admin/admin and ops/ops as they are.
-   * @default true
-   */
-  readonly replaceDefaultPasswords?: boolean;
-}
-
-/** The ports that can be chosen. */
-export interface ContivPortsArgs {
-  /**
-   * netmaster's REST API.
-   * @default 9999
-   */
-  readonly netmaster?: number;
-  /**
-   * The API proxy.
-   * @default 10000
-   */
-  readonly apiProxy?: number;
-  /**
-   * etcd, and its proxy on the workers.
-   * @default 6666
-   */
-  readonly etcdClient?: number;
-  /**
-   * Between etcd's members. It cannot change once etcd has data.
-   * @default 6667
-   */
-  readonly etcdPeer?: number;
-  /**
-   * VXLAN between nodes, over UDP.
-   * @default 4789
-   */
-  readonly vxlan?: number;
-}
-
-/** Contiv's own etcd, on the control-plane nodes. */
-export interface ContivEtcdArgs {
-  /**
-   * For its settings and certificates. The path must have "contiv" in it.
-   * @default "/etc/contiv/etcd"
-   */
-  readonly configDir?: string;
-  /**
-   * For its data. The path must have "contiv" in it.
-   * @default "/var/lib/etcd/contiv-data"
-   */
-  readonly dataDir?: string;
-  /**
-   * Delete the data when a node is removed or the stack destroyed. It counts after one `up`.
-   * @default false
-   */
-  readonly deleteData?: boolean;
-}
-
-/** Whole references, each in place of upstream's. */
-export interface ContivImagesArgs {
-  /** A mirror for the images that are not given whole. */
-  readonly registry?: string;
-  /** netplugin, netmaster, the CNI plugin and netctl. containerd and CRI-O need a build of your own. */
-  readonly netplugin?: string;
-  /** Open vSwitch. */
-  readonly ovs?: string;
-  /** etcd 3.5 or older, with `sh`. */
-  readonly etcd?: string;
-  /** The API proxy. */
-  readonly apiProxy?: string;
-}
-
-/** Each is "warn" by default. */
-export interface ContivLogLevelsArgs {
-  /** For netmaster. */
-  readonly netmaster?: ContivLogLevel;
-  /** For netplugin. */
-  readonly netplugin?: ContivLogLevel;
-  /** For Open vSwitch's database. */
-  readonly ovsdbServer?: ContivLogLevel;
-  /** For Open vSwitch's switch daemon. */
-  readonly ovsVswitchd?: ContivLogLevel;
-}
+const cniVersion = matching(
+  /^0\.(1\.0|2\.0|3\.[01])$/,
+  "is not a version that Contiv's plugin speaks. Use 0.1.0, 0.2.0, 0.3.0 or 0.3.1.",
+);
 
 /** Contiv on a cluster, and the networks that it serves. */
 export interface ContivNetworkArgs {
@@ -213,3 +117,34 @@ export interface ContivNetworkArgs {
    */
   readonly verify?: boolean;
 }
+
+/** The shape lets `acceptEndOfLife` be missing, so that its rule can explain it beside all other problems. */
+type BeforeConsent = Omit<ContivNetworkArgs, "acceptEndOfLife"> & Partial<Pick<ContivNetworkArgs, "acceptEndOfLife">>;
+
+export const contivShape: Shape<BeforeConsent> = object({
+  version,
+  acceptEndOfLife: flag.optional(),
+  podCidr: cidr(4),
+  serviceCidr: cidr(4),
+  apiServer: apiServerShape,
+  ssh: sshShape.optional(),
+  nodes: record(dnsSubdomain, nodeShape),
+  containerRuntime: z.enum(ContivRuntime).optional(),
+  forwardMode: z.enum(ContivForwardMode).optional(),
+  netMode: z.enum(ContivNetMode).optional(),
+  fabricMode: z.enum(ContivFabricMode).optional(),
+  vlanInterface: interfaceName.optional(),
+  globals: globalsShape.optional(),
+  tenants: record(objectName, tenantShape).optional(),
+  networks: record(objectName, subnetShape).optional(),
+  endpointGroups: record(objectName, endpointGroupShape).optional(),
+  bgp: bgpShape.optional(),
+  apiProxy: apiProxyShape.optional(),
+  ports: portsShape.optional(),
+  etcd: etcdShape.optional(),
+  images: imagesShape.optional(),
+  logLevels: logLevelsShape.optional(),
+  cniVersion: cniVersion.optional(),
+  installPackages: flag.optional(),
+  verify: flag.optional(),
+});

@@ -1,4 +1,10 @@
-// The args of what netmaster stores: its global settings, tenants, networks, endpoint groups and BGP.
+// The args of what netmaster stores: its global settings, tenants, networks and endpoint groups.
+import { z } from "zod";
+import { parseCidr } from "../../core/addresses";
+import { cidr, integer, ipAddress, textRule } from "../../core/fields";
+import { object, type Shape } from "../../core/shape";
+import { label, objectName } from "./fields";
+import { parsePool, parseSubnet, parseTagRange } from "./ranges";
 
 export const ContivNetMode = { Vxlan: "vxlan", Vlan: "vlan" } as const;
 export type ContivNetMode = (typeof ContivNetMode)[keyof typeof ContivNetMode];
@@ -8,6 +14,16 @@ export type ContivArpMode = (typeof ContivArpMode)[keyof typeof ContivArpMode];
 
 export const ContivNetworkType = { Data: "data", Infra: "infra" } as const;
 export type ContivNetworkType = (typeof ContivNetworkType)[keyof typeof ContivNetworkType];
+
+const subnet = textRule((text) => {
+  const length = parseSubnet(text)?.network.prefixLength;
+  if (length !== undefined) {
+    return length < 8 || length > 31 ? "is a size that netmaster refuses. Use a prefix from /8 to /31." : undefined;
+  }
+  return text.includes("-")
+    ? "is not a rising range inside one IPv4 network. Write it like 10.240.0.10-10.240.0.99/24."
+    : cidr(4).safeParse(text).error?.issues[0]?.message;
+});
 
 /** One of Contiv's networks. A change replaces it, which is refused while pods use it. */
 export interface ContivSubnetArgs {
@@ -45,11 +61,30 @@ export interface ContivSubnetArgs {
   readonly label?: string;
 }
 
+export const subnetShape: Shape<ContivSubnetArgs> = object({
+  subnet: subnet.optional(),
+  gateway: ipAddress(4).optional(),
+  subnetV6: cidr(6).optional(),
+  gatewayV6: ipAddress(6).optional(),
+  tenant: objectName.optional(),
+  name: objectName.optional(),
+  type: z.enum(ContivNetworkType).optional(),
+  encapsulation: z.enum(ContivNetMode).optional(),
+  tag: integer(1, 65535).optional(),
+  label: label.optional(),
+});
+
 /** A space of its own for networks and their addresses. */
 export interface ContivTenantArgs {
   /** The name of one of the tenant's networks. It can change only while the tenant is empty. */
   readonly defaultNetwork?: string;
 }
+
+export const tenantShape: Shape<ContivTenantArgs> = object({ defaultNetwork: objectName.optional() });
+
+const ipPool = textRule((text) =>
+  parsePool(text) ? undefined : "is not a rising IPv4 range. Write it like 10.240.0.10-10.240.0.19.",
+);
 
 /** Pods join a group with the label `io.contiv.net-group`. */
 export interface ContivEndpointGroupArgs {
@@ -62,6 +97,27 @@ export interface ContivEndpointGroupArgs {
   /** Contiv's `cfgdTag`. */
   readonly label?: string;
 }
+
+export const endpointGroupShape: Shape<ContivEndpointGroupArgs> = object({
+  network: z.string(),
+  name: objectName.optional(),
+  ipPool: ipPool.optional(),
+  label: label.optional(),
+});
+
+const tagRange = (highest: number, widest: number) =>
+  textRule((text) => {
+    const range = parseTagRange(text);
+    if (!range || range.max > highest) return `is not a rising range within 1-${highest}. Write it like 100-199.`;
+    return range.max - range.min > widest ? `is too wide for netmaster. Let it span ${widest} at most.` : undefined;
+  });
+
+const privateSubnet = textRule((text) => {
+  const network = parseCidr(text);
+  return network?.family === 4 && network.prefixLength === 16
+    ? undefined
+    : "is not an IPv4 /16, the only size that netmaster takes. Write it like 172.19.0.0/16.";
+});
 
 /** Settings for the whole fabric. They stay in force after netmaster restarts, though it then reports the defaults. */
 export interface ContivGlobalsArgs {
@@ -87,30 +143,9 @@ export interface ContivGlobalsArgs {
   readonly privateSubnet?: string;
 }
 
-/** A node's session with its leaf switch. */
-export interface ContivBgpNeighborArgs {
-  /** The node's own address on the uplink, with its prefix length: `192.0.2.21/24`. */
-  readonly routerAddress: string;
-  /** The switch's address. */
-  readonly address: string;
-  /** The switch's AS. By default it is `bgp.neighborAsNumber`. */
-  readonly asNumber?: number;
-  /** This node's AS. By default it is `bgp.asNumber`. */
-  readonly localAsNumber?: number;
-}
-
-/** Peering with leaf switches, for routed VLANs. */
-export interface ContivBgpArgs {
-  /**
-   * The nodes' AS.
-   * @default 65002
-   */
-  readonly asNumber?: number;
-  /**
-   * The switches' AS.
-   * @default 500
-   */
-  readonly neighborAsNumber?: number;
-  /** By node name. Contiv allows one neighbour a node. */
-  readonly neighbors: Record<string, ContivBgpNeighborArgs>;
-}
+export const globalsShape: Shape<ContivGlobalsArgs> = object({
+  arpMode: z.enum(ContivArpMode).optional(),
+  vlanRange: tagRange(4094, 4094).optional(),
+  vxlanRange: tagRange(65535, 16000).optional(),
+  privateSubnet: privateSubnet.optional(),
+});

@@ -6,7 +6,7 @@ import { Host } from "../../core/resources/host";
 import type { ContivNetworkArgs } from "../args";
 import type { ContivPlan } from "../plan";
 import { addressFault } from "../rules/nodes";
-import { nodeAddressRule } from "../args/shape";
+import { nodeAddressRule } from "../args/nodes";
 
 export interface Node {
   readonly name: string;

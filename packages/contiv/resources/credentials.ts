@@ -8,7 +8,7 @@ import { whenKnown } from "../../core/resources/checked";
 import type { StepArgs } from "../../core/resources/host";
 import type { ContivTlsArgs } from "../args";
 import { proxyKeyFault } from "../rules/api-proxy";
-import { adminPasswordRule } from "../args/shape";
+import { adminPasswordRule } from "../args/api-proxy";
 import { scripts } from "./scripts";
 import type { Setup } from "./context";
 

@@ -8,7 +8,7 @@ import { checkGroups, checkTenants } from "./groups";
 import { checkNetworks } from "./networks";
 import { checkNodes } from "./nodes";
 import { checkEndOfLife, checkSettings } from "./settings";
-import { contivShape } from "../args/shape";
+import { contivShape } from "../args/component";
 import { type ContivSpec, toSpec } from "../spec";
 
 /** Finds all that netmaster would refuse or die of, and all that is legal but risky. */

@@ -1,6 +1,5 @@
 import { matching } from "../fields";
 import { mapRecord } from "../records";
-import { object } from "../shape";
 
 const word = "[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*";
 const server = "[A-Za-z0-9](?:[A-Za-z0-9.-]*[A-Za-z0-9])?(?::\\d+)?";
@@ -17,13 +16,6 @@ export const imageRegistry = matching(
   new RegExp(`^${server}(?:/${word})*$`),
   "is not a registry. Write it like registry.example.com or registry.example.com:5000/mirror, with no scheme or last slash.",
 );
-
-/** The shape of a component's `images`: `registry`, and a whole reference for each of these names. */
-export const imagesShape = (names: readonly string[]) =>
-  object({
-    registry: imageRegistry.optional(),
-    ...Object.fromEntries(names.map((name) => [name, imageReference.optional()])),
-  });
 
 /** Where upstream publishes an image. */
 export interface UpstreamImage {

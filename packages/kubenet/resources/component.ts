@@ -12,7 +12,7 @@ import { checkKubenet } from "../rules";
 import { toMermaid } from "../plan/graph";
 import { type KubenetPlan, planFromSpec } from "../plan";
 import { checkRoster, type Roster } from "../plan/roster";
-import { publicKeyRule } from "../args/shape";
+import { publicKeyRule } from "../args/component";
 import { digest, hostProgramDigest } from "./scripts";
 import { Views } from "../plan/view";
 import { wgQuickConfig } from "../plan/wg-quick";

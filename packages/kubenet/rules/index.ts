@@ -8,7 +8,7 @@ import { checkIndexes } from "./indexes";
 import { checkRanges } from "./ranges";
 import { checkSettings } from "./settings";
 import { checkTopology } from "./topology";
-import { kubenetShape } from "../args/shape";
+import { kubenetShape } from "../args/component";
 import { type KubenetSpec, toSpec } from "../spec";
 
 /** Every node holds a line for every other, so a mesh grows with the square of this. */

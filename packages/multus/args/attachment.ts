@@ -1,15 +1,29 @@
-import type { MultusHostLocalRangeArgs, MultusIpamArgs } from "./ipam";
-import type {
-  MultusBridgeArgs,
-  MultusFlannelArgs,
-  MultusHostDeviceArgs,
-  MultusIpvlanArgs,
-  MultusMacvlanArgs,
-  MultusRawArgs,
-  MultusSbrArgs,
-  MultusSriovArgs,
-  MultusTuningArgs,
-  MultusVlanArgs,
+import { z } from "zod";
+import { dnsLabel, dnsSubdomain, interfaceName, ipAddress } from "../../core/fields";
+import { object, record, type Shape } from "../../core/shape";
+import { interfaceAddress, mac } from "./fields";
+import { hostLocalRangeShape, ipamShape, type MultusHostLocalRangeArgs, type MultusIpamArgs } from "./ipam";
+import {
+  bridgeShape,
+  flannelShape,
+  hostDeviceShape,
+  ipvlanShape,
+  macvlanShape,
+  type MultusBridgeArgs,
+  type MultusFlannelArgs,
+  type MultusHostDeviceArgs,
+  type MultusIpvlanArgs,
+  type MultusMacvlanArgs,
+  type MultusRawArgs,
+  type MultusSbrArgs,
+  type MultusSriovArgs,
+  type MultusTuningArgs,
+  type MultusVlanArgs,
+  rawShape,
+  sbrShape,
+  sriovShape,
+  tuningShape,
+  vlanShape,
 } from "./links";
 
 export const MultusCniVersion = { V031: "0.3.1", V040: "0.4.0", V100: "1.0.0", V110: "1.1.0" } as const;
@@ -21,6 +35,11 @@ export interface MultusNodeRangeArgs extends MultusHostLocalRangeArgs {
   readonly ranges?: MultusHostLocalRangeArgs[];
 }
 
+const nodeRangeShape: Shape<MultusNodeRangeArgs> = object({
+  ...hostLocalRangeShape.fields,
+  ranges: z.array(hostLocalRangeShape).optional(),
+});
+
 /** What differs on one node. With either key set, the configuration goes to the nodes as a file, over SSH. */
 export interface MultusAttachmentNodeArgs {
   /** This node's NIC, for macvlan, ipvlan, vlan and `hostDevice.device`. */
@@ -28,6 +47,11 @@ export interface MultusAttachmentNodeArgs {
   /** The addresses that this node gives out. No other node on the link may have them. */
   readonly hostLocal?: MultusNodeRangeArgs;
 }
+
+const attachmentNodeShape: Shape<MultusAttachmentNodeArgs> = object({
+  master: interfaceName.optional(),
+  hostLocal: nodeRangeShape.optional(),
+});
 
 /** One second network. Set one of `macvlan`, `ipvlan`, `bridge`, `vlan`, `hostDevice`, `sriov`, `flannel` and `raw`. */
 export interface MultusAttachmentArgs {
@@ -70,6 +94,30 @@ export interface MultusAttachmentArgs {
   readonly nodes?: Record<string, MultusAttachmentNodeArgs>;
 }
 
+/** The plugins that make an interface. */
+const links = {
+  macvlan: macvlanShape.optional(),
+  ipvlan: ipvlanShape.optional(),
+  bridge: bridgeShape.optional(),
+  vlan: vlanShape.optional(),
+  hostDevice: hostDeviceShape.optional(),
+  sriov: sriovShape.optional(),
+  flannel: flannelShape.optional(),
+  raw: rawShape.optional(),
+};
+
+export const linkKeys = Object.keys(links) as (keyof typeof links)[];
+
+export const attachmentShape: Shape<MultusAttachmentArgs> = object({
+  namespace: dnsLabel.optional(),
+  ...links,
+  ipam: ipamShape.optional(),
+  tuning: tuningShape.optional(),
+  sbr: sbrShape.optional(),
+  cniVersion: z.enum(MultusCniVersion).optional(),
+  nodes: record(dnsSubdomain, attachmentNodeShape).optional(),
+});
+
 /** One more interface of a pod. */
 export interface MultusPodNetwork {
   /** A key of `attachments`. */
@@ -86,3 +134,11 @@ export interface MultusPodNetwork {
   /** Moves the pod's default route to these gateways, one for each family. Multus 4.2.2 to 4.3.0 cannot do that. */
   readonly defaultRoute?: string[];
 }
+
+export const podNetworkShape: Shape<MultusPodNetwork> = object({
+  name: z.string(),
+  interface: interfaceName.optional(),
+  ips: z.array(interfaceAddress).optional(),
+  mac: mac.optional(),
+  defaultRoute: z.array(ipAddress()).optional(),
+});

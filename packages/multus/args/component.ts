@@ -1,6 +1,18 @@
-import type { Input } from "@pulumi/pulumi";
-import type { HostArgs, SshArgs } from "../../core/hosts";
-import type { MultusAttachmentArgs, MultusPodNetwork } from "./attachment";
+import { z } from "zod";
+import { absolutePath, cidr, dnsLabel, dnsSubdomain, flag, integer, matching } from "../../core/fields";
+import { type HostArgs, hostShape, type SshArgs, sshShape } from "../../core/hosts";
+import { object, record, type Shape } from "../../core/shape";
+import { attachmentShape, type MultusAttachmentArgs } from "./attachment";
+import {
+  apiServerShape,
+  imagesShape,
+  type MultusApiServerArgs,
+  type MultusImagesArgs,
+  type MultusProvideArgs,
+  type MultusTestPodArgs,
+  provideShape,
+  testPodShape,
+} from "./install";
 
 export const MultusFlavor = { Thin: "thin", Thick: "thick" } as const;
 export type MultusFlavor = (typeof MultusFlavor)[keyof typeof MultusFlavor];
@@ -11,71 +23,13 @@ export type MultusDistribution = (typeof MultusDistribution)[keyof typeof Multus
 export const MultusLogLevel = { Panic: "panic", Error: "error", Verbose: "verbose", Debug: "debug" } as const;
 export type MultusLogLevel = (typeof MultusLogLevel)[keyof typeof MultusLogLevel];
 
-/** What is set up for the attachments that need it. What is left to you is still verified. */
-export interface MultusProvideArgs {
-  /**
-   * Links missing reference plugins from the distribution's package, on `nodes`.
-   * @default true
-   */
-  readonly plugins?: boolean;
-  /**
-   * Runs whereabouts in the cluster, with its CRDs and its reconciler.
-   * @default true
-   */
-  readonly whereabouts?: boolean;
-  /**
-   * Runs the DHCP daemon under systemd, on `nodes`.
-   * @default true
-   */
-  readonly dhcpDaemon?: boolean;
-  /**
-   * Makes the link behind each `vlanId`, on `nodes`.
-   * @default true
-   */
-  readonly vlanLinks?: boolean;
-}
+// Before 4.1.0, thin Multus neither removed its file on exit nor renewed its token.
+const version = matching(/^v?4\.[1-9]\d*\.\d+$/, "is not a supported release. Give one from 4.1.0 on, such as 4.3.0.");
 
-/** The images, where they are not upstream's. */
-export interface MultusImagesArgs {
-  /** A mirror for every image that is not given whole. */
-  readonly registry?: string;
-  /** It must be of the chosen `flavor`. */
-  readonly multus?: string;
-  /** It must be laid out like that of whereabouts 0.9.2. */
-  readonly whereabouts?: string;
-  /** For the node check and the test pod. */
-  readonly busybox?: string;
-}
-
-/** The API server, as the nodes reach it. */
-export interface MultusApiServerArgs {
-  /** An address or a name that its certificate holds. */
-  readonly host: Input<string>;
-  /**
-   * Its HTTPS port.
-   * @default 6443
-   */
-  readonly port?: number;
-}
-
-/** A sleeping pod called multus-test, to look around from. */
-export interface MultusTestPodArgs {
-  /**
-   * What it joins, as for `podAnnotations`.
-   * @default every attachment
-   */
-  readonly networks?: MultusPodNetwork[];
-  /**
-   * Its namespace, which must exist.
-   * @default "default"
-   */
-  readonly namespace?: string;
-  /**
-   * The node that it runs on.
-   * @default any node that has all of its networks
-   */
-  readonly node?: string;
-}
+const primaryConfigFile = matching(
+  /^(?!00-multus\.)[\w.-]+\.conf(list)?$/,
+  "is not the name of a primary network's file. Write it like 10-calico.conflist, with no folder.",
+);
 
 export interface MultusAttachmentsArgs {
   /** The release of Multus, from 4.1.0 on. Required unless `install` is false. */
@@ -161,3 +115,30 @@ export interface MultusAttachmentsArgs {
    */
   readonly timeoutSeconds?: number;
 }
+
+export const multusShape: Shape<MultusAttachmentsArgs> = object({
+  version: version.optional(),
+  install: flag.optional(),
+  // A pod's annotation cannot name an attachment that has a dot.
+  attachments: record(dnsLabel, attachmentShape).optional(),
+  flavor: z.enum(MultusFlavor).optional(),
+  distribution: z.enum(MultusDistribution).optional(),
+  cniConfigDir: absolutePath.optional(),
+  cniBinDir: absolutePath.optional(),
+  primaryConfigFile: primaryConfigFile.optional(),
+  namespace: dnsLabel.optional(),
+  crd: flag.optional(),
+  namespaceIsolation: flag.optional(),
+  globalNamespaces: z.array(dnsLabel).optional(),
+  logLevel: z.enum(MultusLogLevel).optional(),
+  apiServer: apiServerShape.optional(),
+  reservedCidrs: z.array(cidr()).optional(),
+  images: imagesShape.optional(),
+  ssh: sshShape.optional(),
+  nodes: record(dnsSubdomain, hostShape).optional(),
+  provide: provideShape.optional(),
+  installPackages: flag.optional(),
+  testPod: testPodShape.optional(),
+  verify: flag.optional(),
+  timeoutSeconds: integer(10, 86_400).optional(),
+});

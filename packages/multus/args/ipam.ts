@@ -1,3 +1,8 @@
+import { z } from "zod";
+import { absolutePath, cidr, dnsLabel, flag, hostAddress, ipAddress, matching, nonEmptyText } from "../../core/fields";
+import { object, type Shape } from "../../core/shape";
+import { count, interfaceAddress } from "./fields";
+
 /** The part of a subnet that pods get their addresses from. */
 export interface MultusRangeBounds {
   /**
@@ -14,11 +19,22 @@ export interface MultusRangeBounds {
   readonly gateway?: string;
 }
 
+const boundsShape: Shape<MultusRangeBounds> = object({
+  rangeStart: ipAddress().optional(),
+  rangeEnd: ipAddress().optional(),
+  gateway: ipAddress().optional(),
+});
+
 /** One range of host-local. */
 export interface MultusHostLocalRangeArgs extends MultusRangeBounds {
   /** The link's network, such as 10.56.0.0/24. */
   readonly subnet?: string;
 }
+
+export const hostLocalRangeShape: Shape<MultusHostLocalRangeArgs> = object({
+  subnet: cidr().optional(),
+  ...boundsShape.fields,
+});
 
 /**
  * Each node keeps its own record of the addresses in use. On a link that nodes share, each therefore needs a range of
@@ -36,6 +52,29 @@ export interface MultusHostLocalArgs extends MultusHostLocalRangeArgs {
   readonly resolvConf?: string;
 }
 
+const hostLocalShape: Shape<MultusHostLocalArgs> = object({
+  ...hostLocalRangeShape.fields,
+  ranges: z.array(hostLocalRangeShape).optional(),
+  dataDir: absolutePath.optional(),
+  resolvConf: absolutePath.optional(),
+});
+
+/** Reported in the pod's network status. The pod's resolv.conf stays as kubelet wrote it. */
+export interface MultusDnsArgs {
+  /** The servers' addresses. */
+  readonly nameservers?: string[];
+  /** The local domain. */
+  readonly domain?: string;
+  /** The domains in which short names are looked up. */
+  readonly search?: string[];
+}
+
+const dnsShape: Shape<MultusDnsArgs> = object({
+  nameservers: z.array(ipAddress()).optional(),
+  domain: hostAddress.optional(),
+  search: z.array(hostAddress).optional(),
+});
+
 /** One range of whereabouts. */
 export interface MultusWhereaboutsRangeArgs extends MultusRangeBounds {
   /** The subnet. */
@@ -43,6 +82,12 @@ export interface MultusWhereaboutsRangeArgs extends MultusRangeBounds {
   /** Networks inside the range that no pod is given. */
   readonly exclude?: string[];
 }
+
+const whereaboutsRangeShape: Shape<MultusWhereaboutsRangeArgs> = object({
+  range: cidr().optional(),
+  ...boundsShape.fields,
+  exclude: z.array(cidr()).optional(),
+});
 
 /** One record of the addresses in use for the whole cluster. */
 export interface MultusWhereaboutsArgs extends MultusWhereaboutsRangeArgs {
@@ -69,15 +114,15 @@ export interface MultusWhereaboutsArgs extends MultusWhereaboutsRangeArgs {
   readonly dns?: MultusDnsArgs;
 }
 
-/** Reported in the pod's network status. The pod's resolv.conf stays as kubelet wrote it. */
-export interface MultusDnsArgs {
-  /** The servers' addresses. */
-  readonly nameservers?: string[];
-  /** The local domain. */
-  readonly domain?: string;
-  /** The domains in which short names are looked up. */
-  readonly search?: string[];
-}
+const whereaboutsShape: Shape<MultusWhereaboutsArgs> = object({
+  ...whereaboutsRangeShape.fields,
+  ranges: z.array(whereaboutsRangeShape).optional(),
+  networkName: dnsLabel.optional(),
+  enableOverlappingRanges: flag.optional(),
+  nodeSliceSize: matching(/^\/[1-9]\d{0,2}$/, "is not a prefix length. Write it like /28.").optional(),
+  configurationPath: absolutePath.optional(),
+  dns: dnsShape.optional(),
+});
 
 /** One fixed address. */
 export interface MultusStaticAddressArgs {
@@ -87,6 +132,11 @@ export interface MultusStaticAddressArgs {
   readonly gateway?: string;
 }
 
+const staticAddressShape: Shape<MultusStaticAddressArgs> = object({
+  address: interfaceAddress,
+  gateway: ipAddress().optional(),
+});
+
 /** Addresses that you choose. */
 export interface MultusStaticArgs {
   /** These suit exactly one pod. Without them, each pod names its own in `podAnnotations`. */
@@ -95,6 +145,11 @@ export interface MultusStaticArgs {
   readonly dns?: MultusDnsArgs;
 }
 
+const staticShape: Shape<MultusStaticArgs> = object({
+  addresses: z.array(staticAddressShape).optional(),
+  dns: dnsShape.optional(),
+});
+
 /** An option to ask the DHCP server for. */
 export interface MultusDhcpRequestArgs {
   /** An option's name or number. */
@@ -102,6 +157,11 @@ export interface MultusDhcpRequestArgs {
   /** Asks for none of the default options, the router among them. */
   readonly skipDefault?: boolean;
 }
+
+const dhcpRequestShape: Shape<MultusDhcpRequestArgs> = object({
+  option: nonEmptyText.optional(),
+  skipDefault: flag.optional(),
+});
 
 /** An option to send to the DHCP server. */
 export interface MultusDhcpProvideArgs {
@@ -112,6 +172,12 @@ export interface MultusDhcpProvideArgs {
   /** The CNI argument that holds the value, such as K8S_POD_NAME. */
   readonly fromArg?: string;
 }
+
+const dhcpProvideShape: Shape<MultusDhcpProvideArgs> = object({
+  option: nonEmptyText,
+  value: z.string().optional(),
+  fromArg: nonEmptyText.optional(),
+});
 
 /** Leases from the LAN's DHCP server, kept alive by a daemon on each node. */
 export interface MultusDhcpArgs {
@@ -128,6 +194,13 @@ export interface MultusDhcpArgs {
   readonly priority?: number;
 }
 
+const dhcpShape: Shape<MultusDhcpArgs> = object({
+  daemonSocketPath: absolutePath.optional(),
+  request: z.array(dhcpRequestShape).optional(),
+  provide: z.array(dhcpProvideShape).optional(),
+  priority: count.optional(),
+});
+
 /** A route in the pod. */
 export interface MultusRouteArgs {
   /** The network that it leads to, such as 10.99.0.0/16. */
@@ -138,6 +211,8 @@ export interface MultusRouteArgs {
    */
   readonly gw?: string;
 }
+
+const routeShape: Shape<MultusRouteArgs> = object({ dst: cidr(), gw: ipAddress().optional() });
 
 /** Where addresses come from. Set one of `hostLocal`, `whereabouts`, `static` and `dhcp`. */
 export interface MultusIpamArgs {
@@ -152,3 +227,15 @@ export interface MultusIpamArgs {
   /** Routes through the interface. Routes to 0.0.0.0/1 and 128.0.0.0/1 win over eth0's default route. */
   readonly routes?: MultusRouteArgs[];
 }
+
+/** The plugins that give out addresses. */
+const sources = {
+  hostLocal: hostLocalShape.optional(),
+  whereabouts: whereaboutsShape.optional(),
+  static: staticShape.optional(),
+  dhcp: dhcpShape.optional(),
+};
+
+export const sourceKeys = Object.keys(sources) as (keyof typeof sources)[];
+
+export const ipamShape: Shape<MultusIpamArgs> = object({ ...sources, routes: z.array(routeShape).optional() });

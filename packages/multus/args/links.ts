@@ -1,4 +1,8 @@
 // The options of each plugin, under the plugin's own names but for the few that it writes in snake case.
+import { z } from "zod";
+import { absolutePath, flag, integer, interfaceName, ipAddress, matching, nonEmptyText } from "../../core/fields";
+import { object, record, type Shape } from "../../core/shape";
+import { count, mac } from "./fields";
 
 export const MultusMacvlanMode = { Bridge: "bridge", Private: "private", Vepa: "vepa", Passthru: "passthru" } as const;
 export type MultusMacvlanMode = (typeof MultusMacvlanMode)[keyof typeof MultusMacvlanMode];
@@ -14,6 +18,19 @@ export type MultusVlanProtocol = (typeof MultusVlanProtocol)[keyof typeof Multus
 
 export const MultusLinkState = { Auto: "auto", Enable: "enable", Disable: "disable" } as const;
 export type MultusLinkState = (typeof MultusLinkState)[keyof typeof MultusLinkState];
+
+const mtu = integer(68, 65535);
+const vlanId = integer(1, 4094);
+
+const pciAddress = matching(
+  /^[0-9a-f]{4,8}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]$/,
+  "is not a PCI address. Write it like 0000:3d:00.1.",
+);
+
+const resourceName = matching(
+  /^[a-z0-9][a-z0-9.-]*\/\w[\w.-]{0,62}$/,
+  "is not a device plugin's resource. Write it like example.com/fast_nics.",
+);
 
 /** An interface that hangs off a NIC of the node. */
 export interface MultusMasterArgs {
@@ -33,6 +50,13 @@ export interface MultusMasterArgs {
   readonly linkInContainer?: boolean;
 }
 
+const masterShape: Shape<MultusMasterArgs> = object({
+  master: interfaceName.optional(),
+  mtu: mtu.optional(),
+  linkInContainer: flag.optional(),
+  vlanId: vlanId.optional(),
+});
+
 /** Each pod gets a MAC address of its own on the node's LAN. The node itself cannot reach its pods over it. */
 export interface MultusMacvlanArgs extends MultusMasterArgs {
   /**
@@ -46,6 +70,13 @@ export interface MultusMacvlanArgs extends MultusMasterArgs {
   readonly bcqueuelen?: number;
 }
 
+export const macvlanShape: Shape<MultusMacvlanArgs> = object({
+  ...masterShape.fields,
+  mode: z.enum(MultusMacvlanMode).optional(),
+  mac: mac.optional(),
+  bcqueuelen: count.optional(),
+});
+
 /** Pods share the NIC's MAC address, for networks that allow one address a port. */
 export interface MultusIpvlanArgs extends MultusMasterArgs {
   /**
@@ -55,11 +86,18 @@ export interface MultusIpvlanArgs extends MultusMasterArgs {
   readonly mode?: MultusIpvlanMode;
 }
 
+export const ipvlanShape: Shape<MultusIpvlanArgs> = object({
+  ...masterShape.fields,
+  mode: z.enum(MultusIpvlanMode).optional(),
+});
+
 /** The pod gets a VLAN link itself, so a node has room for one such pod. `macvlan.vlanId` has room for many. */
 export interface MultusVlanArgs extends MultusMasterArgs {
   /** The VLAN of `master`, from 1 to 4094. */
   readonly vlanId: number;
 }
+
+export const vlanShape: Shape<MultusVlanArgs> = object({ ...masterShape.fields, vlanId });
 
 /** One VLAN (`id`), or a run of them (`minID` and `maxID`). */
 export interface MultusVlanTrunkArgs {
@@ -70,6 +108,12 @@ export interface MultusVlanTrunkArgs {
   /** The last of the run. */
   readonly maxID?: number;
 }
+
+const vlanTrunkShape: Shape<MultusVlanTrunkArgs> = object({
+  id: vlanId.optional(),
+  minID: vlanId.optional(),
+  maxID: vlanId.optional(),
+});
 
 /** A Linux bridge on each node, made if it is missing. */
 export interface MultusBridgeArgs {
@@ -110,6 +154,30 @@ export interface MultusBridgeArgs {
   readonly portIsolation?: boolean;
 }
 
+export const bridgeShape: Shape<MultusBridgeArgs> = object({
+  bridge: interfaceName,
+  isGateway: flag.optional(),
+  isDefaultGateway: flag.optional(),
+  forceAddress: flag.optional(),
+  ipMasq: flag.optional(),
+  ipMasqBackend: z.enum(MultusMasqueradeBackend).optional(),
+  mtu: mtu.optional(),
+  hairpinMode: flag.optional(),
+  promiscMode: flag.optional(),
+  vlan: integer(0, 4094).optional(),
+  vlanTrunk: z.array(vlanTrunkShape).optional(),
+  preserveDefaultVlan: flag.optional(),
+  macspoofchk: flag.optional(),
+  enabledad: flag.optional(),
+  disableContainerInterface: flag.optional(),
+  portIsolation: flag.optional(),
+});
+
+const deviceFolder = matching(
+  /^\/sys\/devices\/[\w:./@+-]+$/,
+  "is not a device's folder. Give one under /sys/devices/.",
+);
+
 /** Moves a whole NIC into the pod. Set exactly one key. */
 export interface MultusHostDeviceArgs {
   /** The NIC's name. */
@@ -123,6 +191,14 @@ export interface MultusHostDeviceArgs {
   /** The device plugin's resource, which chooses a NIC for each pod. */
   readonly resourceName?: string;
 }
+
+export const hostDeviceShape: Shape<MultusHostDeviceArgs> = object({
+  device: interfaceName.optional(),
+  hwaddr: mac.optional(),
+  kernelpath: deviceFolder.optional(),
+  pciBusID: pciAddress.optional(),
+  resourceName: resourceName.optional(),
+});
 
 /** A virtual function. The `sriov` plugin and its device plugin are installed apart. */
 export interface MultusSriovArgs {
@@ -153,6 +229,20 @@ export interface MultusSriovArgs {
   readonly linkState?: MultusLinkState;
 }
 
+export const sriovShape: Shape<MultusSriovArgs> = object({
+  resourceName: resourceName.optional(),
+  deviceID: pciAddress.optional(),
+  vlan: integer(0, 4094).optional(),
+  vlanQoS: integer(0, 7).optional(),
+  vlanProto: z.enum(MultusVlanProtocol).optional(),
+  mac: mac.optional(),
+  minTxRate: count.optional(),
+  maxTxRate: count.optional(),
+  spoofchk: flag.optional(),
+  trust: flag.optional(),
+  linkState: z.enum(MultusLinkState).optional(),
+});
+
 /** A flannel network that is not the primary one. flannel runs apart, and brings its own addresses. */
 export interface MultusFlannelArgs {
   /**
@@ -176,6 +266,14 @@ export interface MultusFlannelArgs {
   readonly hairpinMode?: boolean;
 }
 
+export const flannelShape: Shape<MultusFlannelArgs> = object({
+  subnetFile: absolutePath.optional(),
+  dataDir: absolutePath.optional(),
+  bridge: interfaceName.optional(),
+  isDefaultGateway: flag.optional(),
+  hairpinMode: flag.optional(),
+});
+
 /** Any other plugin. */
 export interface MultusRawArgs {
   /** A CNI configuration or a list of plugins, as JSON text. Its parts of a known type are checked like typed ones. */
@@ -183,6 +281,13 @@ export interface MultusRawArgs {
   /** The device plugin's resource, if the plugin takes a device. */
   readonly resourceName?: string;
 }
+
+export const rawShape: Shape<MultusRawArgs> = object({ config: z.string(), resourceName: resourceName.optional() });
+
+const sysctlKey = matching(
+  /^net([./][\w-]+)+$/,
+  "is not a network sysctl. A pod can set only keys like net.ipv4.conf.IFNAME.arp_notify.",
+);
 
 /** Changes the interface once it is made. */
 export interface MultusTuningArgs {
@@ -202,6 +307,16 @@ export interface MultusTuningArgs {
   readonly dataDir?: string;
 }
 
+export const tuningShape: Shape<MultusTuningArgs> = object({
+  sysctl: record(sysctlKey, nonEmptyText).optional(),
+  mac: mac.optional(),
+  mtu: mtu.optional(),
+  promisc: flag.optional(),
+  allmulti: flag.optional(),
+  txQLen: count.optional(),
+  dataDir: absolutePath.optional(),
+});
+
 /** Source-based routing: what is sent from the interface's address leaves by that interface. */
 export interface MultusSbrArgs {
   /**
@@ -214,3 +329,9 @@ export interface MultusSbrArgs {
   /** Keeps the subnet's routes in the main table, with the interface as their source. Needs plugins newer than 1.9.1. */
   readonly addSourceHints?: boolean;
 }
+
+export const sbrShape: Shape<MultusSbrArgs> = object({
+  table: integer(1, 2 ** 31 - 1).optional(),
+  gateways: z.array(ipAddress()).optional(),
+  addSourceHints: flag.optional(),
+});

@@ -1,9 +1,10 @@
 // What a pod needs in order to use attachments.
+import { z } from "zod";
 import { lookUp } from "../../core/records";
 import { Report } from "../../core/report";
-import { checkShape } from "../../core/shape";
+import { checkShape, object } from "../../core/shape";
 import type { MultusPodNetwork } from "../args";
-import { options, podNetworksShape } from "../args/attachment-shape";
+import { podNetworkShape } from "../args/attachment";
 import { checkCommonNode, checkDefaultRouteWorks, checkName, checkPodNetworks } from "../rules/pod-networks";
 import type { MultusSpec } from "../spec";
 
@@ -17,7 +18,7 @@ export function checkAnnotationRequest(
   { attachments, multus }: MultusSpec,
 ): Report {
   const report = new Report();
-  const usable = checkShape(options({}, { networks: podNetworksShape }), { networks }, report);
+  const usable = checkShape(object({ networks: z.array(podNetworkShape) }), { networks }, report);
   if (!usable) return report;
   checkPodNetworks(usable.networks, attachments, report.at("networks"));
   checkDefaultRouteWorks(usable.networks, multus?.version, report.at("networks"));

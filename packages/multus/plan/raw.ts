@@ -4,7 +4,7 @@ import { isRecord, lookUp, withoutUndefined } from "../../core/records";
 import { Report } from "../../core/report";
 import { checkShape } from "../../core/shape";
 import type { MultusAttachmentArgs } from "../args";
-import { attachmentShape } from "../args/attachment-shape";
+import { attachmentShape } from "../args/attachment";
 import { listOf } from "./json";
 
 type Json = Record<string, unknown>;

@@ -8,7 +8,7 @@ import { checkAttachment } from "./attachment";
 import { checkNics } from "./nics";
 import { checkOverlaps, checkReserved } from "./overlaps";
 import { checkDefaultRouteWorks, checkPodNetworks, nodesWithAll } from "./pod-networks";
-import { multusShape } from "../args/shape";
+import { multusShape } from "../args/component";
 import { attachmentSpecs, type MultusSpec, toSpec, testPodSpec } from "../spec";
 
 function checkInstall(args: MultusAttachmentsArgs, report: Report): void {
