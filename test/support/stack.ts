@@ -109,6 +109,13 @@ export class TestStack {
     return this;
   }
 
+  /** From now on, the program finds "pulumi-podnet" in this folder. At first that is the checkout. */
+  async useLibrary(folder: string): Promise<void> {
+    const link = path.join(this.dir, "modules", "pulumi-podnet");
+    await rm(link);
+    await symlink(folder, link);
+  }
+
   async preview(options: CallOptions = {}): Promise<Preview> {
     const { stdout, output } = await this.succeed(["preview", "--json", "--show-sames"], options);
     return parsePreview(stdout, output);

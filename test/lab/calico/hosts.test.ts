@@ -8,7 +8,7 @@ import { needsCluster } from "../../support/cluster";
 import { eventually, type Host } from "../../support/lab";
 import { skipped } from "../../support/skip";
 import type { TestStack } from "../../support/stack";
-import { Etcd, etcdFiles, nodesOf, serveCalicoctl } from "./support";
+import { Etcd, etcdFiles, nodesOf, serveCalicoctl } from "../../support/calico";
 
 const everyFailure = { args: ["--continue-on-error"] };
 const dropIn = "/etc/NetworkManager/conf.d/calico.conf";

@@ -6,7 +6,7 @@ import { run } from "../../../tools/run";
 import type { Cluster } from "../../support/cluster";
 import type { ImageSpec } from "../../support/cluster/images";
 import { prepareLab } from "../../support/lab";
-import { calicoBin } from "./support";
+import { calicoBin } from "../../support/calico";
 
 export const registry = "localhost";
 

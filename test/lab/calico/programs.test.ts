@@ -8,7 +8,7 @@ import { eventually, type Host, reaches, sourceSeenBy, startPing } from "../../s
 import { requirement, skipped } from "../../support/skip";
 import type { TestStack } from "../../support/stack";
 import { addCalicoImages, hasBird, hasPrograms, programAt, registry } from "./images";
-import { Etcd, nodesOf, serveCalicoctl } from "./support";
+import { Etcd, nodesOf, serveCalicoctl } from "../../support/calico";
 
 const programs = requirement(
   hasPrograms("calico-node", "calico", "install", "kube-controllers", "calicoctl"),

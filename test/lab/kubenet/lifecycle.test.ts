@@ -70,12 +70,6 @@ describe.skipIf(skipped("deployments that go wrong", linuxRoot))("a mesh", () =>
     },
   );
 
-  it("is not wiped when steps are replaced", async () => {
-    const before = await networkOf(mesh.host("a"));
-    await mesh.configured.up({ args: ["prepare", "apply"].flatMap((step) => ["--replace", `**::mesh/a/${step}`]) });
-    expect(await networkOf(mesh.host("a"))).toEqual(before);
-  });
-
   it("goes on without a node that is offline, or that never existed", async () => {
     await mesh.discardPod("c");
     await mesh.host("c").stop();

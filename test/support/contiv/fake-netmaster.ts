@@ -33,6 +33,8 @@ function refuseIf(condition: unknown, message: string): void {
 export class FakeNetmaster {
   /** Each change that was accepted, as `POST networks/default:blue`. */
   readonly changes: string[] = [];
+  /** The nodes whose netplugin has registered in etcd. */
+  readonly netplugins = new Set<string>();
   private readonly kinds = {
     globals: new Map<string, Fields>([["global", defaultGlobals]]),
     tenants: new Map<string, Fields>([["default", { key: "default", tenantName: "default" }]]),
@@ -71,8 +73,13 @@ export class FakeNetmaster {
     }
   }
 
-  /** The two keys that hold the global settings. */
+  /** The root, the registered netplugins, and the two keys that hold the global settings. */
   private etcd(path: string): [status: number, body: unknown] {
+    if (path === "/v2/keys/?quorum=true") return [200, { node: { dir: true } }];
+    if (path === "/v2/keys/contiv.io/service/netplugin") {
+      const nodes = [...this.netplugins].map((Hostname) => ({ value: JSON.stringify({ Hostname }) }));
+      return [200, { node: { dir: true, nodes } }];
+    }
     const { networkInfraType, fwdMode, arpMode, pvtSubnet, vlans, vxlans } = this.inForce;
     const modes = { "nw-infra-type": networkInfraType, "fwd-mode": fwdMode, "arp-mode": arpMode };
     const value = {

@@ -1,15 +1,16 @@
 import { createHash } from "node:crypto";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
-import { Authority, type Identity } from "../../support/cluster/pki";
-import type { Background, Host, Lab } from "../../support/lab";
+import { Authority, type Identity } from "../cluster/pki";
+import { eventually, type Host, type Lab } from "../lab";
 
 /** A folder of Calico's own programs, which no package registry has. */
 export const calicoBin = process.env.PODNET_CALICO_BIN && path.resolve(process.env.PODNET_CALICO_BIN);
 
 /** Serves calicoctl, or else its stand-in, as a release does: with a SHA256SUMS beside it. */
-export async function serveCalicoctl(host: Host): Promise<{ url: string; sha256: string }> {
-  const program = await readFile(calicoBin ? path.join(calicoBin, "calicoctl") : path.join(__dirname, "calicoctl.py"));
+export async function serveCalicoctl(host: Host, { standIn = false } = {}): Promise<{ url: string; sha256: string }> {
+  const source = calicoBin && !standIn ? path.join(calicoBin, "calicoctl") : path.join(__dirname, "calicoctl.py");
+  const program = await readFile(source);
   const sha256 = createHash("sha256").update(program).digest("hex");
   const files = ["amd64", "arm64"].map((arch) => `calicoctl-linux-${arch}`);
   for (const file of files) await host.writeFile(`/srv/calico/v3.32.1/${file}`, program);
@@ -27,8 +28,9 @@ export class Etcd {
     private readonly folder: string,
     readonly authority: Authority,
     private readonly server: Identity,
+    private readonly port = 12379,
   ) {
-    this.endpoint = `https://${lab.address}:12379`;
+    this.endpoint = `https://${lab.address}:${port}`;
   }
 
   static async create(lab: Lab): Promise<Etcd> {
@@ -38,10 +40,16 @@ export class Etcd {
     return new Etcd(lab, folder, authority, await authority.issue("server", "/CN=etcd", [`IP:${lab.address}`]));
   }
 
-  async start(): Promise<Background> {
+  /** Another etcd, with no data, that takes the same certificates. */
+  another(): Etcd {
+    return new Etcd(this.lab, this.folder, this.authority, this.server, this.port + 2);
+  }
+
+  async start(): Promise<void> {
     const config = {
-      "data-dir": path.join(this.folder, "data"),
-      "listen-peer-urls": "http://127.0.0.1:12380",
+      "data-dir": path.join(this.folder, `data-${this.port}`),
+      "enable-grpc-gateway": true,
+      "listen-peer-urls": `http://127.0.0.1:${this.port + 1}`,
       "listen-client-urls": this.endpoint,
       "advertise-client-urls": this.endpoint,
       "client-transport-security": {
@@ -51,9 +59,23 @@ export class Etcd {
         "client-cert-auth": true,
       },
     };
-    const file = path.join(this.folder, "config.json");
+    const file = path.join(this.folder, `config-${this.port}.json`);
     await writeFile(file, JSON.stringify(config));
-    return this.lab.spawn(["etcd", "--config-file", file]);
+    this.lab.spawn(["etcd", "--config-file", file]);
+    await eventually(() => this.objects(), { what: "etcd" });
+  }
+
+  /** By key, the revision at which each of Calico's objects was made. */
+  async objects(): Promise<Record<string, string>> {
+    const { certFile, keyFile } = this.server;
+    const answer = await this.lab.run([
+      ...["curl", "--silent", "--show-error", "--fail", "--noproxy", "*"],
+      ...["--cacert", this.authority.own.certFile, "--cert", certFile, "--key", keyFile],
+      ...["--data", JSON.stringify({ key: btoa("/calico/"), range_end: btoa("/calico0") })],
+      `${this.endpoint}/v3/kv/range`,
+    ]);
+    const { kvs = [] } = JSON.parse(answer) as { kvs?: { key: string; create_revision: string }[] };
+    return Object.fromEntries(kvs.map(({ key, create_revision }) => [atob(key), create_revision]));
   }
 
   /** Gives the host a certificate of its own, where `etcdFiles` says. */

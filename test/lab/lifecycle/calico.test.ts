@@ -1,0 +1,4 @@
+import { calicoOnEtcd } from "../../support/sites";
+import { describeLifecycle } from "./scenarios";
+
+describeLifecycle(calicoOnEtcd);

@@ -1,0 +1,4 @@
+import { contiv } from "../../support/sites";
+import { describeLifecycle } from "./scenarios";
+
+describeLifecycle(contiv);

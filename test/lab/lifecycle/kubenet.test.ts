@@ -1,0 +1,4 @@
+import { mesh } from "../../support/sites";
+import { describeLifecycle } from "./scenarios";
+
+describeLifecycle(mesh);

@@ -1,0 +1,4 @@
+import { multus } from "../../support/sites";
+import { describeLifecycle } from "./scenarios";
+
+describeLifecycle(multus);

@@ -1,0 +1,4 @@
+import { contiv } from "../../support/sites";
+import { describeUpgrades } from "./scenarios";
+
+describeUpgrades(contiv);

@@ -1,0 +1,4 @@
+import { multus } from "../../support/sites";
+import { describeUpgrades } from "./scenarios";
+
+describeUpgrades(multus);

@@ -1,0 +1,55 @@
+#!/usr/bin/python3
+"""A stand-in for calicoctl that keeps objects in etcd. It has only the commands and messages that the host steps use."""
+import base64
+import http.client
+import json
+import os
+import ssl
+import sys
+
+verb, *words = [word for word in sys.argv[1:] if word != "--allow-version-mismatch"]
+if os.environ.get("DATASTORE_TYPE") != "etcdv3" or not os.path.isfile(os.environ["ETCD_KEY_FILE"]):
+    sys.exit("The stand-in serves only etcd with a client certificate.")
+
+tls = ssl.create_default_context(cafile=os.environ["ETCD_CA_CERT_FILE"])
+tls.load_cert_chain(os.environ["ETCD_CERT_FILE"], os.environ["ETCD_KEY_FILE"])
+
+
+def etcd(call, **fields):
+    body = json.dumps({name: base64.b64encode(value.encode()).decode() for name, value in fields.items()})
+    for endpoint in os.environ["ETCD_ENDPOINTS"].split(","):
+        member = http.client.HTTPSConnection(endpoint.removeprefix("https://"), context=tls, timeout=10)
+        try:
+            member.request("POST", f"/v3/kv/{call}", body)
+            response = member.getresponse()
+        except OSError:
+            continue
+        if response.status == 200:
+            return json.load(response)
+    sys.exit("context deadline exceeded")
+
+
+def merged(old, patch):
+    if not isinstance(patch, dict):
+        return patch
+    both = {**old, **{key: merged(old.get(key, {}), value) for key, value in patch.items()}}
+    return {key: value for key, value in both.items() if value is not None}
+
+
+if verb == "apply":
+    manifest = json.load(sys.stdin)
+    etcd("put", key=f"/calico/{manifest['kind']}/{manifest['metadata']['name']}", value=json.dumps(manifest))
+    sys.exit()
+
+kind, name, *options = words
+key = f"/calico/{kind}/{name}"
+found = etcd("range", key=key).get("kvs")
+if not found:
+    sys.exit(f"resource does not exist: {kind}({name})")
+stored = json.loads(base64.b64decode(found[0]["value"]))
+if verb == "get":
+    print(json.dumps(stored, indent=2))
+elif verb == "delete":
+    etcd("deleterange", key=key)
+else:
+    etcd("put", key=key, value=json.dumps(merged(stored, json.loads(options[-1]))))
