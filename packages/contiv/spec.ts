@@ -129,7 +129,6 @@ function imagesSpec({ version, images, apiProxy }: ContivNetworkArgs): ContivSpe
   return apiProxy?.enabled === false ? always : { ...always, apiProxy: proxyImage };
 }
 
-/** Fills in the defaults. It takes malformed text too, so that the rules can judge the result. */
 export function toSpec(args: ContivNetworkArgs): ContivSpec {
   const networks = networkSpecs(args);
   const { asNumber = 65002, neighborAsNumber = 500, neighbors } = args.bgp ?? {};

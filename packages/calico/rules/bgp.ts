@@ -172,3 +172,16 @@ export function checkBgp(args: CalicoNetworkArgs, spec: CalicoSpec, report: Repo
   checkAdvertisements(spec, report);
   checkTopology(spec, report);
 }
+
+/** Upstream's CRDs declare an AS number as int32, which Kubernetes enforces from 1.36. */
+export function warnOfLargeAsNumbers(spec: CalicoSpec, report: Report): void {
+  if (spec.etcd || spec.crds.source === "compact") return;
+  for (const { path, peer } of [{ path: ["bgp"], peer: spec.bgp }, ...declaredPeers(spec)]) {
+    if ((peer.asNumber ?? 0) < 2 ** 31) continue;
+    const cure = "Use CRDs whose asNumber is not int32, such as the compact ones.";
+    report.warn(
+      [...path, "asNumber"],
+      `is above 2147483647, which upstream's CRDs refuse from Kubernetes 1.36. ${cure}`,
+    );
+  }
+}

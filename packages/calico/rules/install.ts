@@ -2,6 +2,7 @@
 import { contains, parseAddress, parseCidr } from "../../core/addresses";
 import { duplicates, lookUp, sortedEntries } from "../../core/records";
 import { listWords, type Path, type Report } from "../../core/report";
+import { checkExactlyOne } from "../../core/rules";
 import { plainText } from "../../core/shape";
 import { suggest } from "../../core/suggest";
 import type { CalicoNetworkArgs } from "../args";
@@ -22,17 +23,6 @@ const installOnly = [
 /** calico-node's variables that the component sets, or that would defeat one of its args. */
 const reservedVariable =
   /^(FELIX_|ETCD_|CALICO_IPV[46]POOL_|KUBERNETES_SERVICE_|IP6?(_AUTODETECTION_METHOD)?$|(AS|NODENAME|NAMESPACE|NO_DEFAULT_POOLS|DATASTORE_TYPE|USE_POD_CIDR|CALICO_NETWORKING_BACKEND|CALICO_K8S_NODE_REF)$)/i;
-
-/** Alternatives are optional keys of which one is set. */
-function checkOneOf(value: object | undefined, keys: string[], path: Path, report: Report): void {
-  if (value === undefined || !keys.every((key) => report.isSound(...path, key))) return;
-  const given = Object.entries(value).filter(
-    ([key, field]) => keys.includes(key) && field !== undefined && field !== false,
-  );
-  if (given.length === 1) return;
-  const found = given.length === 0 ? "chooses nothing" : `has ${listWords(given.map(([key]) => key))}`;
-  report.problem(path, `${found}. Set one of ${listWords(keys, "or")}.`);
-}
 
 function checkNodeWithHost(name: string, spec: CalicoSpec, path: Path, report: Report): void {
   if (!report.isSound(...path) || !report.isSound("nodes", name, "host") || lookUp(spec.nodes, name)?.host) return;
@@ -62,7 +52,7 @@ function checkTypha({ typha }: Args, spec: CalicoSpec, report: Report): void {
     report.warn(path, "is not set, so whoever reaches port 5473 of a node can read all pods and policies. Set it.");
     return;
   }
-  checkOneOf(typha.tls, ["generateOn", "pem", "secrets"], path, report);
+  checkExactlyOne(typha.tls, ["generateOn", "pem", "secrets"], report.at(...path));
   if (tls.generateOn !== undefined) checkNodeWithHost(tls.generateOn, spec, [...path, "generateOn"], report);
   const pem = typha.tls?.pem;
   checkIdentity(pem?.serverCert, pem?.serverKey, tls.serverName, [...path, "pem", "serverCert"], report);
@@ -172,9 +162,9 @@ export function checkInstall(args: Args, spec: CalicoSpec, report: Report): void
     if (args[key] !== undefined) report.problem([key], "has no effect with install: false. Leave it out.");
   }
   for (const key of ["addressDetection", "addressDetectionV6"] as const) {
-    checkOneOf(args[key], ["canReach", "interface", "skipInterface", "cidrs", "firstFound"], [key], report);
+    checkExactlyOne(args[key], ["canReach", "interface", "skipInterface", "cidrs", "firstFound"], report.at(key));
   }
-  checkOneOf(args.crds, ["compact", "file", "url", "none"], ["crds"], report);
+  checkExactlyOne(args.crds, ["compact", "file", "url", "none"], report.at("crds"));
   if (args.crds?.sha256 !== undefined && spec.crds.location === undefined) {
     report.problem(["crds", "sha256"], "goes with file or url. Leave it out.");
   }

@@ -1,5 +1,3 @@
-// The args with their defaults filled in, and nothing unknown or secret. The rules run on the result, so `toSpec`
-// copes with malformed text and never throws.
 import { mapRecord, overlay, sortedRecord, withoutUndefined } from "../../core/records";
 import type {
   CalicoBackend,
@@ -32,6 +30,7 @@ export * from "./install";
 export * from "./nodes";
 export * from "./pools";
 
+/** The args with their defaults filled in, and nothing unknown or secret. */
 export interface CalicoSpec {
   /** Without a leading v. */
   readonly version: string;

@@ -1,23 +1,17 @@
 import { checkHosts } from "../../core/hosts";
-import { type Checked, Report } from "../../core/report";
-import { checkShape } from "../../core/shape";
+import type { Checked, Report } from "../../core/report";
+import { checkArgs } from "../../core/rules";
 import type { ContivNetworkArgs } from "../args";
+import { contivShape } from "../args/component";
+import { type ContivSpec, toSpec } from "../spec";
 import { checkApiProxy } from "./api-proxy";
 import { checkBgp } from "./bgp";
 import { checkGroups, checkTenants } from "./groups";
 import { checkNetworks } from "./networks";
 import { checkNodes } from "./nodes";
 import { checkEndOfLife, checkSettings } from "./settings";
-import { contivShape } from "../args/component";
-import { type ContivSpec, toSpec } from "../spec";
 
-/** Finds all that netmaster would refuse or die of, and all that is legal but risky. */
-export function checkContiv(given: ContivNetworkArgs): Checked<ContivSpec> {
-  const report = new Report();
-  const args = checkShape(contivShape, given, report);
-  if (!args) return { report };
-
-  const spec = toSpec(args);
+function rules(args: ContivNetworkArgs, spec: ContivSpec, report: Report): void {
   checkEndOfLife(args, spec, report);
   checkSettings(spec, report);
   checkHosts(args.nodes, args.ssh, report);
@@ -27,5 +21,8 @@ export function checkContiv(given: ContivNetworkArgs): Checked<ContivSpec> {
   checkGroups(spec, report);
   checkBgp(spec, report);
   checkApiProxy(args, report);
-  return report.ok ? { report, spec } : { report };
 }
+
+/** Finds all that netmaster would refuse or die of, and all that is legal but risky. */
+export const checkContiv = (args: ContivNetworkArgs): Checked<ContivSpec> =>
+  checkArgs(args, { shape: contivShape, toSpec, rules });

@@ -1,7 +1,7 @@
 import type { Ranges } from "../../core/insights/ranges";
 import { sortedEntries } from "../../core/records";
 import { formatFinding, Report } from "../../core/report";
-import { placementsOf } from "../plan/attachment";
+import { placementsOf } from "../spec/attachment";
 import { subnetsOf } from "../plan/ranges";
 import { checkOverlaps } from "../rules/overlaps";
 import type { MultusSpec } from "../spec";

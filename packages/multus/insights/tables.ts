@@ -2,7 +2,7 @@ import type { Tables } from "../../core/insights/tables";
 import { mapRecord } from "../../core/records";
 import { linkKeys } from "../args/attachment";
 import { sourceKeys } from "../args/ipam";
-import { effective, masterOptions, placementsOf } from "../plan/attachment";
+import { effective, masterOptions, placementsOf } from "../spec/attachment";
 import { rangesOf } from "../plan/ranges";
 import type { MultusSpec } from "../spec";
 

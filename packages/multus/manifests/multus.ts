@@ -13,8 +13,9 @@ import {
 } from "../../core/manifests/pods";
 import { allow, coreGroup, type PolicyRule, read } from "../../core/manifests/rbac";
 import { readShell } from "../../core/scripts";
-import { distributions, nodeConfigDir } from "../plan/distributions";
-import { stableJson } from "../plan/json";
+import { nodeConfigDir } from "../plan/distributions";
+import { distributions } from "../spec/distributions";
+import { stableJson } from "../spec/json";
 import type { MultusInstallSpec, MultusSpec } from "../spec";
 
 export const attachmentKind = {

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { env, linuxOnly, onNodes, type PodSpec } from "../../core/manifests/pods";
 import { lookUp } from "../../core/records";
-import { stableJson } from "../plan/json";
+import { stableJson } from "../spec/json";
 import type { MultusPlan } from "../plan";
 import { selectorFor } from "../plan/pod-networks";
 import type { MultusSpec, MultusTestPodSpec } from "../spec";

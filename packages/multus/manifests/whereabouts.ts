@@ -11,7 +11,7 @@ import {
 } from "../../core/manifests/pods";
 import { allow, coreGroup, read, write } from "../../core/manifests/rbac";
 import { readShell } from "../../core/scripts";
-import { stableJson } from "../plan/json";
+import { stableJson } from "../spec/json";
 import type { MultusSpec } from "../spec";
 import { agentContainer, attachmentKind, plainRoot, reportEvents } from "./multus";
 

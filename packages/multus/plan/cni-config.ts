@@ -2,10 +2,10 @@
 import { cidrOf, parseAddress } from "../../core/addresses";
 import { isRecord } from "../../core/records";
 import type { MultusAttachmentArgs, MultusIpamArgs, MultusWhereaboutsArgs } from "../args";
-import { capabilitiesOf, lowerLink } from "./attachment";
-import { stableJson } from "./json";
+import { capabilitiesOf, lowerLink } from "../spec/attachment";
+import { stableJson } from "../spec/json";
 import { rangesOf } from "./ranges";
-import { parseConfig, pluginsIn } from "./raw";
+import { parseConfig, pluginsIn } from "../spec/raw";
 
 type Plugin = { type: string } & Record<string, unknown>;
 

@@ -1,12 +1,12 @@
 import { lookUp, mapRecord, sortedEntries } from "../../core/records";
 import { specOrThrow } from "../../core/report";
 import type { MultusAttachmentsArgs } from "../args";
-import { differsByNode, onNode, placementsOf, resourceNameOf } from "./attachment";
+import { differsByNode, onNode, placementsOf, resourceNameOf } from "../spec/attachment";
 import { checkMultus } from "../rules";
 import { cniConfig } from "./cni-config";
 import { mergeNeeds, type MultusPlannedNeed, needsOf } from "./needs";
 import { nodeLabel } from "./pod-networks";
-import { binariesIn } from "./raw";
+import { binariesIn } from "../spec/raw";
 import type { MultusAttachmentSpec, MultusSpec } from "../spec";
 
 /** One NetworkAttachmentDefinition. */

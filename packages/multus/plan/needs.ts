@@ -1,6 +1,6 @@
 import { compareText, withoutUndefined } from "../../core/records";
 import type { MultusAttachmentArgs } from "../args";
-import { lowerLink, masterOptions } from "./attachment";
+import { lowerLink, masterOptions } from "../spec/attachment";
 import { dhcpSocket, referencePlugins } from "./distributions";
 
 /** Something that a node must have for an attachment to work. host/needs.sh tests each kind. */

@@ -9,9 +9,9 @@ import type {
   MultusSbrArgs,
   MultusSriovArgs,
 } from "../args";
-import { masterOptions, movesRoutes } from "../plan/attachment";
+import { masterOptions, movesRoutes } from "../spec/attachment";
 import { poolOf, rangesOf, subnetsOf, usable } from "../plan/ranges";
-import { checkExactlyOne } from "./exactly-one";
+import { checkExactlyOne } from "../../core/rules";
 
 export const secondDefaultRoute =
   "a second default route beside eth0's, so replies may leave by the wrong interface. " +

@@ -1,7 +1,7 @@
 // What two attachments cannot both do with one NIC.
 import { duplicates, pairsOf } from "../../core/records";
 import type { Report } from "../../core/report";
-import { canMeet, lowerLink, masterOptions, type Placement } from "../plan/attachment";
+import { canMeet, lowerLink, masterOptions, type Placement } from "../spec/attachment";
 
 interface Use extends Placement {
   readonly nic: string;

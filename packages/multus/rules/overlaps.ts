@@ -8,7 +8,7 @@ import {
   type Range,
 } from "../../core/addresses";
 import type { Report } from "../../core/report";
-import { canMeet, lowerLink, masterOptions, type Placement, sharesLink } from "../plan/attachment";
+import { canMeet, lowerLink, masterOptions, type Placement, sharesLink } from "../spec/attachment";
 import { poolOf, rangesOf, subnetsOf } from "../plan/ranges";
 
 interface Run extends Placement, Range {

@@ -3,7 +3,7 @@ import { duplicates, lookUp } from "../../core/records";
 import { listWords, quoted, type Report } from "../../core/report";
 import { suggest } from "../../core/suggest";
 import type { MultusAttachmentArgs, MultusPodNetwork } from "../args";
-import { capabilitiesOf, effective, movesRoutes, placementsOf } from "../plan/attachment";
+import { capabilitiesOf, effective, movesRoutes, placementsOf } from "../spec/attachment";
 import { poolOf, rangesOf, subnetsOf } from "../plan/ranges";
 import { isHostOn, isRouterOn } from "./ipam";
 import { checkRouterIsKept } from "./routers";

@@ -2,7 +2,7 @@
 import { contains, parseAddress, parseCidr } from "../../core/addresses";
 import { quoted, type Report } from "../../core/report";
 import type { MultusAttachmentArgs, MultusIpamArgs } from "../args";
-import { movesRoutes } from "../plan/attachment";
+import { movesRoutes } from "../spec/attachment";
 import { poolOf, rangesOf } from "../plan/ranges";
 
 /** @param variants The attachment's IPAM as each node has it. */

@@ -2,7 +2,7 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import type { MultusAttachmentOutputs, MultusAttachmentsArgs } from "../../../packages/multus";
 import { annotationsFor } from "../../../packages/multus/plan/pod-networks";
-import { attachmentSpecs } from "../../../packages/multus/spec";
+import { toSpec } from "../../../packages/multus/spec";
 import { Cluster, type KubePod, needsCluster } from "../../support/cluster";
 import { eventually, type Host, reaches } from "../../support/lab";
 import { LabMesh } from "../../support/mesh";
@@ -115,7 +115,7 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
     });
 
     it("ignores a default route in the annotation, which is why the preview refuses one (multus 1552)", async () => {
-      const attachments = attachmentSpecs(args);
+      const { attachments } = toSpec(args);
       const annotations = annotationsFor([{ name: "storage", defaultRoute: ["10.56.0.1"] }], attachments);
       const brief = await cluster.startPod("brief", { node: "a", annotations });
       expect(await brief.run("ip route show default")).toMatch(/^default via \S+ dev eth0\s*$/);

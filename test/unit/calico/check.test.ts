@@ -121,7 +121,7 @@ describe("one mistake gives one problem", () => {
     [{ calicoctl: { sha256: { x86_64: "0".repeat(64) } } }, /no architecture/],
     [{ install: false, underlayMtu: 1500 }, /^underlayMtu: has no effect with install: false/],
 
-    [{ typha: { tls: {} } }, /^typha\.tls: chooses nothing/],
+    [{ typha: { tls: {} } }, /^typha\.tls: needs one of generateOn, pem or secrets/],
     [{ ...host, typha: { tls: { generateOn: "m2" } } }, /^typha\.tls\.generateOn: .*m1/],
     [{ ...onEtcd, typha: { tls: { secrets } } }, /^typha: is for the Kubernetes datastore/],
     [{ ...onEtcd, nodes: {} }, /^etcd: .*calicoctl on a host/],

@@ -1,7 +1,7 @@
-import { withoutLastSlash } from "../core/fields";
-import { type HostFacts, hostFacts } from "../core/hosts";
-import { resolveImages } from "../core/manifests/images";
-import { mapRecord, overlay } from "../core/records";
+import { withoutLastSlash } from "../../core/fields";
+import { type HostFacts, hostFacts } from "../../core/hosts";
+import { resolveImages } from "../../core/manifests/images";
+import { mapRecord, overlay } from "../../core/records";
 import type {
   MultusAttachmentArgs,
   MultusAttachmentsArgs,
@@ -10,10 +10,10 @@ import type {
   MultusLogLevel,
   MultusPodNetwork,
   MultusProvideArgs,
-} from "./args";
-import { effective } from "./plan/attachment";
-import { distributions } from "./plan/distributions";
-import { sortKeys } from "./plan/json";
+} from "../args";
+import { effective } from "./attachment";
+import { distributions } from "./distributions";
+import { sortKeys } from "./json";
 
 export interface MultusAttachmentSpec extends MultusAttachmentArgs {
   /** The namespace of the NetworkAttachmentDefinition. */
@@ -81,10 +81,10 @@ function imagesSpec(args: MultusAttachmentsArgs, multus: MultusInstallSpec | und
   };
 }
 
-export const attachmentSpecs = (args: MultusAttachmentsArgs): MultusSpec["attachments"] =>
+const attachmentSpecs = (args: MultusAttachmentsArgs): MultusSpec["attachments"] =>
   mapRecord(args.attachments, (attachment) => ({ ...attachment, namespace: attachment.namespace ?? "default" }));
 
-export const testPodSpec = ({ testPod, attachments }: MultusAttachmentsArgs): MultusTestPodSpec | undefined =>
+const testPodSpec = ({ testPod, attachments }: MultusAttachmentsArgs): MultusTestPodSpec | undefined =>
   testPod && {
     namespace: testPod.namespace ?? "default",
     networks:
@@ -95,7 +95,6 @@ export const testPodSpec = ({ testPod, attachments }: MultusAttachmentsArgs): Mu
     node: testPod.node,
   };
 
-/** For args that have passed their checks. */
 export function toSpec(args: MultusAttachmentsArgs): MultusSpec {
   const { install = true, version = "", flavor = "thin", logLevel = "error", distribution = "kubeadm" } = args;
   const multus = install
