@@ -49,11 +49,13 @@ export function hostScript(paths: readonly string[], files?: () => Record<string
   return () => (code ??= pack(`${shellVariables(files?.() ?? {})}\n${readShell("core/host/prelude.sh", ...paths)}`));
 }
 
-/** Constant, and valid in any login shell. A script here would be quoted whole in every error. */
-export const loader = `sh -c 'read -r launch; eval "$launch"'`;
+/** What Pulumi is doing to the step. The script finds it in `$verb`. */
+export type Verb = "create" | "update" | "delete";
 
-/** The same for a `delete` that shares its stdin with a `create`: the script finds `verb=delete`. */
-export const deleteLoader = `sh -c 'read -r launch; { echo verb=delete; cat; } | eval "$launch"'`;
+/** Constant, and valid in any login shell. A script here would be quoted whole in every error. */
+export const loader = (verb: Verb): string => `sh -c 'verb=${verb}; read -r launch; eval "$launch"'`;
+
+const [opening, closing] = ["podnet:started", "podnet:passed"];
 
 let launcher: string | undefined;
 
@@ -64,6 +66,13 @@ export function stepInput(
   variables: Readonly<Record<string, ShellValue>>,
 ): string {
   launcher ??= readShell("core/host/launch.sh").replace(/\n\s*/g, " ");
+  const settings = `limit=${timeoutSeconds} opening=${opening} closing=${closing}`;
   // In braces, nothing runs until all has arrived, and no command can read the script as its input.
-  return `limit=${timeoutSeconds}; ${launcher}\n{\nset -eu\n${shellVariables(variables)}\n${script()}\n} </dev/null\n`;
+  const body = `{\nset -eu\necho ${opening}\n${shellVariables(variables)}\n${script()}\n} </dev/null`;
+  return `${settings}; ${launcher}\n${body}\n`;
 }
+
+const framed = new RegExp(`${opening}\\r?\\n([^]*?)${closing}`);
+
+/** What the script printed, without what the login added. Undefined unless the script ran to its end and passed. */
+export const answerIn = (stdout: string): string | undefined => framed.exec(stdout)?.[1]?.trimEnd();

@@ -1,6 +1,7 @@
 # shellcheck shell=sh disable=SC2154
-# Removes the files that the steps made. Follows files.sh. What calico-node made stays: the node may still be running pods.
-owns "$state_dir/owner" || exit 0
+# Removes the files that the steps made. Follows owner.sh and files.sh.
+# What calico-node made stays: the node may still be running pods.
+keep_claims
 if [ -f "$ledger" ]; then
   # In reverse order, a folder comes after its files.
   sort -r "$ledger" | while read -r path; do

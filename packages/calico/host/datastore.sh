@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2154
-# Reads and writes Calico's objects in etcd. Each one that we wrote carries $mark in an annotation.
+# Reads and writes Calico's objects in etcd.
 
 # try_ctl ARGUMENT...: leaves calicoctl's output in $answer. Only a busy or absent etcd is worth another attempt.
 try_ctl() {

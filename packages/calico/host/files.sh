@@ -1,6 +1,7 @@
 # shellcheck shell=sh disable=SC2034
 # What the steps and the cleanup share.
 state_dir=/var/lib/podnet/calico
+owner_mark=$state_dir/owner
 ledger=$state_dir/files
 network_manager_file=/etc/NetworkManager/conf.d/calico.conf
 

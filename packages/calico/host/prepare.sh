@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2154
-# Gives a host what Calico needs outside its pods. Follows download.sh and files.sh.
+# Gives a host what Calico needs outside its pods. Follows download.sh, owner.sh and files.sh.
 
 # Felix would carry on unencrypted, and say so only in its log.
 check_wireguard() {
@@ -85,8 +85,10 @@ wait_for_etcd() {
 }
 
 set -f
+refuse_other_owner
+refuse_move
 [ "$wireguard" != true ] || check_wireguard
-claim "$state_dir/owner"
+mkdir -p "$state_dir"
 keep_network_manager_off
 [ -z "$calicoctl_url" ] || install_calicoctl
 [ -z "$cert_dir" ] || provide_certificates
@@ -95,3 +97,4 @@ put_text "$bin_dir/calicoctl.sh" 755 "#!/bin/sh
 $wrapper_settings
 $wrapper"
 [ -z "$etcd_endpoints" ] || wait_for_etcd
+take_host

@@ -1,15 +1,15 @@
 import * as pulumi from "@pulumi/pulumi";
 import { mapRecord } from "../../core/records";
-import { enforce, summarize } from "../../core/resources/checked";
+import { claimCluster, recordInstallation } from "../../core/resources/cluster-owner";
+import { construct, guardedBy } from "../../core/resources/component";
+import { whenDone } from "../../core/resources/step";
 import { componentType } from "../../core/summary";
 import type { CalicoEncapsulation, CalicoNetworkArgs } from "../args";
-import { checkCalico } from "../rules";
-import { planFromSpec } from "../plan";
+import { calico } from "../definition";
 import { configure } from "./configuration";
-import { type Context, guardedBy, subjectOf } from "./context";
 import { createCrds, loadUpstreamCrds } from "./crds";
 import { etcdDatastore, kubernetesDatastore } from "./datastore";
-import { guardAddresses, guardAdoption, guardDatastore, guardPools } from "./guards";
+import { guardAddresses, guardAdoption, guardDatastore, guardHandOver, guardPools } from "./guards";
 import { prepareHosts } from "./hosts";
 import { etcdAccess } from "./inputs";
 import { install } from "./installation";
@@ -38,19 +38,23 @@ export class CalicoNetwork extends pulumi.ComponentResource {
 
   /** The pools, by the name that the annotation `cni.projectcalico.org/ipv4pools` takes. */
   readonly pools: Record<string, CalicoPoolOutputs>;
-  /** Resolves once all is applied and, with `verify`, ready. */
+  /** Resolves once all is applied and, with `verify`, ready. A preview knows it from the first `up` on. */
   readonly ready: pulumi.Output<boolean>;
 
   constructor(name: string, args: CalicoNetworkArgs, opts?: pulumi.ComponentResourceOptions) {
-    const checked = checkCalico(args);
-    super(componentType("CalicoNetwork"), name, summarize(checked, args), opts);
-    const spec = enforce(checked, subjectOf(name), this);
-    let context: Context = { name, parent: this, args, spec, plan: planFromSpec(spec), guards: [] };
+    const { type, inputs, contextOf } = construct(calico, name, args);
+    super(type, name, inputs, opts);
+    let context = contextOf(this);
+    const { spec } = context;
 
+    // What is adopted is retained, so that no move can delete it.
+    const claim = spec.install && !spec.adopt ? claimCluster(context, "calico") : undefined;
     const upstreamCrds = loadUpstreamCrds(context);
     const leftovers = guardAdoption(context);
     // The first guards reach the rest through this one, so that no child depends on every machine.
-    const { guard, deployed } = guardDatastore(guardedBy(context, upstreamCrds, leftovers, guardAddresses(context)));
+    const { guard, deployed } = guardDatastore(
+      guardedBy(context, claim, upstreamCrds, leftovers, guardAddresses(context), guardHandOver(context)),
+    );
     context = guardedBy(context, guard);
     context = guardedBy(context, guardPools(context));
 
@@ -59,21 +63,22 @@ export class CalicoNetwork extends pulumi.ComponentResource {
     const crds = createCrds(context, upstreamCrds);
     const controlHost = spec.etcd && hosts.get(spec.etcd.controlNode);
     const store =
-      spec.etcd && controlHost
-        ? etcdDatastore(context, spec.etcd.controlNode, controlHost.cleanup)
+      spec.etcd && etcd && controlHost
+        ? etcdDatastore(context, {
+            controlNode: spec.etcd.controlNode,
+            prepared: controlHost.prepared,
+            endpoints: etcd.endpoints,
+          })
         : kubernetesDatastore(crds);
     context = guardedBy(context, store.guard);
 
     // A cluster that is to get Calico may not exist yet in the first preview. One that runs it does.
     const configured = [...crds.values(), ...configure(context, store, spec.install && !spec.adopt ? deployed : "")];
     const installed = spec.install ? install(context, { etcd, hosts, configured, leftovers }) : [];
+    if (spec.install) recordInstallation(context, installed, spec.adopt || opts?.retainOnDelete === true);
 
-    const last = [
-      ...configured,
-      ...installed,
-      ...[...hosts.values()].map(({ cleanup }) => cleanup),
-    ] as pulumi.CustomResource[];
-    this.ready = pulumi.all(last.map(({ id }) => id)).apply(() => true);
+    const last = [...configured, ...installed, ...[...hosts.values()].map(({ prepared }) => prepared)];
+    this.ready = pulumi.all([deployed, whenDone(last)]).apply(() => true);
     this.pools = mapRecord(spec.pools, ({ cidr, blockSize, encapsulation, disabled }) => ({
       cidr,
       blockSize,

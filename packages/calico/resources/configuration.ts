@@ -2,12 +2,14 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { entryOf, mapRecord, sortedEntries, withoutUndefined } from "../../core/records";
+import { checkLater, childOptions, guardedBy, retainedIf } from "../../core/resources/component";
 import { requireNode } from "../../core/resources/nodes";
+import type { Dependency } from "../../core/resources/step";
 import { isPending, valueAt } from "../../core/shape";
 import type { CalicoPeerPlan } from "../plan/peers";
 import { checkAdoptedNode, checkAdoptedObject, type LiveObject } from "../rules/live/objects";
 import { type CalicoObject, peerIp } from "../plan/objects";
-import { checkLater, childOptions, type Context, guardedBy } from "./context";
+import type { Context } from "./context";
 import type { Datastore } from "./datastore";
 import { routerAddress } from "./inputs";
 import { ownershipOf, patchAnnotations, readAdopted } from "./kubernetes";
@@ -39,14 +41,14 @@ function peerSpec(context: Context, { name, path, spec }: CalicoPeerPlan, passwo
   return withoutUndefined({ ...spec, ...pending, password: passwords.refs.get(name) });
 }
 
-function configureNode(context: Context, store: Datastore, name: string, after: pulumi.Resource[]): pulumi.Resource[] {
+function configureNode(context: Context, store: Datastore, name: string, after: Dependency[]): Dependency[] {
   const { spec, plan } = context;
   const node = entryOf(spec.nodes, name);
   const { labels, annotations } = entryOf(plan.nodes, name);
-  const resources: pulumi.Resource[] = [];
+  const resources: Dependency[] = [];
   if (Object.keys({ ...labels, ...annotations }).length > 0) {
     const metadata = { name, labels, annotations: { ...annotations, ...patchAnnotations } };
-    const options = { ...childOptions(context, after), retainOnDelete: spec.adopt };
+    const options = { ...childOptions(context, after), ...retainedIf(spec.adopt) };
     resources.push(new k8s.core.v1.NodePatch(`${context.name}/${name}`, { metadata }, options));
   }
   if (store.putNode && (node.asNumber ?? node.routeReflectorClusterId) !== undefined) {
@@ -61,7 +63,7 @@ function configureNode(context: Context, store: Datastore, name: string, after: 
  *
  * @param deployed Unknown for as long as the cluster may not exist.
  */
-export function configure(context: Context, store: Datastore, deployed: pulumi.Input<string>): pulumi.Resource[] {
+export function configure(context: Context, store: Datastore, deployed: pulumi.Input<string>): Dependency[] {
   const { name: component, parent, args, spec, plan } = context;
   const passwords = createPasswords(context);
   const found = mapRecord(args.nodes, ({ host, address }, name) =>
@@ -71,7 +73,7 @@ export function configure(context: Context, store: Datastore, deployed: pulumi.I
   const pools = plan.pools.map((pool) => store.put(context, pool, ownershipOf(pool)));
   const filters = plan.filters.map((filter) => store.put(onceFound(context, filter), filter, ownershipOf(filter)));
 
-  const peersByNode = new Map<string | undefined, pulumi.Resource[]>();
+  const peersByNode = new Map<string | undefined, Dependency[]>();
   for (const peer of plan.peers) {
     const { node, filters: named } = peer.spec;
     const after = [
@@ -91,7 +93,7 @@ export function configure(context: Context, store: Datastore, deployed: pulumi.I
 
   // Calico makes the singletons itself where they are missing, so a cluster that runs it may have them or not.
   const ownership = spec.install || spec.adopt ? ownershipOf(spec) : "shared";
-  const singleton = (object: CalicoObject<object> | undefined, after?: pulumi.Resource[]) =>
+  const singleton = (object: CalicoObject<object> | undefined, after?: Dependency[]) =>
     object ? [store.put(context, object, ownership, after)] : [];
   const bgpConfiguration = plan.bgpConfiguration && {
     ...plan.bgpConfiguration,

@@ -2,10 +2,11 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Crd } from "../../core/manifests/crds";
 import { plainError } from "../../core/resources/checked";
+import { childOptions } from "../../core/resources/component";
 import { createRetainedCrds } from "../../core/resources/crds";
 import { compactCrds, upstreamCrdNames } from "../manifests/crds";
 import { loadCrdFile, parseCrdFile } from "../rules/upstream/crd-file";
-import { childOptions, type Context } from "./context";
+import type { Context } from "./context";
 
 /** Upstream's CRDs by name, if the args ask for them. As a guard, it keeps a bad file from changing anything. */
 export function loadUpstreamCrds({ spec, parent }: Context): pulumi.Output<Record<string, Crd>> | undefined {

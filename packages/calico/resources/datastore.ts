@@ -2,26 +2,23 @@ import { createHash } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import type { HostArgs } from "../../core/hosts";
 import { entryOf, mapRecord } from "../../core/records";
+import { checkLater, childOptions, retainedIf } from "../../core/resources/component";
 import { Host } from "../../core/resources/host";
+import type { Dependency } from "../../core/resources/step";
 import { hostScript } from "../../core/scripts";
 import { crdNameOf } from "../manifests/crds";
 import type { CalicoObject } from "../plan/objects";
 import { checkAdoptedPool, fieldManager } from "../rules/live/objects";
 import type { CalicoNodeSpec } from "../spec";
 import type { IpPoolSpec } from "../rules/upstream/pool";
-import { checkLater, childOptions, type Context } from "./context";
+import type { Context } from "./context";
 import { type Ownership, write } from "./kubernetes";
 
 /** Where Calico's objects go. */
 export interface Datastore {
-  put(
-    context: Context,
-    object: CalicoObject<object>,
-    ownership: Ownership,
-    after?: readonly pulumi.Resource[],
-  ): pulumi.Resource;
+  put(context: Context, object: CalicoObject<object>, ownership: Ownership, after?: readonly Dependency[]): Dependency;
   /** For a datastore that keeps a node's BGP settings apart from the Kubernetes Node. */
-  putNode?(context: Context, name: string, node: CalicoNodeSpec, after: readonly pulumi.Resource[]): pulumi.Resource;
+  putNode?(context: Context, name: string, node: CalicoNodeSpec, after: readonly Dependency[]): Dependency;
   /** Passes once the objects that are to be adopted are known to fit, where that could not be seen earlier. */
   readonly guard?: pulumi.Output<unknown>;
 }
@@ -49,52 +46,66 @@ const scripts = {
   readPools: hostScript(["calico/host/datastore.sh", "calico/host/read-pools.sh"]),
 };
 
-const markKey = "pulumi-podnet/owner";
+const ownerKey = "pulumi-podnet/owner";
+const claimKey = "pulumi-podnet/claim";
 
-function guardAdoptedPools(context: Context, host: Host, prepared: pulumi.Resource): pulumi.Output<void> | undefined {
+export interface EtcdSetup {
+  readonly controlNode: string;
+  /** The control node's files: calicoctl, its wrapper and the certificates. */
+  readonly prepared: Dependency;
+  /** The wrapper has them. They are among the steps' inputs so that another etcd is read and written anew. */
+  readonly endpoints: pulumi.Input<string>;
+}
+
+function guardAdoptedPools(
+  context: Context,
+  host: Host,
+  { prepared, endpoints }: EtcdSetup,
+): pulumi.Output<void> | undefined {
   const pools = context.plan.pools.filter((pool) => pool.adopt);
   if (pools.length === 0) return undefined;
   const variables = {
     bin_dir: context.spec.calicoctl.binDir,
     pools: pools.map(({ name }) => name).join(" "),
+    endpoints,
     // Reads again whenever the args change.
     wanted: JSON.stringify(pools),
   };
-  const { stdout } = host.step("pools-to-adopt", { script: scripts.readPools, variables }, { dependsOn: prepared });
-  return checkLater(context, stdout, (json, report) => {
+  const { answer } = host.step("pools-to-adopt", { script: scripts.readPools, variables }, { dependsOn: [prepared] });
+  return checkLater(context, answer, (json, report) => {
     const found = JSON.parse(json) as { metadata: { annotations?: object }; spec: IpPoolSpec }[];
     pools.forEach((pool, position) => {
       const { metadata, spec } = found[position] ?? {};
-      const managedFields = markKey in (metadata?.annotations ?? {}) ? [{ manager: fieldManager }] : [];
+      const managedFields = ownerKey in (metadata?.annotations ?? {}) ? [{ manager: fieldManager }] : [];
       checkAdoptedPool(pool, { metadata: { managedFields }, spec }, report);
     });
   });
 }
 
-/** @param prepared The control node's files: calicoctl, its wrapper and the certificates. */
-export function etcdDatastore(context: Context, controlNode: string, prepared: pulumi.Resource): Datastore {
+export function etcdDatastore(context: Context, setup: EtcdSetup): Datastore {
+  const { controlNode, prepared, endpoints } = setup;
   const { name: component, parent, args, spec } = context;
   // Not under the node's name: another control node must update the objects' resources, not replace them.
   const login = entryOf(args.nodes ?? {}, controlNode) as HostArgs;
   const host = new Host({ component, node: "etcd", args: login, ssh: args.ssh, parent });
-  const mark = createHash("sha256")
-    .update([pulumi.getProject(), pulumi.getStack(), component].join("/"))
-    .digest("hex")
-    .slice(0, 16);
-  const metadata = { annotations: { [markKey]: mark } };
+  const owner = [pulumi.getProject(), pulumi.getStack(), component].join("/");
+  // object.sh fills in the claim.
+  const metadata = { annotations: { [claimKey]: "@claim@", [ownerKey]: owner } };
 
   const step = (
     guarded: Context,
     { kind, name, spec: fields, adopt }: CalicoObject<object>,
     mode: WriteMode,
-    after: readonly pulumi.Resource[],
+    after: readonly Dependency[],
   ) => {
     const variables = {
       bin_dir: spec.calicoctl.binDir,
       kind,
       name,
-      mark,
-      mark_key: markKey,
+      endpoints,
+      owner_key: ownerKey,
+      claim_key: claimKey,
+      format_1_mark: createHash("sha256").update(owner).digest("hex").slice(0, 16),
       expect: mode.expect,
       manifest: pulumi.jsonStringify({
         apiVersion: "projectcalico.org/v3",
@@ -103,14 +114,17 @@ export function etcdDatastore(context: Context, controlNode: string, prepared: p
         spec: fields,
       }),
       patch: mode.patch && pulumi.jsonStringify({ metadata, spec: mode.patch }),
-      unpatch: JSON.stringify({ metadata: { annotations: { [markKey]: null } }, spec: mode.unpatch }),
+      unpatch: JSON.stringify({
+        metadata: { annotations: { [ownerKey]: null, [claimKey]: null } },
+        spec: mode.unpatch,
+      }),
     };
-    const options = { ...childOptions(guarded, [prepared, ...after]), retainOnDelete: adopt };
-    return host.object(`${kind}/${name}`, { script: scripts.object, variables, timeoutSeconds: 300 }, options);
+    const options = { ...childOptions(guarded, [prepared, ...after]), ...retainedIf(adopt) };
+    return host.object(`${kind}/${name}`, { script: scripts.object, variables, timeoutSeconds: 300 }, options).passed;
   };
 
   return {
-    guard: guardAdoptedPools(context, host, prepared),
+    guard: guardAdoptedPools(context, host, setup),
     put(guarded, object, ownership, after = []) {
       if (!object.kind.endsWith("Configuration")) {
         return step(guarded, object, { expect: object.adopt ? "present" : "absent" }, after);

@@ -1,17 +1,19 @@
 // The checks that need more than the args: what is live, what the stack did before, and what other resources produce.
-import { local } from "@pulumi/command";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { ipAddress } from "../../core/fields";
 import { mapRecord } from "../../core/records";
 import { whenKnown } from "../../core/resources/checked";
+import { guardInstallation } from "../../core/resources/cluster-owner";
+import { checkLater, childOptions, guardedBy } from "../../core/resources/component";
+import { remember } from "../../core/resources/memory";
 import { isPending } from "../../core/shape";
 import { cniSourceOf, type LiveDaemonSet } from "../rules/live/daemon-set";
 import { checkPoolLayout, layoutOf, type PoolLayout } from "../rules/live/objects";
 import { checkTakeOver, type Leftovers, type LiveCalico, objectsToAdopt } from "../rules/live/take-over";
 import { checkMachines } from "../rules/network";
 import { nodeName } from "../manifests/node";
-import { checkLater, childOptions, type Context, guardedBy } from "./context";
+import type { Context } from "./context";
 import { readAdopted } from "./kubernetes";
 
 /** The live calico-node, and the ConfigMap that it takes its CNI list from. */
@@ -38,21 +40,25 @@ export function guardAdoption(context: Context): pulumi.Output<Leftovers> | unde
   return checkLater(context, live, (found, report) => checkTakeOver(plan, found, report));
 }
 
-/** Keeps a value in the state, and from then on hands back that first one. It runs nothing and needs no cluster. */
-function remember<Value>(context: Context, what: string, value: Value) {
-  const record = new local.Command(
-    `${context.name}/${what}`,
-    { stdin: JSON.stringify(value) },
-    { ...childOptions(context), ignoreChanges: ["stdin"] },
+/** Keeps a value in the state, and from then on hands back that first one. */
+function fix<Value>(context: Context, what: string, value: Value) {
+  const { deployed, first } = remember(`${context.name}/fixed-${what}`, JSON.stringify(value), childOptions(context));
+  return { deployed, first: first.apply((text) => JSON.parse(text) as Value) };
+}
+
+export function guardHandOver(context: Context): pulumi.Output<void> | undefined {
+  if (context.spec.install) return undefined;
+  return guardInstallation(
+    context,
+    "Calico, and would delete calico-node. To hand Calico over, first run `up` with install and adopt both true, " +
+      "which keeps its objects from being deleted, and then set install to false. To remove Calico, remove the component.",
   );
-  // The provider makes up an id in a preview too, so only `stdout` tells whether the record exists yet.
-  return { deployed: record.stdout, first: record.stdin.apply((text) => JSON.parse(text ?? "") as Value) };
 }
 
 /** @returns `deployed`, which is unknown until the stack's first `up`. */
 export function guardDatastore(context: Context): { guard: pulumi.Output<void>; deployed: pulumi.Output<string> } {
   const datastore = context.spec.etcd ? "etcd" : "Kubernetes";
-  const { deployed, first } = remember(context, "fixed-datastore", datastore);
+  const { deployed, first } = fix(context, "datastore", datastore);
   const guard = checkLater(context, first, (was, report) => {
     if (was === datastore) return;
     const cure = "Put it back. To move, follow Calico's datastore migration, and take the result over in a new stack.";
@@ -74,13 +80,13 @@ export function guardPools(context: Context): pulumi.Output<void> {
     .filter(({ adopt }) => !adopt)
     .map(({ name, spec }) => ({ name, layout: layoutOf(spec) }));
   const guardBy = (guarded: Context, keyOf: (pool: (typeof pools)[number]) => string) => {
-    const firsts = pools.map((pool) => remember<PoolLayout>(guarded, keyOf(pool), pool.layout).first);
+    const firsts = pools.map((pool) => fix<PoolLayout>(guarded, keyOf(pool), pool.layout).first);
     return checkLater(context, pulumi.all(firsts), (known, report) => {
       pools.forEach(({ name, layout }, position) => checkPoolLayout(name, known[position] ?? layout, layout, report));
     });
   };
-  const byRange = guardBy(context, ({ layout }) => `fixed-range/${layout.cidr.replaceAll(":", "-")}`);
-  return guardBy(guardedBy(context, byRange), ({ name }) => `fixed-pool/${name}`);
+  const byRange = guardBy(context, ({ layout }) => `range/${layout.cidr.replaceAll(":", "-")}`);
+  return guardBy(guardedBy(context, byRange), ({ name }) => `pool/${name}`);
 }
 
 /** Runs the rules for machines' addresses again, once other resources have produced them. */

@@ -1,31 +1,32 @@
-import type { remote } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { pemBlocks } from "../../core/pem";
 import { sortedEntries } from "../../core/records";
+import { checkLater, childOptions, retainedIf } from "../../core/resources/component";
 import { Host } from "../../core/resources/host";
+import type { Dependency } from "../../core/resources/step";
 import { hostScript, readShell, shellVariables } from "../../core/scripts";
 import { cniFileName } from "../manifests/cni";
 import { hostCertDir } from "../manifests/wiring";
-import { checkLater, childOptions, type Context } from "./context";
+import type { Context } from "./context";
 import type { EtcdAccess, TyphaFiles } from "./inputs";
 
 const files = "calico/host/files.sh";
+const owner = "core/host/owner.sh";
 const packages = "core/host/packages.sh";
 
 const scripts = {
-  prepare: hostScript([packages, "core/host/download.sh", files, "calico/host/prepare.sh"], () => ({
+  prepare: hostScript([packages, "core/host/download.sh", owner, files, "calico/host/prepare.sh"], () => ({
     wrapper: readShell("calico/host/calicoctl.sh"),
   })),
-  cleanup: hostScript([files, "calico/host/cleanup.sh"]),
+  cleanup: hostScript([owner, files, "calico/host/cleanup.sh"]),
   typha: hostScript([packages, "core/host/certificates.sh", files, "calico/host/typha-certificates.sh"]),
   verify: hostScript(["core/host/wait.sh", "core/host/cni-configs.sh", "calico/host/verify.sh"]),
 };
 
 export interface PreparedHost {
   readonly host: Host;
-  readonly prepared: remote.Command;
   /** What uses the host's files depends on this, and is then deleted before they are. */
-  readonly cleanup: remote.Command;
+  readonly prepared: Dependency;
 }
 
 function prepareVariables({ spec }: Context, node: string, etcd: EtcdAccess | undefined) {
@@ -64,24 +65,26 @@ export function prepareHosts(context: Context, etcd: EtcdAccess | undefined): Ma
   for (const [node, { host: address, ...options }] of sortedEntries(args.nodes)) {
     if (address === undefined) continue;
     const host = new Host({ component, node, args: { ...options, host: address }, ssh: args.ssh, parent });
-    const variables = prepareVariables(context, node, etcd);
-    const prepared = host.step(
+    const ownership = { other_owners: spec.adopt ? "replace" : "refuse" };
+    const variables = { ...prepareVariables(context, node, etcd), ...ownership };
+    const first = host.step(
       "prepare",
       { script: scripts.prepare, variables, timeoutSeconds: 900 },
       childOptions(context),
     );
     // An adopted Calico outlives the stack, and still needs its certificates and the drop-in.
     const cleanup = host.cleanup(
+      first,
       "cleanup",
-      { script: scripts.cleanup },
-      { dependsOn: prepared, retainOnDelete: spec.adopt },
+      { script: scripts.cleanup, variables: ownership },
+      retainedIf(spec.adopt),
     );
-    hosts.set(node, { host, prepared, cleanup });
+    hosts.set(node, { host, prepared: cleanup.passed });
   }
   return hosts;
 }
 
-export function generateTyphaFiles(context: Context, { host, cleanup }: PreparedHost): pulumi.Output<TyphaFiles> {
+export function generateTyphaFiles(context: Context, { host, prepared }: PreparedHost): pulumi.Output<TyphaFiles> {
   const { installPackages, typha } = context.spec;
   const variables = {
     install_packages: installPackages,
@@ -91,9 +94,9 @@ export function generateTyphaFiles(context: Context, { host, cleanup }: Prepared
   const step = host.step(
     "typha-certificates",
     { script: scripts.typha, variables, secretOutput: true, timeoutSeconds: 600 },
-    { dependsOn: cleanup },
+    { dependsOn: [prepared] },
   );
-  return checkLater(context, step.stdout, (bundle, report) => {
+  return checkLater(context, step.answer, (bundle, report) => {
     const [ca = "", serverCert = "", serverKey = "", clientCert = "", clientKey = ""] = pemBlocks(bundle);
     if (clientKey === "") {
       report.problem(
@@ -105,18 +108,15 @@ export function generateTyphaFiles(context: Context, { host, cleanup }: Prepared
   });
 }
 
-export function verifyHosts(
-  { spec }: Context,
-  hosts: Iterable<PreparedHost>,
-  agent: pulumi.Resource,
-): pulumi.Resource[] {
+export function verifyHosts({ spec }: Context, hosts: Iterable<PreparedHost>, agent: pulumi.Resource): Dependency[] {
   const patience = Math.min(300, spec.rolloutTimeoutSeconds);
   const variables = { patience, namespace: spec.namespace, cni_dir: spec.cni.configDir, cni_file: cniFileName };
-  return [...hosts].map(({ host, cleanup }) =>
-    host.step(
-      "verify",
-      { script: scripts.verify, variables, timeoutSeconds: patience + 30 },
-      { dependsOn: [agent, cleanup] },
-    ),
+  return [...hosts].map(
+    ({ host, prepared }) =>
+      host.step(
+        "verify",
+        { script: scripts.verify, variables, timeoutSeconds: patience + 30 },
+        { dependsOn: [agent, prepared] },
+      ).passed,
   );
 }

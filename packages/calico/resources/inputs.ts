@@ -6,13 +6,14 @@ import { certificatesIn, privateKeyIn } from "../../core/pem";
 import { mapRecord } from "../../core/records";
 import type { Path } from "../../core/report";
 import { whenKnown } from "../../core/resources/checked";
+import { checkLater } from "../../core/resources/component";
 import { isPending, valueAt } from "../../core/shape";
 import { identityFault } from "../rules/certificates";
 import { routerAddressRule } from "../rules/bgp";
 import { apiServerFault, etcdSchemeFault } from "../rules/install";
 import { etcdEndpoint, etcdPemRules } from "../args/etcd";
 import { typhaPemRules } from "../args/typha";
-import { checkLater, type Context } from "./context";
+import type { Context } from "./context";
 
 type Fault = (text: string) => string | undefined;
 

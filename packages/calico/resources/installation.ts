@@ -5,6 +5,8 @@ import { dnsSubdomain } from "../../core/fields";
 import { objectLabels, selectorLabels } from "../../core/manifests/labels";
 import { skipEveryWait } from "../../core/manifests/rollouts";
 import { adviseIfSlow } from "../../core/resources/advice";
+import { childOptions, retainedIf } from "../../core/resources/component";
+import type { Dependency } from "../../core/resources/step";
 import { withForeignEntries } from "../rules/live/foreign-entries";
 import type { Leftovers } from "../rules/live/take-over";
 import { controllersDeployment, controllersName } from "../manifests/controllers";
@@ -12,7 +14,7 @@ import { configData, nodeDaemonSet, nodeName } from "../manifests/node";
 import { clusterGrants } from "../manifests/rbac";
 import { typhaDeployment, typhaName, typhaService } from "../manifests/typha";
 import { etcdSecretKeys, type Wiring } from "../manifests/wiring";
-import { childOptions, type Context } from "./context";
+import type { Context } from "./context";
 import { generateTyphaFiles, type PreparedHost, verifyHosts } from "./hosts";
 import { apiServerHost, type EtcdAccess, inputAt, typhaPem } from "./inputs";
 import { autoName, autoNamed, createSecret, ownershipOf, write } from "./kubernetes";
@@ -21,7 +23,7 @@ export interface InstallationNeeds {
   readonly etcd: EtcdAccess | undefined;
   readonly hosts: ReadonlyMap<string, PreparedHost>;
   /** The CRDs and Calico's configuration, which must be there before its programs would make up their own. */
-  readonly configured: readonly pulumi.Resource[];
+  readonly configured: readonly Dependency[];
   readonly leftovers: pulumi.Output<Leftovers> | undefined;
 }
 
@@ -62,7 +64,7 @@ function wire(context: Context, { etcd, hosts }: InstallationNeeds): Wiring {
   const configMap = new k8s.core.v1.ConfigMap(
     autoName(context, "config"),
     { metadata: autoNamed(context), data: configData(context.spec, etcd?.endpoints), immutable: true },
-    { ...childOptions(context), retainOnDelete: context.spec.adopt },
+    { ...childOptions(context), ...retainedIf(context.spec.adopt) },
   );
   const { ca, cert, key } = etcdSecretKeys;
   return {
@@ -82,18 +84,18 @@ const slowRolloutAdvice = (namespace: string): string =>
     "If it runs, read its pod's log: with the mesh off, a node is ready only once a BGP session is up.",
   ].join("\n");
 
-/** Returns what `up` waits for. */
-export function install(context: Context, needs: InstallationNeeds): pulumi.Resource[] {
+/** Returns what `up` waits for, which depends on all else. */
+export function install(context: Context, needs: InstallationNeeds): Dependency[] {
   const { spec } = context;
   const wiring = wire(context, needs);
   const ready = [
     ...createRights(context),
     ...needs.configured,
-    ...[...needs.hosts.values()].map(({ cleanup }) => cleanup),
+    ...[...needs.hosts.values()].map(({ prepared }) => prepared),
   ];
   const timeout = `${spec.rolloutTimeoutSeconds}s`;
 
-  const put = (kind: string, name: string, body: pulumi.Input<object>, after: pulumi.Resource[], awaited = false) => {
+  const put = (kind: string, name: string, body: pulumi.Input<object>, after: Dependency[], awaited = false) => {
     const annotations = awaited ? undefined : skipEveryWait;
     const manifest = {
       kind,
@@ -105,7 +107,7 @@ export function install(context: Context, needs: InstallationNeeds): pulumi.Reso
     };
     return write(context, manifest, ownershipOf(spec), { after, customTimeouts: { create: timeout, update: timeout } });
   };
-  const deploy = (name: string, body: object, after: pulumi.Resource[]) => [
+  const deploy = (name: string, body: object, after: Dependency[]) => [
     put("Deployment", name, body, after, spec.verify),
     put("PodDisruptionBudget", name, { maxUnavailable: 1, selector: { matchLabels: selectorLabels(name) } }, []),
   ];

@@ -1,9 +1,12 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { objectLabels } from "../../core/manifests/labels";
+import { ownerAnnotation } from "../../core/resources/cluster-owner";
+import { childOptions, retainedIf } from "../../core/resources/component";
+import type { Dependency } from "../../core/resources/step";
 import { fieldManager } from "../rules/live/objects";
 import { storageApiVersion } from "../rules/upstream/objects";
-import { childOptions, type Context } from "./context";
+import type { Context } from "./context";
 
 /**
  * - `own`: the stack creates and deletes it.
@@ -27,7 +30,7 @@ export interface Manifest {
 }
 
 export interface WriteOptions extends Pick<pulumi.CustomResourceOptions, "customTimeouts"> {
-  readonly after?: readonly pulumi.Resource[];
+  readonly after?: readonly Dependency[];
 }
 
 type ResourceClass = new (name: string, args: never, opts: pulumi.CustomResourceOptions) => pulumi.CustomResource;
@@ -57,17 +60,15 @@ export function write(
   const { CustomResource, CustomResourcePatch } = k8s.apiextensions;
   const [module, Whole, Patch] = builtIn[kind]?.() ?? [storageApiVersion, CustomResource, CustomResourcePatch];
   const isOwn = ownership === "own";
-  const metadata = {
-    name,
-    namespace,
-    labels,
-    annotations: isOwn ? annotations : { ...annotations, ...patchAnnotations },
-  };
+  // Beside an installation of our own, the claim on the cluster guards every object.
+  const isGuarded = context.spec.install && !context.spec.adopt;
+  const marks = isOwn ? !isGuarded && ownerAnnotation(context) : patchAnnotations;
+  const metadata = { name, namespace, labels, annotations: marks ? { ...annotations, ...marks } : annotations };
   const type = module === storageApiVersion && { apiVersion: module, kind };
   return new (isOwn ? Whole : Patch)(`${context.name}/${name}`, { ...type, metadata, ...body } as never, {
     ...childOptions(context, after),
     ...options,
-    retainOnDelete: ownership === "adopted",
+    ...retainedIf(ownership === "adopted"),
     // Turning `adopt` on or off is then an update. As a delete and a create, it would take the network down.
     aliases: [{ type: `kubernetes:${module}:${kind}${isOwn ? "Patch" : ""}` }],
   });
@@ -106,7 +107,7 @@ export function createSecret(
   const secret = new k8s.core.v1.Secret(
     autoName(context, part),
     { metadata: autoNamed(context), stringData: pulumi.secret(data), immutable: true },
-    { ...childOptions(context), retainOnDelete: isRetained },
+    { ...childOptions(context), ...retainedIf(isRetained) },
   );
   return secret.metadata.name;
 }

@@ -1,9 +1,10 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Path } from "../../core/report";
+import { childOptions, retainedIf } from "../../core/resources/component";
 import { bgpPassword } from "../args/bgp";
 import { accounts } from "../manifests/rbac";
-import { childOptions, type Context } from "./context";
+import type { Context } from "./context";
 import { inputAt } from "./inputs";
 import { autoName, autoNamed, createSecret } from "./kubernetes";
 
@@ -35,7 +36,7 @@ export function createPasswords(context: Context): Passwords {
 
   const id = autoName(context, "bgp-passwords");
   const metadata = autoNamed(context);
-  const options = { ...childOptions(context), retainOnDelete: secrets.some(({ adopt }) => adopt) };
+  const options = { ...childOptions(context), ...retainedIf(secrets.some(({ adopt }) => adopt)) };
   const rule = {
     apiGroups: [""],
     resources: ["secrets"],

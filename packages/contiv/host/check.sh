@@ -10,6 +10,9 @@ uses_cri_runtime() {
   [ ! -S /run/docker.sock ] && { [ -S /run/containerd/containerd.sock ] || [ -S /run/crio/crio.sock ]; }
 }
 
+refuse_other_owner
+refuse_move
+
 if [ "$own_build" = false ] && uses_cri_runtime; then
   fail "this host runs containerd or CRI-O, where no release of Contiv gives a pod a network." \
     "Set images.netplugin to a build of Contiv's master branch, which has the fix."

@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2154
 # Undoes all steps, and what Contiv's pods left behind.
 
-owns "$state/owner" || exit 0
+keep_claims
 
 if have ovs-vsctl && bridges=$(ovs-vsctl --timeout=5 list-br 2>/dev/null); then
   for bridge in $bridges; do

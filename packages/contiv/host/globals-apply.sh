@@ -11,6 +11,7 @@ add_stored() {
   fi
 }
 
+wait_for_netmaster
 find_object "$kind" "$key"
 in_force=${found:-$body}
 add_stored master/config/global \

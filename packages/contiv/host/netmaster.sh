@@ -46,8 +46,10 @@ refuse_if_in_use() {
       "Delete or move those $users pods ($(from_reply '[.Oper.endpoints[]?.containerName // empty][:8] | join(", ")')), then retry."
 }
 
-# netmaster does not guard its own lists against two requests at once.
-mkdir -p /run/contiv
-exec 9>/run/contiv/netmaster.lock
-within 180 netmaster globals || fail "netmaster does not answer: $reply. $(see_pod contiv-netmaster)"
-flock 9
+# Also takes a lock, as netmaster does not guard its own lists against two requests at once.
+wait_for_netmaster() {
+  mkdir -p /run/contiv
+  exec 9>/run/contiv/netmaster.lock
+  within 180 netmaster globals || fail "netmaster does not answer: $reply. $(see_pod contiv-netmaster)"
+  flock 9
+}

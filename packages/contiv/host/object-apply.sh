@@ -21,6 +21,9 @@ settle() {
 }
 
 replace() {
+  [ "$origin" != found ] ||
+    fail "$kind/$key was not made by this stack, and could only change by being deleted. It is $found." \
+      "List it with those values, or delete it with netctl, then retry."
   refuse_if_in_use change
   old=$found old_groups=
   if [ "$kind" = networks ]; then
@@ -39,7 +42,13 @@ replace() {
   fail "$kind/$key can only change by being replaced, which netmaster refused: $refusal. It is as it was. $clash_hint"
 }
 
+wait_for_netmaster
+read_origin
 find_object "$kind" "$key"
+# Before the object is made, so that a retry does not take it for someone else's.
+if [ -z "$found" ]; then note_origin made; elif [ -z "$origin" ] && [ "$verb" = create ]; then note_origin found; fi
+[ "$origin" != found ] || echo "$kind/$key was there already. It stays when it is taken out of the args."
+
 if [ -n "$found" ] && matches "$found" "$body"; then
   exit 0
 elif [ -z "$found" ] || [ "$kind" = Bgps ]; then

@@ -3,6 +3,8 @@
 
 # What this component put here, so that the cleanup removes that and no more.
 state=/var/lib/podnet/contiv
+owner_mark=$state/owner
+other_owners=refuse
 module_file=/etc/modules-load.d/openvswitch.conf
 proxy_key_file=/var/contiv/auth_proxy_key.pem
 proxy_certificate_file=/var/contiv/auth_proxy_cert.pem

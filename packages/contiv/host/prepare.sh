@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2154
 # What every node needs before Contiv's pods start.
 
-claim "$state/owner"
+take_host
 
 have curl || install_packages curl curl curl
 provide_cni_plugins /opt/cni/bin "$state/cni-plugins" loopback portmap

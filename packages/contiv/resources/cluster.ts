@@ -7,6 +7,7 @@ import { objectLabels } from "../../core/manifests/labels";
 import type { PolicyRule } from "../../core/manifests/rbac";
 import { createAccount } from "../../core/resources/account";
 import { whenKnown } from "../../core/resources/checked";
+import type { Dependency } from "../../core/resources/step";
 import { apiProxyDaemonSet, netmasterDaemonSet, netpluginDaemonSet, ovsDaemonSet } from "../manifests/agents";
 import {
   configName,
@@ -19,7 +20,7 @@ import {
 import type { DaemonSet } from "../manifests/daemon-set";
 import { etcdDaemonSet, etcdProxyDaemonSet, etcdProxySecret, initialCluster } from "../manifests/etcd";
 import type { Credentials } from "./credentials";
-import type { Setup } from "./context";
+import type { Context } from "./context";
 
 export interface Workloads {
   readonly netmaster: pulumi.Resource;
@@ -30,13 +31,13 @@ export interface Workloads {
 }
 
 /** Creates the cluster's objects, each program after those that it would die without. */
-export function createWorkloads(setup: Setup, credentials: Credentials, members: pulumi.Resource[]): Workloads {
-  const { name, parent, spec } = setup;
+export function createWorkloads(context: Context, credentials: Credentials, members: Dependency[]): Workloads {
+  const { name, parent, spec } = context;
   const { authority, etcdClient, apiProxy } = credentials;
   const afterHosts = { parent, dependsOn: members };
   const metadata = (id: string) => ({ name: id, namespace, labels: objectLabels("contiv") });
 
-  const apiServer = pulumi.output(whenKnown(setup.args.apiServer.host, hostAddress, ["apiServer", "host"], parent));
+  const apiServer = pulumi.output(whenKnown(context.args.apiServer.host, hostAddress, ["apiServer", "host"], parent));
   const access = apiServer.apply((host) => kubernetesAccess(spec, host));
   const config = { metadata: metadata(configName), data: { ...settingsOf(spec), contiv_k8s_config: access } };
   const configMap = new k8s.core.v1.ConfigMap(`${name}/${configName}`, config, afterHosts);
@@ -46,7 +47,7 @@ export function createWorkloads(setup: Setup, credentials: Credentials, members:
   const secret = new k8s.core.v1.Secret(`${name}/${etcdProxySecret}`, tls, afterHosts);
 
   const documents: object[] = [{ apiVersion: "v1", kind: "ConfigMap", ...config }];
-  function deploy(daemonSet: DaemonSet, after: pulumi.Resource[], rules?: PolicyRule[]): pulumi.Resource {
+  function deploy(daemonSet: DaemonSet, after: Dependency[], rules?: PolicyRule[]): pulumi.Resource {
     const id = daemonSet.metadata.name;
     const account = rules && createAccount(name, { ...metadata(id), rules }, afterHosts);
     documents.push({ apiVersion: "apps/v1", kind: "DaemonSet", ...daemonSet });
@@ -56,7 +57,7 @@ export function createWorkloads(setup: Setup, credentials: Credentials, members:
 
   const authorityChecksum = authority.certificate.apply(checksum);
   const accessChecksum = access.apply(checksum);
-  const peers = setup.members.apply((list) => initialCluster(spec, list));
+  const peers = context.members.apply((list) => initialCluster(spec, list));
   const etcd = deploy(etcdDaemonSet(spec, authorityChecksum), members);
   const etcdProxy = deploy(etcdProxyDaemonSet(spec, peers, authorityChecksum), [etcd, secret]);
   const ovs = deploy(ovsDaemonSet(spec), [configMap]);

@@ -1,14 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
-import { enforce, summarize } from "../../core/resources/checked";
-import { componentType } from "../../core/summary";
+import { construct } from "../../core/resources/component";
 import type { ContivNetworkArgs } from "../args";
-import { checkContiv } from "../rules";
-import { planFromSpec } from "../plan";
+import { contiv } from "../definition";
 import { createWorkloads } from "./cluster";
 import { provideCredentials } from "./credentials";
 import { configureEtcd, prepareHosts, recordManifests, replacePasswords, verifyHosts } from "./hosts";
 import { createObjects } from "./objects";
-import { setUp } from "./context";
+import { withNodes } from "./context";
 
 /**
  * Contiv, with its own etcd, Open vSwitch, API proxy, tenants and networks.
@@ -34,21 +32,21 @@ export class ContivNetwork extends pulumi.ComponentResource {
   readonly adminPassword?: pulumi.Output<string>;
 
   constructor(name: string, args: ContivNetworkArgs, opts?: pulumi.ComponentResourceOptions) {
-    const checked = checkContiv(args);
-    super(componentType("ContivNetwork"), name, summarize(checked, args), opts);
-    const spec = enforce(checked, `ContivNetwork "${name}"`, this);
-    const setup = setUp(name, args, planFromSpec(spec), this);
+    const { type, inputs, contextOf } = construct(contiv, name, args);
+    super(type, name, inputs, opts);
+    const context = withNodes(contextOf(this));
+    const { spec } = context;
 
-    const hosts = prepareHosts(setup);
-    const credentials = provideCredentials(setup, hosts.prepared);
-    const members = configureEtcd(setup, hosts, credentials);
-    const { netmaster, netplugin, apiProxy, manifests } = createWorkloads(setup, credentials, members);
-    recordManifests(setup, manifests);
-    if (apiProxy) replacePasswords(setup, credentials, apiProxy);
-    const objects = createObjects(setup, netmaster);
-    if (spec.verify) verifyHosts(setup, manifests, [netplugin, ...objects]);
+    const hosts = prepareHosts(context);
+    const credentials = provideCredentials(context, hosts.prepared);
+    const members = configureEtcd(context, hosts, credentials);
+    const { netmaster, netplugin, apiProxy, manifests } = createWorkloads(context, credentials, members);
+    recordManifests(context, manifests);
+    if (apiProxy) replacePasswords(context, credentials, apiProxy);
+    const objects = createObjects(context, netmaster);
+    if (spec.verify) verifyHosts(context, manifests, [netplugin, ...objects]);
 
-    const proxyNodes = apiProxy ? setup.controlPlaneNodes : [];
+    const proxyNodes = apiProxy ? context.controlPlaneNodes : [];
     this.apiProxyUrls = pulumi.all(
       proxyNodes.map(({ address }) => pulumi.interpolate`https://${address}:${spec.ports.apiProxy}`),
     );

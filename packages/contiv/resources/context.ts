@@ -2,9 +2,11 @@ import * as pulumi from "@pulumi/pulumi";
 import { textRule } from "../../core/fields";
 import { sortedEntries } from "../../core/records";
 import { whenKnown } from "../../core/resources/checked";
+import type * as core from "../../core/resources/component";
 import { Host } from "../../core/resources/host";
 import type { ContivNetworkArgs } from "../args";
 import type { ContivPlan } from "../plan";
+import type { ContivSpec } from "../spec";
 import { addressFault } from "../rules/nodes";
 import { nodeAddressRule } from "../args/nodes";
 
@@ -16,10 +18,7 @@ export interface Node {
 }
 
 /** What all parts of the component work from. */
-export interface Setup extends ContivPlan {
-  readonly name: string;
-  readonly parent: pulumi.Resource;
-  readonly args: ContivNetworkArgs;
+export interface Context extends core.Context<ContivNetworkArgs, ContivSpec, ContivPlan> {
   readonly nodes: readonly Node[];
   readonly controlPlaneNodes: readonly Node[];
   /** The lead node under a name of its own, so that its steps live on when another node takes the lead. */
@@ -30,8 +29,8 @@ export interface Setup extends ContivPlan {
   readonly paths: { readonly config_dir: string; readonly data_dir: string };
 }
 
-export function setUp(name: string, args: ContivNetworkArgs, plan: ContivPlan, parent: pulumi.Resource): Setup {
-  const { spec } = plan;
+export function withNodes(context: core.Context<ContivNetworkArgs, ContivSpec, ContivPlan>): Context {
+  const { name, parent, args, spec, plan } = context;
   const addressRule = nodeAddressRule.pipe(textRule((text) => addressFault(text, spec)));
   const nodes = sortedEntries(args.nodes).map(([node, own]): Node => {
     const host = new Host({ component: name, node, args: own, ssh: args.ssh, parent });
@@ -42,10 +41,7 @@ export function setUp(name: string, args: ContivNetworkArgs, plan: ContivPlan, p
   const lead = nodes.find((node) => node.name === plan.lead);
   if (!lead) throw new Error(`The lead node ${plan.lead} is not among the nodes.`);
   return {
-    ...plan,
-    name,
-    parent,
-    args,
+    ...context,
     nodes,
     controlPlaneNodes,
     leadHost: lead.host.inRole("netmaster"),

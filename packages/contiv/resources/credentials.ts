@@ -10,7 +10,7 @@ import type { ContivTlsArgs } from "../args";
 import { proxyKeyFault } from "../rules/api-proxy";
 import { adminPasswordRule } from "../args/api-proxy";
 import { scripts } from "./scripts";
-import type { Setup } from "./context";
+import type { Context } from "./context";
 
 export interface KeyPair {
   readonly certificate: pulumi.Output<string>;
@@ -27,19 +27,15 @@ export interface Credentials {
   readonly adminPassword?: pulumi.Output<string>;
 }
 
-/** Runs on the lead once and never again, whichever nodes come and go: the stack's state holds what it printed. */
-function makeOnce({ leadHost, spec }: Setup, name: string, { script, variables }: StepArgs): pulumi.Output<string[]> {
-  const step = leadHost.step(
-    name,
-    {
-      script,
-      variables: { ...variables, install_packages: spec.installPackages },
-      secretOutput: true,
-      timeoutSeconds: 900,
-    },
-    { ignoreChanges: ["*"] },
-  );
-  return pulumi.secret(step.stdout.apply(pemBlocks));
+/** Runs on the lead, and never again, whichever nodes come and go. */
+function makeOnce({ leadHost, spec }: Context, name: string, { script, variables }: StepArgs): pulumi.Output<string[]> {
+  const step = leadHost.stepOnce(name, {
+    script,
+    variables: { ...variables, install_packages: spec.installPackages },
+    secretOutput: true,
+    timeoutSeconds: 900,
+  });
+  return pulumi.secret(step.answer.apply(pemBlocks));
 }
 
 const pairAt = (blocks: pulumi.Output<string[]>, position: number): KeyPair => ({
@@ -47,18 +43,18 @@ const pairAt = (blocks: pulumi.Output<string[]>, position: number): KeyPair => (
   key: blocks.apply((all) => all[position + 1] ?? ""),
 });
 
-function generatedPair(setup: Setup, names: readonly string[], prepared: pulumi.Input<string>): KeyPair {
-  const altNames = setup.members.apply((members) => {
+function generatedPair(context: Context, names: readonly string[], prepared: pulumi.Input<string>): KeyPair {
+  const altNames = context.members.apply((members) => {
     const all = new Set(["localhost", "127.0.0.1", ...members.flatMap((member) => member.split("=")), ...names]);
     return [...all].map((name) => `${parseAddress(name) ? "IP" : "DNS"}:${name}`).join();
   });
   // Other names make another resource, and so a new certificate.
   const name = names.length === 0 ? "proxy-certificate" : `proxy-certificate-${checksum(names).slice(0, 8)}`;
-  const variables = { ...setup.paths, alt_names: altNames, prepared };
-  return pairAt(makeOnce(setup, name, { script: scripts.proxyCertificate, variables }), 0);
+  const variables = { ...context.paths, alt_names: altNames, prepared };
+  return pairAt(makeOnce(context, name, { script: scripts.proxyCertificate, variables }), 0);
 }
 
-function suppliedPair({ parent }: Setup, tls: ContivTlsArgs): KeyPair {
+function suppliedPair({ parent }: Context, tls: ContivTlsArgs): KeyPair {
   const path = ["apiProxy", "tls"];
   const given = whenKnown(tls.certificate, certificateRule, [...path, "certificate"], parent);
   const certificate = pulumi.unsecret(pulumi.output(given).apply(certificatesIn));
@@ -69,7 +65,7 @@ function suppliedPair({ parent }: Setup, tls: ContivTlsArgs): KeyPair {
   return { certificate, key: pulumi.secret(key.apply(privateKeyIn)) };
 }
 
-function adminPassword({ name, parent, args }: Setup): pulumi.Output<string> {
+function adminPassword({ name, parent, args }: Context): pulumi.Output<string> {
   const given = args.apiProxy?.adminPassword;
   if (given !== undefined) {
     return pulumi.secret(whenKnown(given, adminPasswordRule, ["apiProxy", "adminPassword"], parent));
@@ -77,15 +73,15 @@ function adminPassword({ name, parent, args }: Setup): pulumi.Output<string> {
   return new random.RandomPassword(`${name}/admin-password`, { length: 32, special: false }, { parent }).result;
 }
 
-export function provideCredentials(setup: Setup, prepared: pulumi.Input<string>): Credentials {
-  const blocks = makeOnce(setup, "etcd-authority", { script: scripts.etcdAuthority, variables: { prepared } });
+export function provideCredentials(context: Context, prepared: pulumi.Input<string>): Credentials {
+  const blocks = makeOnce(context, "etcd-authority", { script: scripts.etcdAuthority, variables: { prepared } });
   const etcd = { authority: pairAt(blocks, 0), etcdClient: pairAt(blocks, 2) };
-  const proxy = setup.spec.apiProxy;
+  const proxy = context.spec.apiProxy;
   if (!proxy) return etcd;
-  const tls = setup.args.apiProxy?.tls;
+  const tls = context.args.apiProxy?.tls;
   return {
     ...etcd,
-    apiProxy: tls ? suppliedPair(setup, tls) : generatedPair(setup, proxy.names, prepared),
-    adminPassword: proxy.adminPassword === "default" ? undefined : adminPassword(setup),
+    apiProxy: tls ? suppliedPair(context, tls) : generatedPair(context, proxy.names, prepared),
+    adminPassword: proxy.adminPassword === "default" ? undefined : adminPassword(context),
   };
 }

@@ -7,9 +7,9 @@ const withHttp = [...core("wait"), ...own("http")];
 
 /** Those that include paths.sh need the variables `config_dir` and `data_dir`. */
 export const scripts = {
-  check: hostScript([...withHttp, ...own("paths", "check")]),
-  prepare: hostScript([...core("packages", "cni-plugins"), ...own("paths", "prepare")]),
-  cleanup: hostScript([...core("cni-plugins"), ...own("paths", "cleanup")]),
+  check: hostScript([...withHttp, ...core("owner"), ...own("paths", "check")]),
+  prepare: hostScript([...core("packages", "cni-plugins", "owner"), ...own("paths", "prepare")]),
+  cleanup: hostScript([...core("cni-plugins", "owner"), ...own("paths", "cleanup")]),
   etcdAuthority: hostScript([...withOpenssl, ...own("etcd-authority")]),
   proxyCertificate: hostScript([...withOpenssl, ...own("paths", "proxy-certificate")]),
   credentials: hostScript([...withOpenssl, ...own("paths", "credentials")]),
@@ -17,7 +17,7 @@ export const scripts = {
   manifests: hostScript(own("paths", "manifests")),
   passwords: hostScript([...withHttp, ...own("paths", "passwords")]),
   applyGlobals: hostScript([...withHttp, ...own("netmaster", "globals-apply")]),
-  applyObject: hostScript([...withHttp, ...own("netmaster", "object-apply")]),
-  removeObject: hostScript([...withHttp, ...own("netmaster", "object-remove")]),
+  applyObject: hostScript([...withHttp, ...own("netmaster", "origin", "object-apply")]),
+  removeObject: hostScript([...withHttp, ...core("owner"), ...own("paths", "netmaster", "origin", "object-remove")]),
   verify: hostScript([...withHttp, ...core("cni-configs"), ...own("verify")]),
 };

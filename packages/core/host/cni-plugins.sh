@@ -22,18 +22,26 @@ provide_cni_plugins() {
     plugin_source=$(packaged_plugin "$plugin") ||
       fail "the distribution's package has no CNI plugin $plugin. Put it in $plugin_bin, then retry."
     [ ! -x "$plugin_bin/$plugin" ] || continue
-    mkdir -p "$plugin_bin" "${plugin_ledger%/*}"
+    mkdir -p "${plugin_ledger%/*}"
     echo "$plugin_bin/$plugin" >>"$plugin_ledger"
-    ln -sfn "$plugin_source" "$plugin_bin/$plugin"
+    link_log=$(mkdir -p "$plugin_bin" 2>&1 && ln -sfn "$plugin_source" "$plugin_bin/$plugin" 2>&1) ||
+      fail "cannot put the CNI plugin $plugin in $plugin_bin (${link_log##*: }). Put it there, or use another folder."
   done
 }
 
-# remove_cni_plugins LEDGER: removes our links, but not a file that has since taken one's place.
+# remove_cni_plugins LEDGER [BIN_DIR_TO_SPARE]: removes our links, but not a file that has since taken one's place.
 remove_cni_plugins() {
   [ -f "$1" ] || return 0
+  spared=
   while read -r plugin_link; do
-    [ ! -L "$plugin_link" ] || rm -f "$plugin_link"
-    rmdir "${plugin_link%/*}" 2>/dev/null || :
+    # The same folder may go by another name.
+    if [ -n "${2-}" ] && [ "$(realpath -m "${plugin_link%/*}")" = "$(realpath -m "$2")" ]; then
+      spared="$spared$plugin_link
+"
+    else
+      [ ! -L "$plugin_link" ] || rm -f "$plugin_link"
+      rmdir "${plugin_link%/*}" 2>/dev/null || :
+    fi
   done <"$1"
-  rm -f "$1"
+  if [ -n "$spared" ]; then put_text "$1" 644 "${spared%?}"; else rm -f "$1"; fi
 }

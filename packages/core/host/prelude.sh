@@ -30,8 +30,3 @@ holds() { [ -f "$1" ] && [ "$(cat "$1")" = "$2" ]; }
 
 # put_text PATH MODE TEXT: leaves a file that is right untouched.
 put_text() { holds "$1" "$3" || write_by_rename "$1" "$2" printf '%s\n' "$3"; }
-
-# A rename in Pulumi is a create and then a delete on the same host. The step that does the work calls
-# `claim MARKER`, and a cleanup goes ahead only if it still `owns MARKER`.
-claim() { put_text "$1" 644 "$owner"; }
-owns() { holds "$1" "$owner"; }

@@ -1,10 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
+import { type Dependency, whenDone } from "./step";
 
 export interface SlowWait {
   /** The workload that `up` waits for. */
   readonly awaited: Pick<pulumi.Resource, "urn">;
   /** The wait begins once these are done. */
-  readonly after: readonly Pick<pulumi.Resource, "urn">[];
+  readonly after: readonly Dependency[];
   readonly timeoutSeconds: number;
 }
 
@@ -12,7 +13,7 @@ export interface SlowWait {
 export function adviseIfSlow(advice: string, { awaited, after, timeoutSeconds }: SlowWait): void {
   if (pulumi.runtime.isDryRun()) return;
   let timer: NodeJS.Timeout | undefined;
-  pulumi.all(after.map(({ urn }) => urn)).apply(() => {
+  whenDone(after).apply(() => {
     // Not on the workload: a message for a resource waits until that is done.
     timer = setTimeout(() => void pulumi.log.warn(advice), Math.min(90, timeoutSeconds / 2) * 1000).unref();
   });

@@ -1,9 +1,13 @@
 import { remote, type types } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
+import { digest } from "../checksum";
 import type { HostArgs, SshArgs } from "../hosts";
-import { deleteLoader, type HostScript, loader, type ShellValue, stepInput } from "../scripts";
+import { type HostScript, loader, type ShellValue, stepInput } from "../scripts";
+import { urnOf } from "./component";
 import { connectionTo } from "./connection";
+import { Hub } from "./hub";
 import { withoutStackTraces } from "./stack-traces";
+import { type Dependency, Step } from "./step";
 
 export interface HostSetup {
   /** The component's name. */
@@ -19,7 +23,7 @@ export interface HostSetup {
 
 export interface StepArgs {
   readonly script: HostScript;
-  /** Shell variables for the script, beside `node` and `owner`. A secret one makes the whole of stdin secret. */
+  /** Shell variables for the script, beside those that every step gets. A secret one makes the whole of stdin secret. */
   readonly variables?: Record<string, pulumi.Input<ShellValue>>;
   /** @default 120 */
   readonly timeoutSeconds?: number;
@@ -27,11 +31,22 @@ export interface StepArgs {
   readonly secretOutput?: boolean;
 }
 
+/** A step that has an attempt id of its own, and that a cleanup can follow. */
+export interface TrackedStep extends Pick<Step, "command" | "answer" | "passed"> {
+  readonly attempt: pulumi.Output<string>;
+  /** The ID and the place of the claim that its cleanup keeps on the host. core/host/owner.sh describes both. */
+  readonly claim: pulumi.Output<string>;
+}
+
+type Variables = StepArgs["variables"];
+type Options = pulumi.CustomResourceOptions & { readonly dependsOn?: Dependency[] };
+
 /**
- * One machine, and the lifecycle of what a component does on it.
+ * One machine, and the lifecycle of what a component does on it: a first step, the cleanup, and the later steps.
  *
- * Steps only ever create or update: they have no `delete` and no triggers, so no replacement can wipe a live host.
- * The one `delete` belongs to the cleanup, which has no `create` and therefore dials only on removal.
+ * Steps have no `delete` and no triggers, so no replacement of one can wipe a live host. Each has an attempt id among
+ * its inputs, so that it runs again when a failed change is reverted. The one `delete` belongs to the cleanup, whose
+ * claim on the host tells a removal from a replacement.
  */
 export class Host {
   readonly offline: boolean;
@@ -47,59 +62,100 @@ export class Host {
     return new Host({ ...this.setup, role });
   }
 
-  /** An idempotent step. While the host is offline it keeps its last output, which is empty if it never ran. */
-  step(name: string, args: StepArgs, opts: pulumi.CustomResourceOptions = {}): remote.Command {
-    const work = this.offline ? { stdin: "offline" } : this.work(args);
-    const secrecy = args.secretOutput ? { logging: remote.Logging.None } : {};
-    return this.command(
-      name,
-      { ...work, ...secrecy },
-      {
-        ...opts,
-        ...(args.secretOutput && { additionalSecretOutputs: ["stdout"] }),
-        ...(this.offline && { ignoreChanges: ["*"] }),
-      },
-    );
+  /** An idempotent step. */
+  step(name: string, args: StepArgs, opts: Options = {}): TrackedStep {
+    return this.tracked(name, args, opts, {});
+  }
+
+  /** A step that takes its attempt id from a hub, as do the same steps of other nodes. That saves a resource on each. */
+  stepAfter(hub: Hub, name: string, args: StepArgs, opts: Options = {}): Step {
+    return this.run(name, args, { attempt: hub.attempt }, opts);
+  }
+
+  /** A step that runs once and never again: the stack's state holds what it printed. */
+  stepOnce(name: string, args: StepArgs, opts: Options = {}): Step {
+    return this.run(name, args, {}, { ...opts, ignoreChanges: ["*"] });
   }
 
   /**
-   * What runs when the node leaves. Let it depend on the first step and the later steps on it: a host that was never
-   * reached then leaves nothing to delete, and one where a later step failed is still cleaned.
+   * Claims the host after its first step, and cleans it when the node leaves. The script starts with `keep_claims`.
+   * Let the later steps depend on it: a host that was never reached then leaves nothing to delete, and one where a
+   * later step failed is still cleaned.
    */
-  cleanup(name: string, args: StepArgs, opts: pulumi.CustomResourceOptions = {}): remote.Command {
-    return this.command(name, this.offline ? {} : { delete: loader, stdin: this.stdin(args) }, opts);
+  cleanup(first: TrackedStep, name: string, args: StepArgs, opts: Options = {}): Step {
+    // The first step's id too: `--replace` of that alone may be meant for a machine that has lost its mark.
+    const run = pulumi.unsecret(first.answer).apply(() => first.command.id);
+    const given = { claim: first.claim, attempt: pulumi.interpolate`${first.attempt} ${run}` };
+    const work = this.offline ? offline : { ...this.work(args, given), delete: loader("delete") };
+    return this.register(name, work, { ...opts, dependsOn: [first.passed, ...(opts.dependsOn ?? [])] });
   }
 
   /**
    * Something that lives elsewhere and is only written from this host, which must not be offline. One script makes it,
-   * updates it and, with `verb=delete`, removes it. A replacement deletes first, or it would end with the thing gone.
+   * updates it and removes it. A replacement deletes first, or it would end with the thing gone.
    */
-  object(name: string, args: StepArgs, opts: pulumi.CustomResourceOptions = {}): remote.Command {
-    const work = { ...this.work(args), delete: deleteLoader };
-    return this.command(name, work, { ...opts, deleteBeforeReplace: true });
+  object(name: string, args: StepArgs, opts: Options = {}): TrackedStep {
+    return this.tracked(name, args, { ...opts, deleteBeforeReplace: true }, { delete: loader("delete") });
   }
 
-  private work(args: StepArgs): Pick<remote.CommandArgs, "create" | "stdin"> {
-    const stdin = this.stdin(args, { ssh_host: this.connection.host, instance_id: this.setup.args.instanceId });
+  private tracked(name: string, args: StepArgs, opts: Options, extra: Partial<remote.CommandArgs>): TrackedStep {
+    const { parent = this.setup.parent, dependsOn } = opts;
+    const fullName = this.nameOf(name);
+    const inputs = this.offline ? offline.stdin : this.stdin(args, {}).apply(digest);
+    const hub = new Hub(`${fullName}/attempt`, inputs, { parent, dependsOn, ...this.whileOffline });
+    const claim = pulumi.all([hub.id, urnOf(parent)]).apply(([id, urn]) => `${digest(id)} ${digest(urn + fullName)}`);
+    const { command, answer, passed } = this.run(name, args, { attempt: hub.attempt, claim }, opts, extra);
+    return { command, answer, passed, attempt: hub.attempt, claim };
+  }
+
+  private run(
+    name: string,
+    args: StepArgs,
+    given: Variables,
+    opts: Options,
+    extra?: Partial<remote.CommandArgs>,
+  ): Step {
+    const work = this.offline ? offline : { ...this.work(args, given), ...extra };
+    return this.register(
+      name,
+      { ...work, ...(args.secretOutput && { logging: remote.Logging.None }) },
+      { ...opts, ...(args.secretOutput && { additionalSecretOutputs: ["stdout"] }), ...this.whileOffline },
+    );
+  }
+
+  private get whileOffline(): Options {
+    return this.offline ? { ignoreChanges: ["*"] } : {};
+  }
+
+  private work(args: StepArgs, given: Variables): Partial<remote.CommandArgs> {
+    const stdin = this.stdin(args, given);
     // The provider previews an unknown secret as no change. This way the command is unknown whenever one of them is.
-    return { create: pulumi.unsecret(pulumi.all([stdin, this.connection]).apply(() => loader)), stdin };
+    const create = pulumi.unsecret(pulumi.all([stdin, this.connection]).apply(() => loader("create")));
+    return { create, update: loader("update"), stdin };
   }
 
-  private stdin(
-    { script, variables, timeoutSeconds = 120 }: StepArgs,
-    machine?: StepArgs["variables"],
-  ): pulumi.Output<string> {
-    const { component, node } = this.setup;
+  private stdin({ script, variables, timeoutSeconds = 120 }: StepArgs, given: Variables): pulumi.Output<string> {
+    const { component, node, args } = this.setup;
     const owner = `${pulumi.getProject()}/${pulumi.getStack()}/${component}/${node}`;
     return pulumi
-      .output({ node, owner, ...machine, ...variables })
+      .output({ node, owner, ssh_host: this.connection.host, instance_id: args.instanceId, ...given, ...variables })
       .apply((known) => stepInput(script, timeoutSeconds, known));
   }
 
-  private command(name: string, args: Partial<remote.CommandArgs>, opts: pulumi.CustomResourceOptions): remote.Command {
-    const { component, node, role = node, parent } = this.setup;
+  private nameOf(step: string): string {
+    const { component, node, role = node } = this.setup;
+    return `${component}/${role}/${step}`;
+  }
+
+  private register(name: string, work: Partial<remote.CommandArgs>, opts: Options): Step {
+    const { node, parent } = this.setup;
     // Stock sshd refuses the variables that would carry the previous output.
-    const all = { connection: this.connection, addPreviousOutputInEnv: false, ...args };
-    return withoutStackTraces(() => new remote.Command(`${component}/${role}/${name}`, all, { parent, ...opts }));
+    const args = { connection: this.connection, addPreviousOutputInEnv: false, ...work };
+    return withoutStackTraces(
+      () => new Step({ name: this.nameOf(name), node, args, offline: this.offline }, { parent, ...opts }),
+    );
   }
 }
+
+/** With no command, the provider does not dial. */
+const offline = { stdin: "offline" };

@@ -11,7 +11,7 @@ export interface HostReport {
   readonly lanAddresses: string[];
 }
 
-/** Undefined for an offline host that never ran. A login script may print lines of its own. */
+/** Undefined for an offline host that never ran. */
 export function parseHostReport(stdout: string): HostReport | undefined {
   const line = stdout.split("\n").findLast((candidate) => candidate.startsWith("kubenet-host "));
   const [, publicKey, defaultAddress, ...lanAddresses] = line?.trim().split(/ +/) ?? [];

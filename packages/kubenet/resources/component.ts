@@ -1,22 +1,24 @@
 import * as pulumi from "@pulumi/pulumi";
 import { RandomBytes } from "@pulumi/random";
 import { joinHostPort } from "../../core/addresses";
+import { digest } from "../../core/checksum";
 import { entryOf, mapRecord, sortedEntries, withoutUndefined } from "../../core/records";
-import { describeProblems } from "../../core/report";
-import { enforce, plainError, summarize, whenKnown } from "../../core/resources/checked";
+import { whenKnown } from "../../core/resources/checked";
+import { checkLater, construct, type Context } from "../../core/resources/component";
 import { Hub } from "../../core/resources/hub";
 import { withoutStackTraces } from "../../core/resources/stack-traces";
-import { componentType } from "../../core/summary";
 import type { KubenetMeshArgs } from "../args";
-import { checkKubenet } from "../rules";
+import { kubenet } from "../definition";
 import { toMermaid } from "../plan/graph";
-import { type KubenetPlan, planFromSpec } from "../plan";
+import type { KubenetPlan } from "../plan";
+import type { KubenetSpec } from "../spec";
 import { checkRoster, type Roster } from "../plan/roster";
 import { publicKeyRule } from "../args/component";
-import { digest, hostProgramDigest } from "./scripts";
+import { hostProgramDigest } from "./scripts";
 import { Views } from "../plan/view";
 import { wgQuickConfig } from "../plan/wg-quick";
 import { KubenetNode } from "./node";
+import { rollOut } from "./rollout";
 import { KubenetExternalPeer, KubenetZone } from "./parts";
 
 /** What a mesh knows of one of its nodes. */
@@ -33,7 +35,10 @@ export interface KubenetNodeOutputs {
   readonly publicKey: pulumi.Output<string>;
   /** The address and port at which it is dialled. Empty if it is `behindNat`. */
   readonly endpoint: pulumi.Output<string>;
-  /** Resolves when its pod network works, so let `kubeadm join` wait for this. False while it is `offline`. */
+  /**
+   * Resolves when its pod network works, so let `kubeadm join` wait for this. False while it is `offline`.
+   * A preview knows it from the node's first `up` on.
+   */
   readonly ready: pulumi.Output<boolean>;
 }
 
@@ -65,10 +70,10 @@ export class KubenetMesh extends pulumi.ComponentResource {
   readonly graph: string;
 
   constructor(name: string, args: KubenetMeshArgs, opts?: pulumi.ComponentResourceOptions) {
-    const checked = checkKubenet(args);
-    super(componentType("KubenetMesh"), name, { ...summarize(checked, args), hostProgram: hostProgramDigest() }, opts);
-    const plan = planFromSpec(enforce(checked, `KubenetMesh "${name}"`, this));
-    const { spec } = plan;
+    const { type, inputs, contextOf } = construct(kubenet, name, args);
+    super(type, name, { ...inputs, hostProgram: hostProgramDigest() }, opts);
+    const context = contextOf(this);
+    const { spec, plan } = context;
     const child = { parent: this };
 
     for (const [zone, zoneSpec] of sortedEntries(spec.zones)) new KubenetZone(`${name}/${zone}`, zoneSpec, child);
@@ -79,22 +84,18 @@ export class KubenetMesh extends pulumi.ComponentResource {
       withoutStackTraces(() => new KubenetNode({ mesh: name, name: nodeName, args: node, ssh: args.ssh, plan }, child)),
     );
 
-    const { hub, roster } = gatherRoster(name, this, plan, nodes, args);
+    const { hub, roster } = gatherRoster(context, nodes);
     const views = roster.apply((known) => new Views(plan, known));
-    const applies = mapRecord(nodes, (node) => node.apply({ hub, views, presharedKey }));
-    // Whatever makes a node apply again makes all verify.
-    const sent = pulumi.all(Object.values(applies).map(({ stdin }) => stdin)).apply((all) => digest(all.join()));
-    const applied = new Hub(`${name}/applied`, pulumi.unsecret(sent), child);
-    const verifies = mapRecord(nodes, (node) => (spec.verify ? node.verify(applied) : undefined));
+    const lastSteps = rollOut(context, nodes, { hub, views, presharedKey });
 
     this.nodes = mapRecord(plan.nodes, ({ podCidr, podCidrV6, tunnelAddress, tunnelAddressV6 }, node) => {
-      const { endpointPort, host } = entryOf(spec.nodes, node);
+      const { endpointPort } = entryOf(spec.nodes, node);
       const { entry } = entryOf(nodes, node);
       return {
         ...withoutUndefined({ podCidr, podCidrV6, tunnelAddress, tunnelAddressV6 }),
         publicKey: entry.apply((known) => known?.publicKey ?? ""),
         endpoint: entry.apply((known) => (known?.endpoint ? joinHostPort(known.endpoint, endpointPort) : "")),
-        ready: (verifies[node]?.stdout ?? applied.text).apply(() => !host.offline),
+        ready: entryOf(nodes, node).readyAfter(entryOf(lastSteps, node)),
       };
     });
     this.externalPeers = mapRecord(plan.externalPeers, ({ tunnelAddress, tunnelAddressV6 }, peer) => ({
@@ -108,23 +109,21 @@ export class KubenetMesh extends pulumi.ComponentResource {
 
 /** Collects every key and endpoint, checks them together, and passes them through one hub. */
 function gatherRoster(
-  name: string,
-  mesh: pulumi.Resource,
-  plan: KubenetPlan,
+  context: Context<KubenetMeshArgs, KubenetSpec, KubenetPlan>,
   nodes: Record<string, KubenetNode>,
-  args: KubenetMeshArgs,
 ): { hub: Hub; roster: pulumi.Output<Roster> } {
+  const { name, parent: mesh, args, spec } = context;
   const externalPeers = mapRecord(args.externalPeers, ({ publicKey }, peer) => {
     const key = whenKnown(publicKey, publicKeyRule, ["externalPeers", peer, "publicKey"], mesh);
     new KubenetExternalPeer(`${name}/${peer}`, { publicKey }, { parent: mesh });
     return pulumi.output(key).apply((known) => ({ publicKey: known.trim() }));
   });
-  const text = pulumi.output({ ...mapRecord(nodes, (node) => node.entry), ...externalPeers }).apply((entries) => {
-    const roster = withoutUndefined(entries) as Roster;
-    const { problems } = checkRoster(plan.spec, roster);
-    if (problems.length > 0) throw plainError(describeProblems(`KubenetMesh "${name}"`, problems), mesh);
+  const entries = pulumi.output({ ...mapRecord(nodes, (node) => node.entry), ...externalPeers });
+  const text = checkLater(context, entries, (known, report) => {
+    const roster = withoutUndefined(known) as Roster;
+    report.problems.push(...checkRoster(spec, roster).problems);
     // With the digest, every change that reaches a host is a new attempt.
-    return JSON.stringify({ digest: digest(JSON.stringify(plan.spec) + hostProgramDigest()), roster });
+    return JSON.stringify({ digest: digest(JSON.stringify(spec) + hostProgramDigest()), roster });
   });
   const hub = new Hub(`${name}/roster`, text, { parent: mesh });
   return { hub, roster: hub.text.apply((echoed) => (JSON.parse(echoed) as { roster: Roster }).roster) };

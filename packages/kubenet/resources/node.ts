@@ -1,12 +1,12 @@
-import type { remote } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { canonicalHost } from "../../core/addresses";
 import { hostAddress } from "../../core/fields";
 import type { SshArgs } from "../../core/hosts";
 import { entryOf } from "../../core/records";
 import { whenKnown } from "../../core/resources/checked";
-import { Host } from "../../core/resources/host";
+import { Host, type StepArgs } from "../../core/resources/host";
 import type { Hub } from "../../core/resources/hub";
+import { type Step, whenDone } from "../../core/resources/step";
 import { compress } from "../../core/scripts";
 import { componentType } from "../../core/summary";
 import type { KubenetNodeArgs } from "../args";
@@ -41,7 +41,10 @@ export class KubenetNode extends pulumi.ComponentResource {
   private readonly spec: KubenetNodeSpec;
   private readonly host: Host;
   private readonly scripts: StepScripts;
-  private readonly cleanup: remote.Command;
+  private readonly cleanup: Step;
+  private readonly handBack: StepArgs;
+  /** Unknown until the node's first `up`. */
+  private readonly deployed: pulumi.Output<unknown>;
 
   constructor(
     private readonly setup: NodeSetup,
@@ -69,33 +72,31 @@ export class KubenetNode extends pulumi.ComponentResource {
       { version: this.spec.keyVersion, host: this.host, step },
       { parent: this },
     );
-    this.cleanup = this.host.cleanup(
-      "cleanup",
-      { script: this.scripts.cleanup, variables: { adopt } },
-      { dependsOn: key.step },
-    );
+    const script = this.scripts.cleanup;
+    const variables = { adopt, leave_to_ansible: this.spec.leaveToAnsible, other_owners: adopt ? "replace" : "refuse" };
+    this.cleanup = this.host.cleanup(key.step, "cleanup", { script, variables });
+    this.handBack = { script, variables: { ...variables, verb: "delete", claim: key.step.claim } };
     this.entry = this.rosterEntry(key);
 
     const subnets = [podCidr, podCidrV6].filter(Boolean).join(" and ");
-    watchPodSettings(
+    const settings = `subnet ${subnets}, mtu ${mtu}, bridge ${bridge}, network ${cniNetworkName}`;
+    this.deployed = watchPodSettings(
       `${mesh}/${name}/pod-settings`,
-      { settings: `subnet ${subnets}, mtu ${mtu}, bridge ${bridge}, network ${cniNetworkName}`, witness: this.cleanup },
-      { parent: this, ignoreChanges: this.host.offline ? ["*"] : undefined },
+      { settings, attempt: key.step.attempt },
+      { parent: this, offline: this.host.offline },
     );
   }
 
-  apply({ hub, views, presharedKey }: Deployment): remote.Command {
+  apply({ hub, views, presharedKey }: Deployment): Step {
     const { name, plan } = this.setup;
     const { adopt } = plan.spec;
-    const opts = { dependsOn: [this.cleanup, hub.resource] };
+    const opts = { dependsOn: [this.cleanup.passed] };
     // Hands the host back if it was taken over, and else finds that it owns nothing there.
-    if (this.spec.leaveToAnsible)
-      return this.host.step("apply", { script: this.scripts.cleanup, variables: { adopt } }, opts);
+    if (this.spec.leaveToAnsible) return this.host.stepAfter(hub, "apply", this.handBack, opts);
 
     const variables = this.host.offline
       ? {}
       : {
-          attempt: hub.attempt,
           adopt,
           key_version: this.spec.keyVersion,
           public_key: views.apply((all) => all.publicKeyOf(name)),
@@ -103,20 +104,26 @@ export class KubenetNode extends pulumi.ComponentResource {
           packed_view: views.apply((all) => compress(all.of(name))),
           preshared_keys: presharedKey?.apply((key) => presharedKeyLines(plan, name, key).join("\n")),
         };
-    return this.host.step("apply", { script: this.scripts.apply, variables }, opts);
+    return this.host.stepAfter(hub, "apply", { script: this.scripts.apply, variables }, opts);
   }
 
   /** Undefined for a host that has no program of ours to probe with. */
-  verify(applied: Hub): remote.Command | undefined {
+  verify(applied: Hub): Step | undefined {
     if (this.spec.leaveToAnsible) return undefined;
-    const step = { script: this.scripts.verify, variables: { attempt: applied.attempt }, timeoutSeconds: 300 };
-    const verify = this.host.step("verify", step, { dependsOn: applied.resource });
-    // Packets flow, so the step passes, and its output would scroll by unseen.
-    verify.stdout.apply(async (printed) => {
-      const [notice] = /^The zone link is down.*/m.exec(printed) ?? [];
-      if (notice && !this.host.offline) await pulumi.log.warn(`${notice} (when this node was last verified)`, this);
+    const verify = this.host.stepAfter(applied, "verify", { script: this.scripts.verify, timeoutSeconds: 300 });
+    // Packets flow, so the step passes, and what it has to say would scroll by unseen.
+    verify.answer.apply(async (answer) => {
+      if (this.host.offline) return;
+      for (const notice of answer.split("\n").filter(Boolean)) {
+        await pulumi.log.warn(`${notice} (when this node was last verified)`, this);
+      }
     });
     return verify;
+  }
+
+  /** It stays known while the mesh changes. Otherwise a preview would replace whatever has it among its triggers. */
+  readyAfter(last: pulumi.Input<pulumi.Resource>): pulumi.Output<boolean> {
+    return pulumi.all([this.deployed, whenDone([last])]).apply(() => !this.host.offline);
   }
 
   private rosterEntry(key: KubenetKey): pulumi.Output<RosterEntry | undefined> {

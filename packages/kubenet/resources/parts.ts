@@ -1,7 +1,8 @@
 // The small resources of a mesh's tree.
-import { local, type remote } from "@pulumi/command";
+import { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
-import type { Host, StepArgs } from "../../core/resources/host";
+import type { Host, StepArgs, TrackedStep } from "../../core/resources/host";
+import { isKnown } from "../../core/resources/memory";
 import { componentType } from "../../core/summary";
 import { type HostReport, parseHostReport } from "../plan/roster";
 import type { KubenetZoneSpec } from "../spec";
@@ -22,7 +23,7 @@ export class KubenetExternalPeer extends pulumi.ComponentResource {
 
 /** A node's key pair. The private half is made on the host by the first step, and never leaves it. */
 export class KubenetKey extends pulumi.ComponentResource {
-  readonly step: remote.Command;
+  readonly step: TrackedStep;
   /** Undefined while the host has never been online. */
   readonly report: pulumi.Output<HostReport | undefined>;
 
@@ -33,33 +34,34 @@ export class KubenetKey extends pulumi.ComponentResource {
   ) {
     super(componentType("KubenetKey"), name, { version: args.version }, opts);
     this.step = args.host.step("prepare", args.step, { parent: this });
-    this.report = this.step.stdout.apply(parseHostReport);
+    this.report = this.step.answer.apply(parseHostReport);
   }
-}
-
-async function isKnown(output: pulumi.Output<unknown>): Promise<boolean> {
-  let known = false;
-  // `apply` runs on known values only, and `isSecret` waits for it either way.
-  await pulumi.isSecret(output.apply(() => (known = true)));
-  return known;
 }
 
 /**
  * Records what a pod is given when it starts, and warns in a preview that changes it.
- * A program cannot read the old state. But in a preview, a Command's output is known exactly if it stays as it is,
- * so `witness`, a Command of the node that seldom changes, tells a changed record from a new one.
+ *
+ * @param attempt That of the node's first step, which is unknown while the node is new.
+ * @returns A value that is unknown until the node's first `up`, and known from then on.
  */
 export function watchPodSettings(
   name: string,
-  { settings, witness }: { settings: string; witness: remote.Command },
-  opts: pulumi.CustomResourceOptions,
-): void {
-  const record = new local.Command(name, { stdin: settings }, opts);
-  witness.stdout.apply(async () => {
+  { settings, attempt }: { settings: string; attempt: pulumi.Output<string> },
+  { parent, offline }: { parent: pulumi.Resource; offline: boolean },
+): pulumi.Output<unknown> {
+  // The record keeps the first `environment` that it is given. Its `stdout` is known exactly if the settings stay.
+  const record = new local.Command(
+    name,
+    { stdin: settings, environment: attempt.apply((first) => ({ FIRST_ATTEMPT: first })) },
+    { parent, ignoreChanges: offline ? ["*"] : ["environment"] },
+  );
+  const deployed = record.environment;
+  deployed.apply(async () => {
     if (!pulumi.runtime.isDryRun() || (await isKnown(record.stdout))) return;
     await pulumi.log.warn(
       `This node's pods must be restarted after \`up\`, to get their new settings: ${settings}.`,
-      opts.parent,
+      parent,
     );
   });
+  return deployed;
 }

@@ -1,5 +1,5 @@
 // The scripts of a node's steps, and the variables that each is given.
-import { createHash } from "node:crypto";
+import { digest } from "../../core/checksum";
 import { entryOf, sortedEntries } from "../../core/records";
 import { type HostScript, hostScript, readHostFile, readShell, type ShellValue } from "../../core/scripts";
 import { cniFile } from "../plan/cni";
@@ -18,6 +18,7 @@ const programParts = [
   "probe",
   "sync",
   "verify",
+  "datagrams",
   "status",
 ];
 
@@ -32,25 +33,24 @@ const installedFiles = (): Record<string, string> => ({
 export type StepScripts = Record<"prepare" | "apply" | "verify" | "cleanup", HostScript>;
 
 function buildScripts(role: string[]): StepScripts {
-  const plugins = "core/host/cni-plugins.sh";
+  const [plugins, owner] = ["core/host/cni-plugins.sh", "core/host/owner.sh"];
   return {
     prepare: hostScript([
       "core/host/packages.sh",
       "core/host/cni-configs.sh",
       plugins,
+      owner,
       ...own("names", "networks", ...role, "steps/preflight", "steps/prepare"),
     ]),
-    apply: hostScript(own("networks", ...role, "steps/apply"), installedFiles),
+    apply: hostScript([owner, ...own("networks", ...role, "steps/apply")], installedFiles),
     verify: () => readShell(...own("steps/verify")),
-    cleanup: hostScript([plugins, ...own("names", ...role, "steps/cleanup")]),
+    cleanup: hostScript([plugins, owner, ...own("names", ...role, "steps/cleanup")]),
   };
 }
 
 const scripts = { plain: buildScripts([]), adopting: buildScripts(["steps/role"]) };
 
 export const stepScripts = (adopt: boolean): StepScripts => (adopt ? scripts.adopting : scripts.plain);
-
-export const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 12);
 
 /** Scripts travel compressed, so this is how a preview shows that a release of the library changes the hosts. */
 export const hostProgramDigest = (): string => digest(scripts.plain.apply());

@@ -1,9 +1,14 @@
-# shellcheck shell=sh disable=SC2154
-# What is made on a node has a folder of claims, one for each component that wants it, and goes with the last one.
+# shellcheck shell=sh disable=SC2154,SC2034
+# What is made on a node has a folder of claims, one for each owner that wants it, and goes with the last one.
 # So two components can share a VLAN link, and renaming one, which is a create and then a delete, removes nothing.
 
 claims=/var/lib/podnet/multus
-own_claim=$(printf '%s' "$owner" | sha256sum | cut -c 1-16)
+owner_mark=$claims/owner
+other_owners=share
+
+# claim_of OWNER. Format 1 had no suffix, so a cleanup that it left in a state finds nothing to remove.
+claim_of() { echo "$(printf '%s' "$1" | sha256sum | cut -c 1-16).2"; }
+own_claim=$(claim_of "$owner")
 vlan_program=/usr/local/sbin/podnet-vlan
 units=/etc/systemd/system
 wanted=' '
@@ -14,7 +19,7 @@ flock 9
 # want ITEM, where an item is vlan@LINK, config@ATTACHMENT or dhcp@daemon.
 want() {
   wanted="$wanted$1 "
-  claim "$claims/$1/$own_claim"
+  put_text "$claims/$1/$own_claim" 644 "$owner"
 }
 
 is_ours_alone() { [ "$(ls -A "$claims/$1" 2>/dev/null)" = "$own_claim" ]; }
@@ -52,5 +57,4 @@ release_unwanted() {
   done
   set -- "$claims"/vlan@*
   [ -d "$1" ] || rm -f "$vlan_program"
-  rmdir "$claims" "${claims%/*}" 2>/dev/null || :
 }

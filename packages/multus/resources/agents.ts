@@ -9,7 +9,9 @@ import { rollingUpdate } from "../../core/manifests/rollouts";
 import { type Account, createAccount } from "../../core/resources/account";
 import { adviseIfSlow } from "../../core/resources/advice";
 import { whenKnown } from "../../core/resources/checked";
+import { childOptions } from "../../core/resources/component";
 import { createRetainedCrds } from "../../core/resources/crds";
+import type { Dependency } from "../../core/resources/step";
 import { checkPod, offlineNodes } from "../manifests/check";
 import { attachmentKind, multusPod, multusRules } from "../manifests/multus";
 import { whereaboutsKinds, whereaboutsPod, whereaboutsRights } from "../manifests/whereabouts";
@@ -21,14 +23,16 @@ export interface Rights {
   readonly whereabouts?: Account;
 }
 
-export function createRights({ name, spec, parent }: Context): Rights {
+export function createRights(context: Context): Rights {
+  const { name, spec } = context;
+  const opts = childOptions(context);
   const kinds = [...(spec.crd ? [attachmentKind] : []), ...(spec.images.whereabouts ? whereaboutsKinds : [])];
   const identity = (app: string) => ({ name: app, namespace: spec.namespace, labels: objectLabels("multus", app) });
   return {
-    crds: createRetainedCrds(name, kinds.map(compactCrd), { parent }),
-    multus: spec.multus && createAccount(name, { ...identity("multus"), rules: multusRules(spec.multus) }, { parent }),
+    crds: createRetainedCrds(name, kinds.map(compactCrd), opts),
+    multus: spec.multus && createAccount(name, { ...identity("multus"), rules: multusRules(spec.multus) }, opts),
     whereabouts: spec.images.whereabouts
-      ? createAccount(name, { ...identity("whereabouts"), ...whereaboutsRights }, { parent })
+      ? createAccount(name, { ...identity("whereabouts"), ...whereaboutsRights }, opts)
       : undefined,
   };
 }
@@ -43,11 +47,8 @@ interface Agent {
   readonly awaited: boolean;
 }
 
-function createDaemonSet(
-  { name, spec, parent }: Context,
-  agent: Agent,
-  dependsOn: pulumi.Resource[],
-): pulumi.CustomResource {
+function createDaemonSet(context: Context, agent: Agent, dependsOn: Dependency[]): pulumi.CustomResource {
+  const { name, spec } = context;
   const labels = objectLabels("multus", agent.app);
   return new k8s.apps.v1.DaemonSet(
     `${name}/${agent.app}`,
@@ -61,7 +62,7 @@ function createDaemonSet(
       },
     },
     // Two of one agent would remove each other's files.
-    { parent, dependsOn, deleteBeforeReplace: true },
+    { ...childOptions(context, dependsOn), deleteBeforeReplace: true },
   );
 }
 
@@ -73,7 +74,7 @@ const cautiousRollout = (offline: number) => ({
 });
 
 /** Multus and whereabouts. They are deleted, and their pods have stopped, before `dependsOn` and their rights are. */
-export function createAgents(context: Context, rights: Rights, dependsOn: pulumi.Resource[]): pulumi.CustomResource[] {
+export function createAgents(context: Context, rights: Rights, dependsOn: Dependency[]): pulumi.CustomResource[] {
   const { args, spec, parent } = context;
   const apiServer = env({
     KUBERNETES_SERVICE_HOST:
@@ -102,7 +103,7 @@ export function createAgents(context: Context, rights: Rights, dependsOn: pulumi
 }
 
 /** It does not wait for the agents: when one of them cannot start, this is what tells why. */
-export function createCheck(context: Context, dependsOn: pulumi.Resource[]): pulumi.CustomResource[] {
+export function createCheck(context: Context, dependsOn: Dependency[]): pulumi.CustomResource[] {
   const { spec, plan, parent } = context;
   if (!spec.verify || !spec.images.busybox) return [];
   const pod = checkPod(spec, plan, spec.images.busybox);

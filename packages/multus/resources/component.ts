@@ -1,14 +1,17 @@
 import * as pulumi from "@pulumi/pulumi";
 import { lookUp, mapRecord } from "../../core/records";
 import type { Report } from "../../core/report";
-import { enforce, summarize } from "../../core/resources/checked";
+import { enforce } from "../../core/resources/checked";
+import { claimCluster, guardInstallation, recordInstallation } from "../../core/resources/cluster-owner";
+import { construct, guardedBy } from "../../core/resources/component";
+import { type Dependency, whenDone } from "../../core/resources/step";
 import { componentType } from "../../core/summary";
 import type { MultusAttachmentsArgs, MultusPodNetwork } from "../args";
-import { checkMultus } from "../rules";
-import { planFromSpec } from "../plan";
+import { multus } from "../definition";
 import { annotationsFor, checkAnnotationRequest, checkSelectorRequest, selectorFor } from "../plan/pod-networks";
 import type { MultusSpec } from "../spec";
 import { createAgents, createCheck, createRights } from "./agents";
+import type { Context } from "./context";
 import { setUpHosts } from "./hosts";
 import { createDefinitions, createTestPod, labelNodes } from "./objects";
 
@@ -26,7 +29,7 @@ interface Parts {
   readonly spec: MultusSpec;
   readonly definitions: Record<string, pulumi.Resource>;
   /** What every attachment relies on. */
-  readonly shared: pulumi.Resource[];
+  readonly shared: Dependency[];
 }
 
 // Not a field: Pulumi's schema inference takes every field for an output.
@@ -39,7 +42,7 @@ function whenReady<T extends object>(
   { definitions, shared }: Parts,
 ): pulumi.Output<T> {
   const resources = [...names.flatMap((name) => lookUp(definitions, name) ?? []), ...shared];
-  return pulumi.all(resources.map(({ urn }) => urn)).apply(() => value);
+  return whenDone(resources).apply(() => value);
 }
 
 function partsFor(component: MultusAttachments, method: string, check: (spec: MultusSpec) => Report): Parts {
@@ -48,6 +51,18 @@ function partsFor(component: MultusAttachments, method: string, check: (spec: Mu
   const report = check(parts.spec);
   enforce({ report, spec: report.ok ? parts.spec : undefined }, `The call of ${method}`, component);
   return parts;
+}
+
+function guarded(context: Context): Context {
+  const { multus: installsMultus, images } = context.spec;
+  const loss =
+    "Multus, and would delete it. To hand Multus over, first run `up` with the resource option retainOnDelete, and " +
+    "then set install to false. To replace it with another Multus, remove the component first.";
+  return guardedBy(
+    context,
+    installsMultus ? claimCluster(context, "multus") : guardInstallation(context, loss),
+    images.whereabouts ? claimCluster(context, "whereabouts") : undefined,
+  );
 }
 
 /**
@@ -69,10 +84,10 @@ export class MultusAttachments extends pulumi.ComponentResource {
   readonly attachments: pulumi.Output<Record<string, MultusAttachmentOutputs>>;
 
   constructor(name: string, args: MultusAttachmentsArgs, opts?: pulumi.ComponentResourceOptions) {
-    const checked = checkMultus(args);
-    super(MultusAttachments.__pulumiType, name, summarize(checked, args), opts);
-    const spec = enforce(checked, `MultusAttachments ${JSON.stringify(name)}`, this);
-    const context = { name, args, spec, plan: planFromSpec(spec), parent: this };
+    const { type, inputs, contextOf } = construct(multus, name, args);
+    super(type, name, inputs, opts);
+    const context = guarded(contextOf(this));
+    const { spec } = context;
 
     const rights = createRights(context);
     const hosts = setUpHosts(context, rights.multus?.resources ?? []);
@@ -80,9 +95,10 @@ export class MultusAttachments extends pulumi.ComponentResource {
     const agents = createAgents(
       context,
       rights,
-      steps.map(({ cleanup }) => cleanup),
+      steps.map(({ cleanup }) => cleanup.passed),
     );
-    const applied = steps.map(({ apply }) => apply);
+    const applied = steps.map(({ apply }) => apply.passed);
+    if (spec.multus) recordInstallation(context, agents, opts?.retainOnDelete === true);
     const check = createCheck(context, applied);
     // After the check, so that a change which the nodes cannot serve leaves the working definition in place.
     const definitions = createDefinitions(context, [...rights.crds, ...check], hosts);

@@ -1,18 +1,12 @@
 import { createHash } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import { skipRolloutWait } from "../../core/manifests/rollouts";
+import type * as core from "../../core/resources/component";
 import type { MultusAttachmentsArgs } from "../args";
 import type { MultusPlan } from "../plan";
 import type { MultusSpec } from "../spec";
 
-/** What every part of the component is made from. */
-export interface Context {
-  readonly name: string;
-  readonly args: MultusAttachmentsArgs;
-  readonly spec: MultusSpec;
-  readonly plan: MultusPlan;
-  readonly parent: pulumi.Resource;
-}
+export type Context = core.Context<MultusAttachmentsArgs, MultusSpec, MultusPlan>;
 
 /** A Kubernetes name that no other component has, since several can add attachments to one cluster. */
 export function ownName({ name }: Context, prefix: string): string {

@@ -1,9 +1,8 @@
-import type { remote } from "@pulumi/command";
-import type * as pulumi from "@pulumi/pulumi";
 import type { HostArgs } from "../../core/hosts";
 import { entryOf, mapRecord, sortedEntries } from "../../core/records";
+import { childOptions } from "../../core/resources/component";
 import { Host } from "../../core/resources/host";
-import { Hub } from "../../core/resources/hub";
+import type { Dependency, Step } from "../../core/resources/step";
 import { hostScript, readShell } from "../../core/scripts";
 import { dhcpSocket, nodeConfigDir, referencePlugins } from "../plan/distributions";
 import { arrivesLate, needsTable } from "../plan/needs";
@@ -18,36 +17,40 @@ const applyScript = hostScript(["multus/host/needs.sh", "multus/host/claims.sh",
   reference_plugins: referencePlugins.join(" "),
   vlan_script: readShell("multus/host/vlan.sh"),
 }));
-const cleanupScript = hostScript(["multus/host/claims.sh", "multus/host/cleanup.sh"], () => places);
+const cleanupScript = hostScript(
+  ["core/host/owner.sh", "multus/host/claims.sh", "multus/host/cleanup.sh"],
+  () => places,
+);
 
 export interface HostSteps {
-  readonly cleanup: remote.Command;
-  readonly apply: remote.Command;
+  readonly cleanup: Step;
+  readonly apply: Pick<Step, "answer" | "passed">;
 }
 
-function setUpHost(
-  { name, args, spec, plan, parent }: Context,
-  node: string,
-  login: HostArgs,
-  rights: pulumi.Resource[],
-): HostSteps {
+function setUpHost(context: Context, node: string, login: HostArgs, rights: Dependency[]): HostSteps {
+  const { name, args, spec, plan, parent } = context;
   const host = new Host({ component: name, node, args: login, ssh: args.ssh, parent });
   const { needs: all, configs } = entryOf(plan.nodes, node);
   // The check pod waits for the others.
   const needs = all.filter((need) => !arrivesLate(need));
   const plugins = needs.filter(({ kind }) => kind === "plugin");
 
-  const prepare = host.step("prepare", {
-    script: prepareScript,
-    timeoutSeconds: 900,
-    variables: {
-      bin_dir: spec.cniBinDir,
-      plugins: spec.provide.plugins ? [...new Set(plugins.map(({ subject }) => subject))].join(" ") : "",
-      install_packages: spec.installPackages,
+  const prepare = host.step(
+    "prepare",
+    {
+      script: prepareScript,
+      timeoutSeconds: 900,
+      variables: {
+        bin_dir: spec.cniBinDir,
+        plugins: spec.provide.plugins ? [...new Set(plugins.map(({ subject }) => subject))].join(" ") : "",
+        install_packages: spec.installPackages,
+      },
     },
-  });
+    childOptions(context),
+  );
 
   const cleanup = host.cleanup(
+    prepare,
     "cleanup",
     {
       script: cleanupScript,
@@ -57,7 +60,7 @@ function setUpHost(
         runs_whereabouts: Boolean(spec.images.whereabouts),
       },
     },
-    { dependsOn: [prepare, ...rights] },
+    { dependsOn: rights },
   );
 
   const variables = {
@@ -69,16 +72,13 @@ function setUpHost(
     provide_vlans: spec.provide.vlanLinks,
     provide_dhcp: spec.provide.dhcpDaemon,
     verify: spec.verify,
+    // The needs are tested again whenever the first step has run.
+    prepared: prepare.attempt,
   };
-  const { attempt } = new Hub(`${name}/${node}/attempt`, JSON.stringify([variables, spec.provide.plugins]), { parent });
-  const apply = host.step(
-    "apply",
-    { script: applyScript, variables: { ...variables, attempt } },
-    { dependsOn: [cleanup] },
-  );
+  const apply = host.step("apply", { script: applyScript, variables }, { dependsOn: [cleanup.passed] });
   return { cleanup, apply };
 }
 
 /** @param rights What Multus may do. A node is cleaned before that goes. */
-export const setUpHosts = (context: Context, rights: pulumi.Resource[]): Record<string, HostSteps> =>
+export const setUpHosts = (context: Context, rights: Dependency[]): Record<string, HostSteps> =>
   mapRecord(context.args.nodes, (login, node) => setUpHost(context, node, login, rights));

@@ -3,7 +3,10 @@ import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { objectLabels } from "../../core/manifests/labels";
 import { lookUp, mapRecord, sortedEntries } from "../../core/records";
+import { ownerAnnotation } from "../../core/resources/cluster-owner";
+import { childOptions } from "../../core/resources/component";
 import { requireNode } from "../../core/resources/nodes";
+import type { Dependency } from "../../core/resources/step";
 import { annotationsFor } from "../plan/pod-networks";
 import { attachmentKind } from "../manifests/multus";
 import { testPod } from "../manifests/test-pod";
@@ -11,13 +14,17 @@ import { type Context, waiting } from "./context";
 import type { HostSteps } from "./hosts";
 
 export function createDefinitions(
-  { name, plan, parent }: Context,
-  after: pulumi.Resource[],
+  context: Context,
+  after: Dependency[],
   hosts: Record<string, HostSteps>,
 ): Record<string, pulumi.CustomResource> {
+  const { name, plan } = context;
   return mapRecord(plan.attachments, ({ namespace, config, nodeConfigs, resourceName }, attachment) => {
-    const files = Object.keys(nodeConfigs).flatMap((node) => lookUp(hosts, node)?.apply ?? []);
-    const annotations = resourceName === undefined ? undefined : { "k8s.v1.cni.cncf.io/resourceName": resourceName };
+    const files = Object.keys(nodeConfigs).flatMap((node) => lookUp(hosts, node)?.apply.passed ?? []);
+    const annotations = {
+      ...ownerAnnotation(context),
+      ...(resourceName !== undefined && { "k8s.v1.cni.cncf.io/resourceName": resourceName }),
+    };
     return new k8s.apiextensions.CustomResource(
       `${name}/${attachment}`,
       {
@@ -27,7 +34,7 @@ export function createDefinitions(
         // An empty configuration sends Multus to the node's own file.
         spec: { config: config ?? "" },
       },
-      { parent, dependsOn: [...after, ...files] },
+      childOptions(context, [...after, ...files]),
     );
   });
 }
@@ -43,8 +50,8 @@ export function labelNodes(
   return sortedEntries(plan.nodes).flatMap(([node, { labels }]) => {
     if (Object.keys(labels).length === 0) return [];
     const apply = lookUp(hosts, node)?.apply;
-    const exists = requireNode(name, node, [cluster, apply?.id], { parent });
-    const dependsOn = apply ? [exists, apply] : [exists];
+    const exists = requireNode(name, node, [cluster, apply?.answer], { parent });
+    const dependsOn = apply ? [exists, apply.passed] : [exists];
     return new k8s.core.v1.NodePatch(
       `${name}/${node}/labels`,
       { metadata: { name: node, labels } },
@@ -53,7 +60,7 @@ export function labelNodes(
   });
 }
 
-export function createTestPod({ name, spec, plan, parent }: Context, dependsOn: pulumi.Resource[]): void {
+export function createTestPod({ name, spec, plan, parent }: Context, dependsOn: Dependency[]): void {
   if (!spec.testPod || !spec.images.busybox) return;
   const metadata = {
     name: "multus-test",

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { scripts } from "../../../packages/contiv/resources/scripts";
 import { keyPairFault, privateKeyIn } from "../../../packages/core/pem";
 import { loader, stepInput } from "../../../packages/core/scripts";
-import { addContivHost, runStep } from "../../support/contiv/hosts";
+import { addContivHost, runCleanup, runStep } from "../../support/contiv/hosts";
 import { selfSignedPair } from "../../support/key-pair";
 import { eventually, type Host, Lab } from "../../support/lab";
 import { linuxRoot, skipped } from "../../support/skip";
@@ -30,7 +30,7 @@ describe.skipIf(skipped("Contiv's host steps", linuxRoot))("Contiv's host steps"
   };
   const prepare = (changes: object = {}) => runStep(host, scripts.prepare, { control_plane: true, ...changes });
   const cleanUp = (changes: object = {}) =>
-    runStep(host, scripts.cleanup, { vxlan_port: 4789, delete_data: false, ...changes });
+    runCleanup(host, scripts.cleanup, { vxlan_port: 4789, delete_data: false, ...changes });
   const files = () => host.run("find /etc /opt /var/lib /var/contiv -printf '%p %m\\n' 2>/dev/null | sort");
 
   test("a released image is refused on a host with containerd, and a build of one's own is not", async () => {
@@ -54,7 +54,9 @@ describe.skipIf(skipped("Contiv's host steps", linuxRoot))("Contiv's host steps"
 
     const worker = { node: "m1", config_dir: "/none", data_dir: "/none", own_build: true, control_plane: false };
     const stdin = stepInput(scripts.check, 60, { ...worker, vlan_interface: "up0" });
-    const overUplink = await host.attempt(`SSH_CONNECTION="198.51.100.1 40000 198.51.100.7 22" ${loader}`, { stdin });
+    const overUplink = await host.attempt(`SSH_CONNECTION="198.51.100.1 40000 198.51.100.7 22" ${loader("create")}`, {
+      stdin,
+    });
     expect(overUplink.stderr).toContain("up0 carries this node's address 198.51.100.7");
     await host.run("ip link delete up0");
   });

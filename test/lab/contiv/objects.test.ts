@@ -11,6 +11,7 @@ import {
   askNetmaster,
   attachPod,
   canLogIn,
+  runCleanup,
   runStep,
   startRealNetmaster,
   startRealPrograms,
@@ -61,7 +62,8 @@ describe.skipIf(skipped("Contiv's objects", linuxRoot))(`with ${realPrograms ? "
     const script = kind === "globals" ? scripts.applyGlobals : scripts.applyObject;
     return runStep(host, script, { ...variables, client_port: 6666 });
   }
-  const remove = (id: string) => runStep(host, scripts.removeObject, { kind: planned(id).kind, key: planned(id).key });
+  const remove = (id: string) =>
+    runCleanup(host, scripts.removeObject, { kind: planned(id).kind, key: planned(id).key });
   const live = async (id: string) =>
     (await askNetmaster(host, `/api/v1/${planned(id).kind}/`)).find(({ key }) => key === planned(id).key);
 

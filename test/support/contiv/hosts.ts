@@ -1,7 +1,14 @@
 import { lstatSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import path from "node:path";
-import { type HostScript, loader, type ShellValue, stepInput } from "../../../packages/core/scripts";
+import {
+  answerIn,
+  type HostScript,
+  loader,
+  type ShellValue,
+  stepInput,
+  type Verb,
+} from "../../../packages/core/scripts";
 import { eventually, type Host, type Lab, type Outcome } from "../lab";
 import { run } from "../../../tools/run";
 import { ensureSystemPackages } from "../../../tools/toolchain/system";
@@ -24,17 +31,35 @@ export async function addContivHost(lab: Lab, name: string): Promise<Host> {
   return host;
 }
 
-/** Runs a step as its Command would, with no engine. */
-export function runStep(host: Host, script: HostScript, variables: Record<string, ShellValue>): Promise<Outcome> {
+/** Runs a step as its Command would, with no engine. Of a step that passes, `stdout` is its answer. */
+export async function runStep(
+  host: Host,
+  script: HostScript,
+  variables: Record<string, ShellValue>,
+  verb: Verb = "create",
+): Promise<Outcome> {
   const common = {
     node: host.name,
-    owner: `test/${host.name}`,
+    owner: `podnet/test/contiv/${host.name}`,
+    claim: "id place",
+    client_port: 6666,
     config_dir: "/etc/contiv/etcd",
     data_dir: "/var/lib/etcd/contiv-data",
     netmaster_port: 9999,
     install_packages: false,
   };
-  return host.attempt(loader, { stdin: stepInput(script, 200, { ...common, ...variables }) });
+  const outcome = await host.attempt(loader(verb), { stdin: stepInput(script, 200, { ...common, ...variables }) });
+  return { ...outcome, stdout: answerIn(outcome.stdout) ?? outcome.stdout };
+}
+
+/** Runs a cleanup as for a resource that is created and then deleted. */
+export async function runCleanup(
+  host: Host,
+  script: HostScript,
+  variables: Record<string, ShellValue>,
+): Promise<Outcome> {
+  await runStep(host, script, variables, "update");
+  return runStep(host, script, variables, "delete");
 }
 
 /** Asks the host's netmaster, or what stands in for it. With a body, it is a POST. */

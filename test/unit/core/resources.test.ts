@@ -12,7 +12,10 @@ let parent: pulumi.Resource;
 
 beforeAll(async () => {
   await pulumi.runtime.setMocks({
-    newResource: ({ name, inputs }) => ({ id: name, state: inputs as object }),
+    newResource: ({ name, inputs }) => ({
+      id: name,
+      state: { ...(inputs as object), stdout: "podnet:started\npodnet:passed" },
+    }),
     call: () => ({}),
   });
   parent = new pulumi.ComponentResource("test:index:Parent", "parent");
@@ -42,14 +45,15 @@ describe("a host", () => {
     new Host({ component: "c", node, args: { host: "192.0.2.1", ...args }, ssh: undefined, parent });
 
   async function commandsOf(host: Host) {
-    const commands = [host.step("step", work), host.cleanup("cleanup", work)];
+    const step = host.step("step", work);
+    const commands = [step.command, host.cleanup(step, "cleanup", work).command];
     return valueOf(commands.map((each) => pulumi.all([each.create, each.delete]).apply((all) => all.map(Boolean))));
   }
 
-  it("has steps that never delete, and a cleanup that never creates", async () => {
+  it("has steps that never delete, and a cleanup that claims the host when it is created", async () => {
     expect(await commandsOf(hostNamed("online"))).toEqual([
       [true, false],
-      [false, true],
+      [true, true],
     ]);
   });
 
@@ -58,12 +62,13 @@ describe("a host", () => {
   });
 
   it("gives a rebuilt machine other input, so that its steps run again", async () => {
-    const inputOn = (instanceId: string) => valueOf(hostNamed("a", { instanceId }).step(instanceId, work).stdin);
+    const inputOn = (instanceId: string) =>
+      valueOf(hostNamed("a", { instanceId }).step(instanceId, work).command.stdin);
     expect(await inputOn("first")).not.toBe(await inputOn("second"));
   });
 
   it("keeps a secret variable secret, and off the command line", async () => {
-    const step = hostNamed("b").step("step", { ...work, variables: { key: pulumi.secret("hidden") } });
+    const step = hostNamed("b").step("step", { ...work, variables: { key: pulumi.secret("hidden") } }).command;
     expect(await pulumi.isSecret(step.stdin)).toBe(true);
     expect(await valueOf(step.create)).not.toContain("hidden");
   });

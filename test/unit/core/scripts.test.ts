@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
-import { hostScript, loader, type ShellValue, shellQuote, stepInput } from "../../../packages/core/scripts";
+import { answerIn, hostScript, loader, type ShellValue, shellQuote, stepInput } from "../../../packages/core/scripts";
 import { linuxRoot, skipped } from "../../support/skip";
 
 it("any text reaches a shell as it was", () => {
@@ -30,13 +30,16 @@ describe.skipIf(skipped("core's host scripts", linuxRoot))("a step", () => {
 
   const inputFor = (code: string, variables: Record<string, ShellValue> = {}, limit = 60) =>
     stepInput(() => `${library()}\n${code}`, limit, { node: "n1", owner: "a", install_packages: false, ...variables });
-  const send = (input: string) => spawnSync("sh", ["-c", loader], { input, cwd: folder, encoding: "utf8" });
+  function send(input: string, command = loader("create")) {
+    const outcome = spawnSync("sh", ["-c", command], { input, cwd: folder, encoding: "utf8" });
+    return { ...outcome, answer: answerIn(outcome.stdout) };
+  }
   const step = (...args: Parameters<typeof inputFor>) => send(inputFor(...args));
   const contentOf = (name: string) => readFileSync(join(folder, name), "utf8");
 
   it("gets its variables as text", () => {
     const variables = { a: "it's\n}\n$(echo b)", b: 0, c: false, d: undefined };
-    expect(step('printf "%s|" "$a" "$b" "$c" "$d"', variables).stdout).toBe(`${variables.a}|0|false||`);
+    expect(step('printf "%s|" "$a" "$b" "$c" "$d"', variables).answer).toBe(`${variables.a}|0|false||`);
   });
 
   it("stops at the first failure, and names the node", () => {
@@ -51,7 +54,7 @@ describe.skipIf(skipped("core's host scripts", linuxRoot))("a step", () => {
   });
 
   it("is not eaten by a command that reads its input", () => {
-    expect(step("cat\necho end").stdout).toBe("end\n");
+    expect(step("cat\necho end").answer).toBe("end");
   });
 
   it("is stopped at its time limit", () => {
@@ -72,11 +75,30 @@ describe.skipIf(skipped("core's host scripts", linuxRoot))("a step", () => {
     expect([readdirSync(folder), contentOf("file")]).toEqual([["file"], "old"]);
   });
 
-  it("owns a marker until another claims it", () => {
-    step('claim "$PWD/marker"');
-    expect(step('owns "$PWD/marker"').status).toBe(0);
-    step('claim "$PWD/marker"', { owner: "b" });
-    expect(step('owns "$PWD/marker"').status).toBe(1);
+  it("tells its script what Pulumi is doing", () => {
+    expect(send(inputFor('echo "$verb"'), loader("delete")).answer).toBe("delete");
+  });
+
+  it("has the same answer whatever the login prints", () => {
+    for (const code of ["echo one; printf two", "echo one; echo two; exit 0"]) {
+      expect(send(inputFor(code), `printf welcome; ${loader("create")}; printf bye`).answer).toBe("one\ntwo");
+    }
+    expect(send(inputFor("true"), `printf welcome; ${loader("create")}`).answer).toBe("");
+  });
+
+  it.each([
+    ["runs another command", "true"],
+    ["echoes its input", "cat"],
+    ["reads its input first", `cat >/dev/null; ${loader("create")}`],
+  ])("has no answer from a login that %s", (_, command) => {
+    expect(send(inputFor("echo one"), command)).toMatchObject({ status: 0, answer: undefined });
+  });
+
+  it("has no answer if it fails and the login hides that", () => {
+    expect(send(inputFor("echo one; false"), `${loader("create")}; true`)).toMatchObject({
+      status: 0,
+      answer: undefined,
+    });
   });
 
   it("waits until a command is true, but not for ever", () => {
@@ -85,14 +107,14 @@ describe.skipIf(skipped("core's host scripts", linuxRoot))("a step", () => {
   });
 
   it("finds the CNI configs that would win, whether or not its own is there", () => {
-    const earlier = () => step("earlier_cni_configs ./10-own.conf").stdout;
+    const earlier = () => step("earlier_cni_configs ./10-own.conf").answer;
     expect(earlier()).toBe("");
     for (const name of ["00-multus.conf", "05-a.conflist", "05-b.bak", "06-c.json", "9-later.conf"]) {
       writeFileSync(join(folder, name), "");
     }
-    expect(earlier()).toBe("./05-a.conflist\n./06-c.json\n");
+    expect(earlier()).toBe("./05-a.conflist\n./06-c.json");
     writeFileSync(join(folder, "10-own.conf"), "");
-    expect(earlier()).toBe("./05-a.conflist\n./06-c.json\n");
+    expect(earlier()).toBe("./05-a.conflist\n./06-c.json");
   });
 
   it("installs a download only if its checksum matches, and does not fetch it twice", () => {

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { scripts } from "../../../packages/contiv/resources/scripts";
-import { runStep } from "../../support/contiv/hosts";
+import { runCleanup, runStep } from "../../support/contiv/hosts";
 import { eventually, type Host, Lab } from "../../support/lab";
 import { linuxRoot, skipped } from "../../support/skip";
 
@@ -18,7 +18,7 @@ describe.skipIf(skipped("the openvswitch module", linuxRoot))("the openvswitch m
   });
   afterAll(() => lab.dispose());
 
-  const cleanUp = () => runStep(host, scripts.cleanup, { vxlan_port: 4789, delete_data: false });
+  const cleanUp = () => runCleanup(host, scripts.cleanup, { vxlan_port: 4789, delete_data: false });
   const isLoaded = async () => /^openvswitch /m.test(await host.readFile("/proc/modules"));
 
   test("is loaded by the preparation and not by the check, and comes back after a reboot", async () => {

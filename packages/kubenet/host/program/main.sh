@@ -31,6 +31,6 @@ verify)
   sync_probe >/dev/null
   settle_sessions
   exec 9>&-
-  verify_host
+  verify_pings && verify_udp && doubt_endpoints
   ;;
 esac

@@ -55,3 +55,37 @@ settle_sessions() {
     sleep 0.1
   done
 }
+
+# A session goes on from wherever a peer speaks, so packets flow even if its endpoint is wrong. They stop once the peer
+# has to be dialled. This names each endpoint that a move did not reach, or at which nothing answers.
+doubt_endpoints() {
+  [ -f "$state/endpoints" ] || return 0
+  wg show "$tunnel" endpoints | with_peers '
+    $1 == "memo" { dialled[$2] = $3; left[$2] = $5 }
+    /\t/ { seen_at[$1] = $2 }
+    END {
+      for (i = 1; i <= n; i++) if (kind[i] != "offline" && dialled[k = key[i]] ~ /:/ && seen_at[k] != dialled[k]) {
+        address = dialled[k]; sub(/:[0-9]+$/, "", address); gsub(/[][]/, "", address)
+        print name[i], address, dialled[k], seen_at[k], (seen_at[k] == left[k] ? "moved" : "-"), k
+      }
+    }' "$state/endpoints" - | {
+    while read -r name address dialled seen_at history key; do doubt_endpoint & done
+    wait
+  }
+}
+
+doubt_endpoint() {
+  if answers "$name" "$address" >/dev/null 2>&1; then
+    [ "$history" = moved ] || return 0
+  elif [ "$history" = moved ]; then
+    stop_moving "$key"
+  fi
+  echo "$name answers from $seen_at, and not at its endpoint $dialled. If that endpoint is wrong, correct it:" \
+    "$node cannot dial $name again after a restart"
+}
+
+# stop_moving KEY: each further try would cut the pair until the peer speaks.
+stop_moving() (
+  lock
+  put_text "$state/endpoints" 600 "$(awk -v key="$1" '$2 == key && NF == 6 { $6 = 0 } 1' "$state/endpoints")"
+)

@@ -7,6 +7,7 @@ show_status() {
   has_reserved_address || in_probe() { "$@"; }
   {
     list_checks 'node|ansible|offline' | silent passes | silent passes | sed 's/^/silent /'
+    if has_reserved_address && have bash && exists "$probe"; then unreached_by_udp | sed 's/^/silent /'; fi
     wg show "$tunnel" dump 2>/dev/null || echo "fault $tunnel is missing"
     exists "$bridge" || echo "fault $bridge is missing"
     systemctl -q is-active kubenet.timer || echo "fault kubenet.timer is not running"

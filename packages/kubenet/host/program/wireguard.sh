@@ -59,7 +59,7 @@ peer_changes() {
         dial = to_dial(i); now_at = live_at[k] ~ /:/ ? live_at[k] : "-"
         move = endpoint_to_set(i, k, dial, now_at)
         new_memo = new_memo "memo " k " " dial " " (dial != "-" ? dial : move)
-        new_memo = new_memo (retries[k] && left[k] ~ /:/ ? " " left[k] " " retries[k] : "") "\n"
+        new_memo = new_memo (left[k] ~ /:/ ? " " left[k] " " retries[k] : "") "\n"
 
         ips = prefixes[i] relayed[name[i]]
         secret = name[i] in psk ? psk[name[i]] : "*" in psk ? psk["*"] : "(none)"

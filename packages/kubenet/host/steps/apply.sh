@@ -36,7 +36,7 @@ install_unit() {
 }
 install_unit kubenet.service "$service_unit"
 install_unit kubenet.timer "$timer_unit"
-claim "$state/owner"
+take_host
 put_text "$view" 600 "$new_view"
 [ "$new_key" = "$key_file" ] || mv "$new_key" "$key_file"
 put_text "$state/key-version" 644 "$key_version"

@@ -11,10 +11,10 @@ check_owner() {
   [ -d /run/systemd/system ] || refuse "it does not run systemd, which restores the network at boot. Use a system that does."
   if [ -f "$role_unit" ]; then
     $adopt || refuse "the Ansible role runs its pod network. Set adopt to true to take it over."
-  elif [ -f "$state/owner" ]; then
-    read -r other <"$state/owner"
-    [ "${other%/*}" = "${owner%/*}" ] || { $adopt && has_our_pods; } ||
-      refuse "it belongs to the mesh ${other%/*}, and a host has room for one. Remove it there first; or, if that is this mesh's old name, set adopt to true."
+  elif [ -f "$owner_mark" ]; then
+    other=$(other_owner)
+    [ -z "$other" ] || { $adopt && has_our_pods; } ||
+      refuse "it belongs to the mesh $other, and a host has room for one. Remove it there first; or, if that is this mesh's old name, set adopt to true."
   elif [ -e "/sys/class/net/$tunnel" ]; then
     refuse "something else has made $tunnel. Remove that first."
   fi

@@ -33,8 +33,9 @@ install_tools() {
   need nsenter util-linux util-linux
   has_kernel_wireguard || need wireguard-go wireguard-go wireguard-go
   [ -z "$lacks" ] || install_packages "${lacks# }" "${apt# }" "${dnf# }"
-  ! grep -qsv "^$cni_bin_dir/" "$state/plugins" || remove_cni_plugins "$state/plugins"
   provide_cni_plugins "$cni_bin_dir" "$state/plugins" bridge host-local loopback portmap
+  # Only now, so that a folder which cannot be written costs no plugin.
+  ! grep -qsv "^$cni_bin_dir/[^/]*$" "$state/plugins" || remove_cni_plugins "$state/plugins" "$cni_bin_dir"
 }
 
 # public_key_of FILE: makes the key first, unless the file holds one. The role could leave it empty.
@@ -68,8 +69,6 @@ else
   stop_if_refused
   install_tools
   public_key=$(current_key)
-  # The next step moves the mark on a rename. Moved here, a failed rename that is then reverted would wipe the host.
-  [ -f "$state/owner" ] || claim "$state/owner"
 fi
 
 # The others will probe these until this step runs again, which an address from DHCP may not outlast.
