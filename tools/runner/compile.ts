@@ -1,9 +1,21 @@
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import path from "node:path";
 import { repoPath } from "../paths";
 import { run } from "../run";
+
+/** tsc leaves the output of a source that is gone, and Node would load an old `spec.js` before `spec/index.js`. */
+export function removeStaleOutput(sources: string, outputs: string): void {
+  if (!existsSync(outputs)) return;
+  for (const file of readdirSync(outputs, { recursive: true, encoding: "utf8" })) {
+    const source = file.replace(/\.(js|d\.ts)$/, ".ts");
+    if (source !== file && !existsSync(path.join(sources, source))) rmSync(path.join(outputs, file), { force: true });
+  }
+}
 
 /** Brings dist/ up to date. It is also Vitest's global set-up, which every tier calls: the first call does the work. */
 export default async function compile(): Promise<void> {
   if (process.env.PODNET_COMPILED) return;
+  removeStaleOutput(repoPath("packages"), repoPath("dist"));
   await run(process.execPath, [repoPath("node_modules", "typescript", "bin", "tsc")], { cwd: repoPath() });
   process.env.PODNET_COMPILED = "true";
 }
