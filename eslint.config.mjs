@@ -41,9 +41,9 @@ const readyStack = {
   message: "The ready stack loads Pulumi's runtime. Only its config-keys may be imported.",
 };
 
-/** The rule for imports does not see `import()`, as an expression or as a type. */
+/** The rule for imports does not see `require()`, nor `import()` as an expression or as a type. */
 const alsoDynamic = ({ regex, message }) => ({
-  selector: `:matches(ImportExpression, TSImportType) Literal[value=/${regex.replaceAll("/", "\\x2f")}/]`,
+  selector: `:matches(ImportExpression, TSImportType, CallExpression[callee.name="require"]) Literal[value=/${regex.replaceAll("/", "\\x2f")}/]`,
   message,
 });
 
@@ -90,6 +90,7 @@ export default defineConfig(
   },
   importRules,
   restrict(["packages/components.ts"], [runtime, onlyDefinitions]),
+  { files: ["packages/components.ts"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   restrict(["packages/policy/**", "packages/cli/**"], [runtime, throughTheList, library, readyStack]),
   restrict(["packages/stack/**"], [throughTheList]),
   { files: ["**/*.mjs", "**/*.js"], extends: [tseslint.configs.disableTypeChecked] },

@@ -1,9 +1,21 @@
-import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+import { defineConfig, type Plugin, type TestProjectInlineConfiguration } from "vitest/config";
 
 const minute = 60_000;
 
+/** Node's own `require` cannot read TypeScript, so the list of components gets one that goes through Vite. */
+const requireDefinitions: Plugin = {
+  name: "require-definitions",
+  enforce: "pre",
+  transform(code, file) {
+    if (!file.endsWith("/packages/components.ts")) return undefined;
+    const modules = 'import.meta.glob("./*/definition.ts", { eager: true })';
+    return `const require = (name) => ${modules}[name + ".ts"]; ${code}`;
+  },
+};
+
 function tier(name: string, timeout: number, globalSetup: string[] = []): TestProjectInlineConfiguration {
   return {
+    plugins: [requireDefinitions],
     test: { name, include: [`test/${name}/**/*.test.ts`], testTimeout: timeout, hookTimeout: timeout, globalSetup },
   };
 }

@@ -1,14 +1,25 @@
 // The one list of components. The policies, `podnet`, the ready stack and the docs walk it.
-import { calico } from "./calico/definition";
-import { contiv } from "./contiv/definition";
 import type { Definition } from "./core/definition";
-import { kubenet } from "./kubenet/definition";
-import { multus } from "./multus/definition";
+import { entryOf } from "./core/records";
 
-/** In the order of deployment: the primary networks come before what builds on one. */
-const listed = [kubenet, calico, contiv, multus] as const;
+/**
+ * By config key, in the order of deployment: the primary networks come before what builds on one.
+ *
+ * Each is loaded on first use, so that `podnet plan` waits only for those in its file. That takes `require`, because a
+ * policy pack cannot await its policies.
+ */
+const listed = {
+  mesh: () => (require("./kubenet/definition") as typeof import("./kubenet/definition")).kubenet,
+  calico: () => (require("./calico/definition") as typeof import("./calico/definition")).calico,
+  contiv: () => (require("./contiv/definition") as typeof import("./contiv/definition")).contiv,
+  multus: () => (require("./multus/definition") as typeof import("./multus/definition")).multus,
+};
 
-export const definitions: readonly Definition[] = listed;
+export const configKeys: readonly string[] = Object.keys(listed);
+
+export const definitionFor = (configKey: string): Definition => entryOf<() => Definition>(listed, configKey)();
+
+export const definitions = (): Definition[] => configKeys.map(definitionFor);
 
 /** Any one of them, with the exact names that it declares. */
-export type ListedDefinition = (typeof listed)[number];
+export type ListedDefinition = ReturnType<(typeof listed)[keyof typeof listed]>;

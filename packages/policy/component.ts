@@ -12,7 +12,7 @@ export interface Component extends Instance {
 }
 
 export const definitionOf = (type: string | undefined): Definition | undefined =>
-  definitions.find(({ className }) => componentType(className) === type);
+  definitions().find(({ className }) => componentType(className) === type);
 
 export const nodesOf = ({ definition, spec }: Component): Readonly<Record<string, NodeFacts>> =>
   definition.nodes?.(spec) ?? {};

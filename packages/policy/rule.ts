@@ -15,7 +15,7 @@ export const rule = <Shape extends z.ZodRawShape>(packRule: PackRule<Shape>): Pa
 
 /** The rules of this level that the components bring. Each reads no component but its own. */
 export const componentRules = (level: Rule["enforcementLevel"]): PackRule[] =>
-  definitions.flatMap((owner) =>
+  definitions().flatMap((owner) =>
     (owner.policies ?? [])
       .filter(({ enforcementLevel }) => enforcementLevel === level)
       .map((own) => ({ ...own, readsComponent: (definition) => definition === owner && "checkComponent" in own })),

@@ -1,8 +1,6 @@
 // What the ready stack and `podnet plan` both take a stack's config keys to mean.
-import { definitions } from "../components";
+import { configKeys } from "../components";
 import { suggest } from "../core/suggest";
-
-export const configKeys = definitions.map(({ configKey }) => configKey);
 
 /** What is wrong with a key such as `podnet:mesh`. A mistyped one would read as a component that is to be deleted. */
 export function configKeyFault(key: string, project: string): string | undefined {

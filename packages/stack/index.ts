@@ -1,10 +1,10 @@
 // The program behind Pulumi.yaml: each config key holds one component's args.
 import * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
-import { definitions } from "../components";
+import { configKeys, definitions } from "../components";
 import { listWords } from "../core/report";
 import { tidy } from "../core/tidy";
-import { configKeyFault, configKeys } from "./config-keys";
+import { configKeyFault } from "./config-keys";
 import { create } from "./constructors";
 
 const config = new pulumi.Config();
@@ -30,7 +30,7 @@ function deploy(): Record<string, unknown> {
   refuseUnknownKeys();
   const outputs: Record<string, unknown> = {};
   const earlier: pulumi.Resource[] = [];
-  for (const definition of definitions) {
+  for (const definition of definitions()) {
     const args = argsOf(definition.configKey, definition.shape);
     if (args === undefined) continue;
     const created = create(definition, args, { dependsOn: [...earlier] });

@@ -35,7 +35,7 @@ it.each([
   ["calico/rules/new.ts", 'import { checkMultus } from "../../multus/rules";', coreOnly],
   ["multus/resources/new.ts", 'import { definitions } from "../../components";', coreOnly],
   ["core/new.ts", 'import type { KubenetSpec } from "../kubenet/spec";', coreOnly],
-  ["components.ts", 'import { checkCalico } from "./calico/rules";', "nothing of a component but its definition"],
+  ["components.ts", 'require("./calico/rules");', "nothing of a component but its definition"],
 ])("refuses in %s: %s", async (file, code, reason) => {
   expect(await complaints(file, code)).toEqual([expect.stringContaining(reason)]);
 });
@@ -46,7 +46,7 @@ it.each([
   ["stack/new.ts", 'import * as library from "..";'],
   ["calico/args/new.ts", 'import type { Input } from "@pulumi/pulumi";'],
   ["calico/resources/new.ts", 'import { output } from "@pulumi/pulumi";'],
-  ["components.ts", 'import { calico } from "./calico/definition";'],
+  ["components.ts", 'require("./calico/definition");'],
 ])("allows in %s: %s", async (file, code) => {
   expect(await complaints(file, code)).toEqual([]);
 });

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import ts from "typescript";
 import { expect, it } from "vitest";
-import { definitions } from "../../packages/components";
+import { configKeys, definitions } from "../../packages/components";
 import { repoPath } from "../../tools/paths";
 
 const files = readdirSync(repoPath("packages"), { recursive: true, encoding: "utf8" }).filter((file) =>
@@ -45,9 +45,13 @@ it.each(folders)("keeps all of %s in the rooms that every component has", (folde
 
 it("lists the definition of every component's folder", () => {
   expect(importsOf("components.ts")).toEqual(expect.arrayContaining(folders.map((one) => `${one}/definition.ts`)));
-  expect(definitions).toHaveLength(folders.length);
+  expect(definitions()).toHaveLength(folders.length);
 });
 
-it.each(["className", "title", "configKey"] as const)("gives each component a %s of its own", (key) => {
-  expect(new Set(definitions.map((definition) => definition[key])).size).toBe(definitions.length);
+it("lists each under its config key", () => {
+  expect(definitions().map(({ configKey }) => configKey)).toEqual(configKeys);
+});
+
+it.each(["className", "title"] as const)("gives each component a %s of its own", (key) => {
+  expect(new Set(definitions().map((definition) => definition[key])).size).toBe(definitions().length);
 });

@@ -7,7 +7,7 @@ import { codeOf, type Declared, isPublic } from "./declarations";
 function chaptersOf(declared: readonly Declared[]): [folder: string | undefined, title: string][] {
   const folderOf = (className: string) => declared.find(({ name }) => name === className)?.folder;
   return [
-    ...definitions
+    ...definitions()
       .toSorted((a, b) => Number("endOfLife" in a.audit) - Number("endOfLife" in b.audit))
       .map(({ className, title }): [string | undefined, string] => [folderOf(className), title]),
     ["core", "Hosts and errors"],

@@ -12,7 +12,9 @@ import type { Change } from "./words";
 
 /** Undefined for a type of object that configures no component's network. */
 export const objectEffectsOf = (type: ObjectType): ObjectEffects | undefined =>
-  definitions.map(({ effects }) => effects.objects?.(type)).find(Boolean);
+  definitions()
+    .map(({ effects }) => effects.objects?.(type))
+    .find(Boolean);
 
 const changedFields = ({ before, after }: Step): string[] => [
   ...new Set(differences(before?.inputs.spec ?? {}, after?.inputs.spec ?? {}).flatMap(({ path }) => path[0] ?? [])),

@@ -9,7 +9,7 @@ import { listWords } from "../../core/report";
 
 export async function loadRoles(): Promise<Map<Definition, Role>> {
   const roles = new Map<Definition, Role>();
-  for (const definition of definitions) if (definition.loadRole) roles.set(definition, await definition.loadRole());
+  for (const definition of definitions()) if (definition.loadRole) roles.set(definition, await definition.loadRole());
   return roles;
 }
 

@@ -41,7 +41,7 @@ function literal(value: unknown, indent = ""): string {
 
 /** A program that makes what the ready stack would, under the same names and in the same order. */
 export function toTypeScript(imported: Imported): string {
-  const made = definitions.filter(({ configKey }) => imported.has(configKey));
+  const made = definitions().filter(({ configKey }) => imported.has(configKey));
   const keys = made.map(({ configKey }) => configKey);
   const statements = made.map(({ className, configKey: key }, position) => {
     const options = position > 0 ? `, { dependsOn: [${keys.slice(0, position).join(", ")}] }` : "";

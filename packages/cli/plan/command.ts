@@ -47,7 +47,9 @@ function check(file: YamlFile, project: string, terminal: Terminal): Planned[] {
 
 function draw(planned: readonly Planned[], format: GraphFormat, fileName: string): string {
   for (const { definition, spec } of planned) if (definition.graph) return definition.graph(spec, format);
-  const keys = definitions.filter((definition) => "graph" in definition).map(({ configKey }) => configKey);
+  const keys = definitions()
+    .filter((definition) => "graph" in definition)
+    .map(({ configKey }) => configKey);
   const drawn = listWords(keys, "or");
   throw new InputError(`${fileName}: has no ${drawn}, and only a ${drawn} has a graph. Leave --format out.`);
 }

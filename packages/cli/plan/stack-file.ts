@@ -1,10 +1,10 @@
-import { definitions } from "../../components";
+import { configKeys, definitionFor } from "../../components";
 import type { Definition } from "../../core/definition";
 import { InputError } from "../../core/input-error";
 import { isRecord } from "../../core/records";
 import { formatPath, listWords, type Path } from "../../core/report";
 import { valueAt } from "../../core/shape";
-import { configKeyFault, configKeys } from "../../stack/config-keys";
+import { configKeyFault } from "../../stack/config-keys";
 import { UnclearNumber, type YamlFile } from "../files/yaml";
 import { problemsError } from "../findings";
 
@@ -76,14 +76,13 @@ export function componentsIn(file: YamlFile, project: string): ConfiguredCompone
     const qualified = written.includes(":") ? written : `${project}:${written}`;
     const fault = configKeyFault(qualified, project);
     const key = qualified.slice(qualified.indexOf(":") + 1);
-    const definition = definitions.find(({ configKey }) => configKey === key);
     const args = objectIn(value);
     if (fault) refuse(qualified.startsWith(`${project}:`) ? fault : `${fault} For another project, use --project.`);
-    else if (!definition) continue;
+    else if (!configKeys.includes(key)) continue;
     else if (found.has(key)) refuse(`is also set at ${file.locate(found.get(key)?.path ?? [])}. Keep one.`);
     else if (isEncrypted(args)) refuse(encryptedFault);
     else if (!isRecord(args)) refuse("must hold an object: the component's args.");
-    else found.set(key, componentAt(file, definition, path, args, problems));
+    else found.set(key, componentAt(file, definitionFor(key), path, args, problems));
   }
   if (problems.length > 0) throw problemsError(problems);
   if (found.size > 0) return configKeys.flatMap((key) => found.get(key) ?? []);

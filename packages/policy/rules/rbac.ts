@@ -8,7 +8,7 @@ import { listWords } from "../../core/report";
 import { valueAt } from "../../core/shape";
 import { rule } from "../rule";
 
-const namesPlugin = (name: string): boolean => definitions.some(({ audit }) => audit.accounts?.test(name));
+const namesPlugin = (name: string): boolean => definitions().some(({ audit }) => audit.accounts?.test(name));
 
 /** Plugins on a host use the node's identity. The other groups hold every plugin's account. */
 const wideIdentities = /^system:(node:.+|nodes|authenticated|serviceaccounts(:kube-system)?)$/;

@@ -38,7 +38,9 @@ export const noEndOfLife = rule({
   description: "No network software is past its end of life.",
   enforcementLevel: "advisory",
   settings: Object.fromEntries(
-    definitions.filter(({ audit }) => "version" in audit).map((one) => [oldestKey(one), oldest(one.title)]),
+    definitions()
+      .filter(({ audit }) => "version" in audit)
+      .map((one) => [oldestKey(one), oldest(one.title)]),
   ),
   readsComponent: ({ audit }) => "version" in audit || "endOfLife" in audit,
   checkComponent({ definition, spec }, { settings }) {

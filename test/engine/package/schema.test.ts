@@ -26,7 +26,11 @@ it("Pulumi infers a schema for the four components, in a plugin that exports the
   const provider = new ComponentProvider({ name: "podnet", dirname, components: getPulumiComponents(podnet) });
   const { resources, types } = JSON.parse(await provider.getSchema()) as PackageSpec;
 
-  expect(Object.keys(resources).sort()).toEqual(definitions.map(({ className }) => `podnet:index:${className}`).sort());
+  expect(Object.keys(resources).sort()).toEqual(
+    definitions()
+      .map(({ className }) => `podnet:index:${className}`)
+      .sort(),
+  );
   expect(resources["podnet:index:KubenetMesh"]?.requiredInputs).toEqual(["nodes", "podCidr"]);
   expect(types["podnet:index:KubenetNodeArgs"]?.properties).toMatchObject({
     index: { type: "number", plain: true },
