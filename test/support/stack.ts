@@ -116,6 +116,13 @@ export class TestStack {
     await symlink(folder, link);
   }
 
+  /** Moves resources, with their children, to a new stack of this project that has the same config. */
+  async moveTo(name: string, urns: readonly string[]): Promise<void> {
+    await this.succeed(["stack", "init", name, "--no-select"], {});
+    await this.succeed(["config", "cp", "--dest", name], {});
+    await this.succeed(["state", "move", "--yes", "--source", this.name, "--dest", name, ...urns], {});
+  }
+
   async preview(options: CallOptions = {}): Promise<Preview> {
     const { stdout, output } = await this.succeed(["preview", "--json", "--show-sames"], options);
     return parsePreview(stdout, output);

@@ -165,6 +165,14 @@ describe.skipIf(skipped("Calico on a real API server", ...needsCluster))("Calico
     await kubelet.revive("rr1");
   });
 
+  it("refuses install: false, which would delete calico-node, and names the way to hand it over", async () => {
+    const { pools, bgp, nodes } = args;
+    const output = await stack.configure({ calico: { install: false, ...ranges, pools, bgp, nodes } }).upFailure();
+    expect(output).toMatch(/install: is false, but this stack runs Calico.*install and adopt both true/);
+    expect(await site.cluster.exists("daemonset", "calico-node", system)).toBe(true);
+    await change({}).up();
+  });
+
   it("leaves only the CRDs on destroy", async () => {
     await stack.destroy();
     const ours = ["--selector=app.kubernetes.io/part-of=calico", "--all-namespaces", "--output=name"];
@@ -174,5 +182,18 @@ describe.skipIf(skipped("Calico on a real API server", ...needsCluster))("Calico
       expect(await site.objects(plural)).toEqual({});
     expect(await site.cluster.list("crd")).toHaveLength(22);
     expect((await site.cluster.get("node", "rr1")).metadata.labels).not.toHaveProperty("rack");
+    expect((await site.cluster.get("namespace", "kube-system")).metadata.annotations ?? {}).toEqual({});
+  });
+
+  it("is handed over in that way, with every object in place", async () => {
+    const installed = { version: "3.31.7", ...ranges, pools: { old }, bgp: { peers: { tor }, filters } };
+    const uids = async () => [(await site.agent()).metadata.uid, (await site.objects("ippools")).old?.metadata.uid];
+    await stack.configure({ calico: installed }).up();
+    const before = await uids();
+    await stack.configure({ calico: { ...installed, adopt: true } }).up();
+    await stack.configure({ calico: { ...installed, version: undefined, adopt: true, install: false } }).up();
+    expect(await uids()).toEqual(before);
+    expect(await site.cluster.exists("serviceaccount", "calico-node", system)).toBe(true);
+    expect((await site.cniConfig()).plugins).not.toEqual([]);
   });
 });

@@ -121,6 +121,11 @@ describe.skipIf(skipped("Multus on an API server", ...needsCluster))("MultusAtta
     expect(await cluster.exists("node", "w3")).toBe(false);
   });
 
+  it("refuses install: false, which would delete Multus", async () => {
+    stack.configure({ multus: { install: false, attachments } });
+    expect(await stack.previewFailure()).toMatch(/install: is false, but this stack runs Multus.*retainOnDelete/);
+  });
+
   it("does not wait for a dead node that is marked offline", async () => {
     await kubelet.kill("w2");
     onTestFinished(() => kubelet.revive("w2"));

@@ -103,4 +103,20 @@ describe.skipIf(skipped("endpoints that roam", linuxRoot))("two hosts with sever
     expect(await a.run("kubenet sync")).toBe("");
     await b.run("nft delete table ip deaf");
   });
+
+  it.each([
+    ["address", { endpoint: "192.0.2.77" }, "192.0.2.77:51820"],
+    ["port", { endpointPort: 4000 }, ":4000"],
+  ])("warn of an endpoint that has moved to a dead %s, while the old session goes on", async (_, change, named) => {
+    const ping = await startPing(await mesh.pod("b"), (await mesh.pod("a")).address);
+    Object.assign(mesh.node("b"), change);
+    const warning = (await mesh.up()).split("\n").find((line) => line.includes("not at its endpoint"));
+    await ping.stop();
+    expect(warning).toContain(`b answers from ${b.address}:51820`);
+    expect(warning).toContain(named);
+    expect(await mesh.brokenPairs()).toEqual([]);
+
+    Object.assign(mesh.node("b"), { endpoint: undefined, endpointPort: undefined });
+    expect(await mesh.up()).not.toContain("not at its endpoint");
+  });
 });

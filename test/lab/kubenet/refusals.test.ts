@@ -87,6 +87,29 @@ describe.skipIf(skipped("what only a host can know", linuxRoot))("hosts that can
     expect((await sink.done).stdout.trim()).toBe("5000000");
   });
 
+  it.each([
+    ["reject", 4],
+    ["reject with icmp type admin-prohibited", 4],
+    ["drop", 6],
+    ["reject", 6],
+  ])("are found out if one forwards pings and has `%s` for all else of IPv%i", async (verdict, family) => {
+    if (family === 6 && !mesh.args.podCidrV6) {
+      mesh.args.podCidrV6 = "fd00:18::/48";
+      await mesh.up();
+    }
+    const [a, d] = [mesh.host("a"), mesh.host("d")];
+    const table = `table ${family === 4 ? "ip" : "ip6"} own`;
+    const rules = `type filter hook forward priority 0; meta l4proto { icmp, icmpv6 } accept; ${verdict};`;
+    await d.run(`nft '${table} { chain forward { ${rules} }; }'`);
+    const [verified, status] = await Promise.all([a.attempt("kubenet verify"), mesh.status("b")]);
+    await d.run(`nft delete ${table}`);
+
+    expect(verified.status).toBe(1);
+    expect(verified.stderr).toMatch(/a: pings pass to the pods of d \(\S+\), but UDP does not.*nft list ruleset/);
+    expect(status).toMatchObject({ healthy: false, peers: { a: { state: "up" }, d: { state: "down" } } });
+    expect(await a.attempt("kubenet verify")).toMatchObject({ status: 0, output: "" });
+  });
+
   it("refuse a second mesh, even one that adopts, and survive its removal", async () => {
     const rival = await TestStack.create({ namespace: mesh.lab.namespace, name: "rival", plugins: ["command"] });
     const before = await networkOf(mesh.host("d"));

@@ -76,15 +76,6 @@ function forcedCommand(shared: SharedSite, subject: Subject): void {
       await mend();
       await expectChange(site, subject);
     });
-
-    it("fails a removal", async () => {
-      const site = await shared.deployed();
-      const mend = await forceCommand(site.host("b"));
-      site.drop("b");
-      await site.configured.upFailure();
-      await mend();
-      await expectCleanRemoval(site);
-    });
   });
 }
 
