@@ -47,8 +47,9 @@ export class Views {
     }
   }
 
-  publicKeyOf(name: string): string {
-    return entryOf(this.roster, name).publicKey;
+  /** Undefined for a new member that `--target` has kept out of the roster. */
+  publicKeyOf(name: string): string | undefined {
+    return lookUp(this.roster, name)?.publicKey;
   }
 
   of(name: string): string {
@@ -165,7 +166,7 @@ export class Views {
 
   private externalPeers(name: string): string[] {
     return sortedEntries(this.plan.externalPeers).map(([peer, { index, relay }]) => {
-      const [key, through] = relay === name ? [entryOf(this.roster, peer).publicKey, undefined] : [undefined, relay];
+      const [key, through] = relay === name ? [this.publicKeyOf(peer), undefined] : [undefined, relay];
       const prefixes = this.tunnelPrefixes(index).join();
       return line("peer", peer, "external", key, undefined, through, undefined, undefined, prefixes, undefined);
     });

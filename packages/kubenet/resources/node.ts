@@ -38,13 +38,13 @@ export interface Deployment {
 export class KubenetNode extends pulumi.ComponentResource {
   /** Undefined while the host has never been online. */
   readonly entry: pulumi.Output<RosterEntry | undefined>;
+  /** Unknown until the node's first `up`. */
+  readonly deployed: pulumi.Output<unknown>;
   private readonly spec: KubenetNodeSpec;
   private readonly host: Host;
   private readonly scripts: StepScripts;
   private readonly cleanup: Step;
   private readonly handBack: StepArgs;
-  /** Unknown until the node's first `up`. */
-  private readonly deployed: pulumi.Output<unknown>;
 
   constructor(
     private readonly setup: NodeSetup,

@@ -48,6 +48,7 @@ describe.skipIf(skipped("Pulumi's options on a live mesh", linuxRoot))("a live m
   });
 
   it("is left alone by --target on something else, with changes pending", async () => {
+    await mesh.configured.preview(each("--target", "machines"));
     await mesh.configured.up(each("--target", "machines"));
     expect(await isClean("c")).toBe(true);
   });

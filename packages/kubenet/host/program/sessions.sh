@@ -69,12 +69,16 @@ doubt_endpoints() {
         print name[i], address, dialled[k], seen_at[k], (seen_at[k] == left[k] ? "moved" : "-"), k
       }
     }' "$state/endpoints" - | {
-    while read -r name address dialled seen_at history key; do doubt_endpoint & done
+    set -f
+    # shellcheck disable=SC2086
+    while read -r words; do doubt_endpoint $words & done
     wait
   }
 }
 
+# doubt_endpoint NAME ADDRESS ENDPOINT SEEN_AT moved|- KEY
 doubt_endpoint() {
+  name=$1 address=$2 dialled=$3 seen_at=$4 history=$5 key=$6
   if answers "$name" "$address" >/dev/null 2>&1; then
     [ "$history" = moved ] || return 0
   elif [ "$history" = moved ]; then

@@ -1,0 +1,74 @@
+// `--target`, `--exclude` and `ignoreChanges` can let some hosts change while the steps that would complete the change,
+// or tell of the damage, are left out. A step that is left out hands back its old inputs, which is how this sees it.
+import * as pulumi from "@pulumi/pulumi";
+import { listWords } from "../../core/report";
+import type { Hub } from "../../core/resources/hub";
+import { isKnown } from "../../core/resources/memory";
+import type { Step } from "../../core/resources/step";
+
+/** A node that runs our host program and is online. */
+export interface NodeSteps {
+  readonly name: string;
+  /** Unknown until its first `up`. */
+  readonly deployed: pulumi.Output<unknown>;
+  readonly apply: Step;
+  readonly verify: Step | undefined;
+}
+
+interface Hubs {
+  readonly roster: Hub;
+  /** Its text starts with the roster's attempt. */
+  readonly applied: Hub;
+}
+
+/** In a preview, a step that is to run in a new attempt has unknown input. */
+function leftOutOfPreview(nodes: readonly NodeSteps[]): pulumi.Output<string[]> {
+  const outlooks = nodes.map(({ name, deployed, apply, verify = apply }) => ({
+    name,
+    isLive: isKnown(deployed),
+    staysAsItIs: isKnown(apply.command.stdin),
+    isLeftOut: isKnown(verify.command.stdin),
+  }));
+  return pulumi
+    .output(outlooks)
+    .apply((all) =>
+      all.some(({ isLive, staysAsItIs }) => isLive && !staysAsItIs)
+        ? all.filter(({ isLeftOut }) => isLeftOut).map(({ name }) => name)
+        : [],
+    );
+}
+
+/** Undefined for a new step that was left out. */
+const ranIn = ({ command }: Step, hub: Hub): pulumi.Output<boolean | undefined> =>
+  pulumi
+    .all([command.stdout as pulumi.Output<string | undefined>, command.stdin, hub.attempt])
+    .apply(([stdout, stdin, attempt]) => (stdout === undefined ? undefined : stdin?.includes(`attempt='${attempt}'`)));
+
+function leftOutOfUpdate(nodes: readonly NodeSteps[], { roster, applied }: Hubs): pulumi.Output<string[]> {
+  const outcomes = nodes.map(({ name, apply, verify }) => ({
+    name,
+    hasApplied: ranIn(apply, roster),
+    hasVerified: verify && ranIn(verify, applied),
+  }));
+  return pulumi.all([pulumi.output(outcomes), roster.attempt, applied.text]).apply(([all, attempt, text]) => {
+    if (!all.some(({ hasApplied }) => hasApplied)) return [];
+    const isDone = ({ hasApplied, hasVerified }: (typeof all)[number]) =>
+      hasVerified === undefined ? hasApplied !== false : hasVerified && text.startsWith(attempt);
+    return all.filter((node) => !isDone(node)).map(({ name }) => name);
+  });
+}
+
+export function refuseHalfRollout(mesh: pulumi.Resource, nodes: readonly NodeSteps[], hubs: Hubs): void {
+  const leftOut = pulumi.runtime.isDryRun() ? leftOutOfPreview(nodes) : leftOutOfUpdate(nodes, hubs);
+  leftOut.apply(async (names) => {
+    if (names.length === 0) return;
+    const step = nodes.some(({ verify }) => verify) ? "verify" : "apply";
+    await pulumi.log.error(
+      `Hosts of this mesh change, but the ${step} step of ${listWords(names)} is left out, so pairs may be cut. ` +
+        "Run `pulumi up` on the whole mesh, without --target, --exclude or ignoreChanges. To spare a host, set offline on it.",
+      mesh,
+    );
+    // Throwing would stop the resources that are targeted, such as the firewall rule that mends a failed rollout.
+    process.exitCode = 1;
+  });
+}
