@@ -149,8 +149,13 @@ export class Host {
 
   private register(name: string, work: Partial<remote.CommandArgs>, opts: Options): Step {
     const { node, parent } = this.setup;
-    // Stock sshd refuses the variables that would carry the previous output.
-    const args = { connection: this.connection, addPreviousOutputInEnv: false, ...work };
+    // Stock sshd refuses the variables that would carry the previous output. stdout is the answer, and not for people.
+    const args = {
+      connection: this.connection,
+      addPreviousOutputInEnv: false,
+      logging: remote.Logging.Stderr,
+      ...work,
+    };
     return withoutStackTraces(
       () => new Step({ name: this.nameOf(name), node, args, offline: this.offline }, { parent, ...opts }),
     );
