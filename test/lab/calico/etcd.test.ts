@@ -13,6 +13,9 @@ describe.skipIf(skipped("Calico's objects in etcd", ...calicoOnEtcd.needs))("Cal
     ["another host", "b"],
   ])("are refused to a second stack on %s, which is told the owner and deletes nothing", async (_, node) => {
     const site = await shared.deployed(["a"]);
+    // The cluster has a Node b, which the first stack does not list.
+    await site.enlist("b");
+    site.drop("b");
     const before = await site.snapshot();
     expect(before.objects).toHaveProperty([pool]);
 
