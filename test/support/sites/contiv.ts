@@ -23,7 +23,7 @@ export class ContivSite extends ClusterSite {
   protected readonly component = "ContivNetwork";
   readonly fakes = new Fakes();
 
-  static async boot(this: void, names: readonly string[]): Promise<ContivSite> {
+  static async boot(names: readonly string[]): Promise<ContivSite> {
     const lab = await Lab.create();
     const [cluster, ...hosts] = await Promise.all([Cluster.create(lab), ...names.map((n) => addContivHost(lab, n))]);
     const site = new ContivSite(cluster, hosts);
@@ -87,5 +87,5 @@ export const contiv: Subject<ContivSite> = {
   sharesHosts: false,
   change: { args: { logLevels: { netmaster: "debug" } }, shownBy: `grep -qi debug ${manifestFile}` },
   failingChanges: { "etcd.configDir cannot be written": { etcd: { configDir: "/proc/contiv" } } },
-  boot: ContivSite.boot,
+  boot: (names) => ContivSite.boot(names),
 };

@@ -11,7 +11,7 @@ export class MeshSite extends Site {
   protected readonly component = "KubenetMesh";
   private podsStarted = 0;
 
-  static async boot(this: void, names: readonly string[]): Promise<MeshSite> {
+  static async boot(names: readonly string[]): Promise<MeshSite> {
     const lab = await Lab.create();
     const hosts = await Promise.all(names.map((name) => lab.addHost(name)));
     await lab.cable("eno2", hosts.filter(isInZone));
@@ -94,5 +94,5 @@ export const mesh: Subject<MeshSite> = {
     "cniBinDir cannot be written": { cniBinDir: "/proc/cni" },
     "cniConfigDir cannot be written": { cniConfigDir: "/proc/cni" },
   },
-  boot: MeshSite.boot,
+  boot: (names) => MeshSite.boot(names),
 };

@@ -12,7 +12,7 @@ class MultusSite extends ClusterSite {
   // Running pods need their plugins in order to stop.
   protected override readonly staysBehind = /^\/opt\//;
 
-  static async boot(this: void, names: readonly string[]): Promise<MultusSite> {
+  static async boot(names: readonly string[]): Promise<MultusSite> {
     const lab = await Lab.create();
     const [cluster, ...hosts] = await Promise.all([Cluster.create(lab), ...names.map((name) => lab.addHost(name))]);
     await lab.cable("eno2", hosts);
@@ -62,5 +62,5 @@ export const multus: Subject = {
     "cniBinDir cannot be written": { cniBinDir: "/proc/cni" },
     "the DHCP daemon is turned off while it is needed": { provide: { dhcpDaemon: false } },
   },
-  boot: MultusSite.boot,
+  boot: (names) => MultusSite.boot(names),
 };
