@@ -21,10 +21,12 @@ export function createDefinitions(
   const { name, plan } = context;
   return mapRecord(plan.attachments, ({ namespace, config, nodeConfigs, resourceName }, attachment) => {
     const files = Object.keys(nodeConfigs).flatMap((node) => lookUp(hosts, node)?.apply.passed ?? []);
-    const annotations = {
-      ...ownerAnnotation(context),
+    const marks = {
+      // Beside a Multus of our own, the claim on the cluster guards every object.
+      ...(!context.spec.multus && ownerAnnotation(context)),
       ...(resourceName !== undefined && { "k8s.v1.cni.cncf.io/resourceName": resourceName }),
     };
+    const annotations = Object.keys(marks).length > 0 ? marks : undefined;
     return new k8s.apiextensions.CustomResource(
       `${name}/${attachment}`,
       {
