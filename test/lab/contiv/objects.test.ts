@@ -63,7 +63,7 @@ describe.skipIf(skipped("Contiv's objects", linuxRoot))(`with ${realPrograms ? "
     return runStep(host, script, { ...variables, client_port: 6666 });
   }
   const remove = (id: string) =>
-    runCleanup(host, scripts.removeObject, { kind: planned(id).kind, key: planned(id).key });
+    runCleanup(host, scripts.removeObject, { kind: planned(id).kind, key: planned(id).key, client_port: 6666 });
   const live = async (id: string) =>
     (await askNetmaster(host, `/api/v1/${planned(id).kind}/`)).find(({ key }) => key === planned(id).key);
 

@@ -15,9 +15,7 @@ describe.skipIf(skipped("the ownership of Contiv's objects", ...contiv.needs))("
     await askNetmaster(site.host("a"), "/api/v1/networks/default:older/", byNetctl);
 
     site.changes = { networks: { blue: { subnet: "10.240.0.0/24" }, older: { subnet } } };
-    const { code, output } = await site.configured.startUp().done;
-    // To refuse it is right too.
-    if (code !== 0) expect(output).toMatch(/older.*exists/);
+    expect(await site.up()).toContain("networks/default:older was there already");
 
     site.changes = { networks: {} };
     await site.up();

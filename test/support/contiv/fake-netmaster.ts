@@ -46,6 +46,8 @@ export class FakeNetmaster {
   private readonly inForce: Fields = { ...defaultGlobals };
   private readonly tags = new Map<string, string>();
   private readonly endpoints = new Map<string, EndpointRequest>();
+  /** The keys that others have put into its etcd. */
+  private readonly written = new Map<string, string>();
 
   /** Changes what it reports, and nothing else. */
   restart(networkInfraType: string): void {
@@ -56,7 +58,7 @@ export class FakeNetmaster {
   handle(method: string, path: string, body: unknown): [status: number, body: unknown] {
     try {
       if (path.startsWith("/plugin/")) return [200, this.plugin(path, body as EndpointRequest)];
-      if (path.startsWith("/v2/keys/")) return this.etcd(path);
+      if (path.startsWith("/v2/keys/")) return this.etcd(method, path, body as { value: string });
       const [, inspect, name = "", key] = /^\/api\/v1\/(inspect\/)?(\w+)\/(?:([^/]+)\/)?$/.exec(path) ?? [];
       if (!Object.hasOwn(this.kinds, name)) return [404, "404 page not found"];
       const kind = name as keyof typeof this.kinds;
@@ -73,8 +75,11 @@ export class FakeNetmaster {
     }
   }
 
-  /** The root, the registered netplugins, and the two keys that hold the global settings. */
-  private etcd(path: string): [status: number, body: unknown] {
+  /** The root, the registered netplugins, the two keys that hold the global settings, and what has been written. */
+  private etcd(method: string, path: string, form: { value: string }): [status: number, body: unknown] {
+    if (method === "PUT") this.written.set(path, form.value);
+    if (method === "DELETE" && this.written.delete(path)) return [200, {}];
+    if (this.written.has(path)) return [200, { node: { value: this.written.get(path) } }];
     if (path === "/v2/keys/?quorum=true") return [200, { node: { dir: true } }];
     if (path === "/v2/keys/contiv.io/service/netplugin") {
       const nodes = [...this.netplugins].map((Hostname) => ({ value: JSON.stringify({ Hostname }) }));

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import path from "node:path";
+import { parse as parseForm } from "node:querystring";
 import { text } from "node:stream/consumers";
 import type { Host } from "../lab";
 import { FakeApiProxy } from "./fake-api-proxy";
@@ -21,7 +22,8 @@ export class Fakes {
     const server = createServer((request, response) => {
       void text(request).then((content) => {
         const { method = "", url = "", headers } = request;
-        const body: unknown = content ? JSON.parse(content) : undefined;
+        const parse: (body: string) => unknown = url.startsWith("/v2/keys/") ? parseForm : JSON.parse;
+        const body = content ? parse(content) : undefined;
         const [status, answer] = url.includes("/auth_proxy/")
           ? this.apiProxy.handle(method, url, body, headers["x-auth-token"])
           : this.netmaster.handle(method, url, body);
