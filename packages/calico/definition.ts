@@ -14,6 +14,7 @@ import type { CalicoSpec } from "./spec";
 export const calico = {
   className: "CalicoNetwork",
   title: "Calico",
+  folder: __dirname,
   configKey: "calico",
   stackOutputs: ["pools", "ready"],
   shape: calicoShape,

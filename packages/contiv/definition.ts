@@ -13,6 +13,7 @@ import type { ContivSpec } from "./spec";
 export const contiv = {
   className: "ContivNetwork",
   title: "Contiv",
+  folder: __dirname,
   configKey: "contiv",
   stackOutputs: ["apiProxyUrls", "apiProxyCertificate", "adminPassword"],
   shape: contivShape,

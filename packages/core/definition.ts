@@ -19,6 +19,8 @@ export interface Definition<Args = unknown, Spec = unknown, Plan = unknown> {
   readonly className: string;
   /** What messages and docs call it, in one word: "Calico". */
   readonly title: string;
+  /** Where its `index` is, from which the ready stack loads its class. */
+  readonly folder: string;
   /** The key of the ready stack's config that holds its args. */
   readonly configKey: string;
   /** The properties of its class that the ready stack exports. */

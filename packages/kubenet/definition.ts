@@ -13,6 +13,7 @@ import type { KubenetSpec } from "./spec";
 export const kubenet = {
   className: "KubenetMesh",
   title: "Mesh",
+  folder: __dirname,
   configKey: "mesh",
   stackOutputs: ["nodes", "externalPeers", "graph"],
   shape: kubenetShape,

@@ -14,6 +14,7 @@ import type { MultusSpec } from "./spec";
 export const multus = {
   className: "MultusAttachments",
   title: "Multus",
+  folder: __dirname,
   configKey: "multus",
   stackOutputs: ["attachments"],
   shape: multusShape,

@@ -1,5 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
-import * as library from "..";
+import type * as library from "..";
 import type { ListedDefinition } from "../components";
 import type { Definition } from "../core/definition";
 
@@ -8,19 +8,26 @@ type Constructor = new (name: string, args: never, opts: pulumi.ComponentResourc
 
 type PropertyOf<One extends ListedDefinition> = keyof InstanceType<(typeof library)[One["className"]]>;
 
-/** This fails to compile if a listed component's class is not exported, or lacks one of its `stackOutputs`. */
-const classes: {
+type Classes = {
   [One in ListedDefinition as One["className"]]: One["stackOutputs"][number] extends PropertyOf<One>
     ? Constructor
     : never;
-} = library;
+};
+
+/**
+ * Loads one component and not the whole library, which would make a mesh wait for the Kubernetes SDK.
+ * This fails to compile if a listed component's class is not exported, or lacks one of its `stackOutputs`.
+ */
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- `import()` would start Node's other loader too
+const classesIn = (folder: string): Classes => require(folder) as typeof library;
 
 /** Makes the component under the name of its config key. */
 export function create(
-  { className, configKey, stackOutputs }: Definition,
+  { className, folder, configKey, stackOutputs }: Definition,
   args: unknown,
   opts: pulumi.ComponentResourceOptions,
 ): { resource: pulumi.Resource; outputs: Record<string, unknown> } {
-  const resource = new classes[className as ListedDefinition["className"]](configKey, args as never, opts);
+  const Component = classesIn(folder)[className as keyof Classes];
+  const resource = new Component(configKey, args as never, opts);
   return { resource, outputs: Object.fromEntries(stackOutputs.map((key) => [key, Reflect.get(resource, key)])) };
 }

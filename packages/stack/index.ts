@@ -1,8 +1,8 @@
 // The program behind Pulumi.yaml: each config key holds one component's args.
 import * as pulumi from "@pulumi/pulumi";
-import type { z } from "zod";
-import { configKeys, definitions } from "../components";
+import { configKeys, definitionFor } from "../components";
 import { listWords } from "../core/report";
+import { dropStackTraces } from "../core/resources/stack-traces";
 import { tidy } from "../core/tidy";
 import { configKeyFault } from "./config-keys";
 import { create } from "./constructors";
@@ -16,10 +16,10 @@ function refuseUnknownKeys(): void {
   }
 }
 
-function argsOf(key: string, shape: z.ZodType): unknown {
+function argsOf(key: string): unknown {
   try {
     const written = config.getObject(key);
-    return written === undefined ? undefined : tidy(shape, written);
+    return written === undefined ? undefined : tidy(definitionFor(key).shape, written);
   } catch {
     // Pulumi's own message quotes the value, secrets and all.
     throw new pulumi.RunError(`The config key ${key} must hold an object: the component's args.`);
@@ -30,12 +30,12 @@ function deploy(): Record<string, unknown> {
   refuseUnknownKeys();
   const outputs: Record<string, unknown> = {};
   const earlier: pulumi.Resource[] = [];
-  for (const definition of definitions()) {
-    const args = argsOf(definition.configKey, definition.shape);
+  for (const key of configKeys) {
+    const args = argsOf(key);
     if (args === undefined) continue;
-    const created = create(definition, args, { dependsOn: [...earlier] });
+    const created = create(definitionFor(key), args, { dependsOn: [...earlier] });
     earlier.push(created.resource);
-    outputs[definition.configKey] = created.outputs;
+    outputs[key] = created.outputs;
   }
   if (earlier.length === 0) {
     throw new pulumi.RunError(
@@ -44,5 +44,8 @@ function deploy(): Record<string, unknown> {
   }
   return outputs;
 }
+
+// For good, since this program has no code of a user's that a trace could point to.
+dropStackTraces();
 
 export = deploy();
