@@ -49,6 +49,16 @@ export function hostScript(paths: readonly string[], files?: () => Record<string
   return () => (code ??= pack(`${shellVariables(files?.() ?? {})}\n${readShell("core/host/prelude.sh", ...paths)}`));
 }
 
+const ownerMark = "core/host/owner.sh";
+const ownerChecks = "core/host/owner-checks.sh";
+
+/** The files that a script needs for its dealings with the host's owner mark. The state holds every step's script. */
+export const ownerFiles = {
+  toTake: [ownerMark],
+  toCheck: [ownerMark, ownerChecks],
+  toClean: [ownerMark, ownerChecks, "core/host/owner-cleanup.sh"],
+};
+
 /** What Pulumi is doing to the step. The script finds it in `$verb`. */
 export type Verb = "create" | "update" | "delete";
 

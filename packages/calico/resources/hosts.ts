@@ -4,21 +4,23 @@ import { sortedEntries } from "../../core/records";
 import { checkLater, childOptions, retainedIf } from "../../core/resources/component";
 import { Host } from "../../core/resources/host";
 import type { Dependency } from "../../core/resources/step";
-import { hostScript, readShell, shellVariables } from "../../core/scripts";
+import { hostScript, ownerFiles, readShell, shellVariables } from "../../core/scripts";
 import { cniFileName } from "../manifests/cni";
 import { hostCertDir } from "../manifests/wiring";
 import type { Context } from "./context";
 import type { EtcdAccess, TyphaFiles } from "./inputs";
 
 const files = "calico/host/files.sh";
-const owner = "core/host/owner.sh";
 const packages = "core/host/packages.sh";
 
 const scripts = {
-  prepare: hostScript([packages, "core/host/download.sh", owner, files, "calico/host/prepare.sh"], () => ({
-    wrapper: readShell("calico/host/calicoctl.sh"),
-  })),
-  cleanup: hostScript([owner, files, "calico/host/cleanup.sh"]),
+  prepare: hostScript(
+    [packages, "core/host/download.sh", ...ownerFiles.toCheck, files, "calico/host/prepare.sh"],
+    () => ({
+      wrapper: readShell("calico/host/calicoctl.sh"),
+    }),
+  ),
+  cleanup: hostScript([...ownerFiles.toClean, files, "calico/host/cleanup.sh"]),
   typha: hostScript([packages, "core/host/certificates.sh", files, "calico/host/typha-certificates.sh"]),
   verify: hostScript(["core/host/wait.sh", "core/host/cni-configs.sh", "calico/host/verify.sh"]),
 };

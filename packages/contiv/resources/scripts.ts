@@ -1,4 +1,4 @@
-import { hostScript } from "../../core/scripts";
+import { hostScript, ownerFiles } from "../../core/scripts";
 
 const core = (...names: string[]) => names.map((name) => `core/host/${name}.sh`);
 const own = (...names: string[]) => names.map((name) => `contiv/host/${name}.sh`);
@@ -7,9 +7,9 @@ const withHttp = [...core("wait"), ...own("http")];
 
 /** Those that include paths.sh need the variables `config_dir` and `data_dir`. */
 export const scripts = {
-  check: hostScript([...withHttp, ...core("owner"), ...own("paths", "check")]),
-  prepare: hostScript([...core("packages", "cni-plugins", "owner"), ...own("paths", "prepare")]),
-  cleanup: hostScript([...core("cni-plugins", "owner"), ...own("paths", "cleanup")]),
+  check: hostScript([...withHttp, ...ownerFiles.toCheck, ...own("paths", "check")]),
+  prepare: hostScript([...core("packages", "cni-plugins"), ...ownerFiles.toTake, ...own("paths", "prepare")]),
+  cleanup: hostScript([...core("cni-plugins"), ...ownerFiles.toClean, ...own("paths", "cleanup")]),
   etcdAuthority: hostScript([...withOpenssl, ...own("etcd-authority")]),
   proxyCertificate: hostScript([...withOpenssl, ...own("paths", "proxy-certificate")]),
   credentials: hostScript([...withOpenssl, ...own("paths", "credentials")]),
@@ -18,6 +18,10 @@ export const scripts = {
   passwords: hostScript([...withHttp, ...own("paths", "passwords")]),
   applyGlobals: hostScript([...withHttp, ...own("netmaster", "globals-apply")]),
   applyObject: hostScript([...withHttp, ...own("netmaster", "origin", "object-apply")]),
-  removeObject: hostScript([...withHttp, ...core("owner"), ...own("paths", "netmaster", "origin", "object-remove")]),
+  removeObject: hostScript([
+    ...withHttp,
+    ...ownerFiles.toClean,
+    ...own("paths", "netmaster", "origin", "object-remove"),
+  ]),
   verify: hostScript([...withHttp, ...core("cni-configs"), ...own("verify")]),
 };

@@ -8,8 +8,6 @@
 # - ID stays the same through aliases and `state move`, so a component is known again under a new name.
 # - PLACE is a digest of the URN, so a claim whose resource has left the state gives way to its successor's.
 # A mark of format 1 has the first line alone. It counts as one claim, with "-" for its ID and its place.
-#
-# $other_owners says what to do about another component's claim: refuse, replace or share.
 
 # with_claims AWK_RULES: they see one claim a line, as id, place, owner, component and stack. Ours is in our_id and so on.
 with_claims() {
@@ -46,59 +44,6 @@ with_mark_locked() (
   flock -w 60 8 || fail "another step has held the lock on $owner_mark for 60 s. See what hangs there, then retry."
   "$@"
 ) 8</run
-
-# Prints the component that this host belongs to, as PROJECT/STACK/NAME, unless that is ours or there is none.
-other_owner() {
-  with_claims 'id == our_id || component == our_component { known = 1 } count == 1 { newest = component }
-    END { if (!known) print newest }'
-}
-
-refuse_other_owner() {
-  [ "$other_owners" = refuse ] || return 0
-  other=$(other_owner)
-  [ -z "$other" ] || fail "this host belongs to $other, and is unchanged. Remove the node there first." \
-    "If that is this component's old name, give the component aliases. If that stack is gone, delete $owner_mark."
-}
-
-# For a component that a new parent would cost more than its hosts: its objects, or its keys.
-refuse_move() {
-  [ "$other_owners" = refuse ] || return 0
-  moved=$(with_claims 'id == our_id || place == our_place || id == "-" && verb == "update" { known = 1 }
-    owner == our_owner { ours_by_name = 1 } END { if (ours_by_name && !known) print "moved" }')
-  [ -z "$moved" ] || fail "this host already belongs to ${owner%/*}, which Pulumi now takes for a new component." \
-    "If its parent has changed, give it aliases with the old one. If its state was lost, delete $owner_mark."
-}
-
-add_claim() {
-  # Two first steps that ran at once have both found the host free.
-  [ "$verb" = update ] || refuse_other_owner
-  # A create that finds its own claim is a replacement: the resource that it replaces will drop one of the two.
-  # An update is of a resource that had a claim, be it the one of format 1.
-  kept=$(with_claims '$0 == ours { if (verb == "create" || seen++) print; next }
-    id != our_id && place != our_place && !(id == "-" && verb == "update")')
-  save_claims "$(printf '%s\n%s' "$claim $owner" "$kept")"
-}
-
-is_ours='($0 == ours || count == 1 && $0 == "- - " our_owner)'
-
-# Prints "last" instead if no other claim needs the host. Ours then stays until the cleanup has passed, for a retry.
-drop_claim() {
-  standing=$(with_claims "$is_ours"' { found = 1 } owner == our_owner || "'"$other_owners"'" != "share" { needed++ }
-    END { if (found && needed == 1) print "last" }') || exit
-  if [ -n "$standing" ]; then echo last; else keep_only "!($is_ours && !dropped++)"; fi
-}
-
-# How a cleanup script starts. It goes on only to delete the last claim, and must then end with `unmark`.
-keep_claims() {
-  if [ "$verb" != delete ]; then
-    with_mark_locked add_claim
-    exit
-  fi
-  standing=$(with_mark_locked drop_claim)
-  [ "$standing" = last ] || exit 0
-}
-
-unmark() { with_mark_locked keep_only "!$is_ours"; }
 
 # For the step that starts to work on the host. From then on, no other stack's cleanup touches it.
 # Claims of this stack stay, since their resources will drop them, or live on if the program is reverted.

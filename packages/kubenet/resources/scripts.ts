@@ -1,7 +1,7 @@
 // The scripts of a node's steps, and the variables that each is given.
 import { digest } from "../../core/checksum";
 import { entryOf, sortedEntries } from "../../core/records";
-import { type HostScript, hostScript, readHostFile, readShell, type ShellValue } from "../../core/scripts";
+import { type HostScript, hostScript, ownerFiles, readHostFile, readShell, type ShellValue } from "../../core/scripts";
 import { cniFile } from "../plan/cni";
 import { encryptedPart } from "../plan/paths";
 import type { KubenetPlan } from "../plan";
@@ -33,18 +33,18 @@ const installedFiles = (): Record<string, string> => ({
 export type StepScripts = Record<"prepare" | "apply" | "verify" | "cleanup", HostScript>;
 
 function buildScripts(role: string[]): StepScripts {
-  const [plugins, owner] = ["core/host/cni-plugins.sh", "core/host/owner.sh"];
+  const plugins = "core/host/cni-plugins.sh";
   return {
     prepare: hostScript([
       "core/host/packages.sh",
       "core/host/cni-configs.sh",
       plugins,
-      owner,
+      ...ownerFiles.toCheck,
       ...own("names", "networks", ...role, "steps/preflight", "steps/prepare"),
     ]),
-    apply: hostScript([owner, ...own("networks", ...role, "steps/apply")], installedFiles),
+    apply: hostScript([...ownerFiles.toTake, ...own("networks", ...role, "steps/apply")], installedFiles),
     verify: () => readShell(...own("steps/verify")),
-    cleanup: hostScript([plugins, owner, ...own("names", ...role, "steps/cleanup")]),
+    cleanup: hostScript([plugins, ...ownerFiles.toClean, ...own("names", ...role, "steps/cleanup")]),
   };
 }
 

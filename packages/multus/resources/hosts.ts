@@ -3,7 +3,7 @@ import { entryOf, mapRecord, sortedEntries } from "../../core/records";
 import { childOptions } from "../../core/resources/component";
 import { Host } from "../../core/resources/host";
 import type { Dependency, Step } from "../../core/resources/step";
-import { hostScript, readShell } from "../../core/scripts";
+import { hostScript, ownerFiles, readShell } from "../../core/scripts";
 import { dhcpSocket, nodeConfigDir, referencePlugins } from "../plan/distributions";
 import { arrivesLate, needsTable } from "../plan/needs";
 import type { Context } from "./context";
@@ -18,7 +18,7 @@ const applyScript = hostScript(["multus/host/needs.sh", "multus/host/claims.sh",
   vlan_script: readShell("multus/host/vlan.sh"),
 }));
 const cleanupScript = hostScript(
-  ["core/host/owner.sh", "multus/host/claims.sh", "multus/host/cleanup.sh"],
+  [...ownerFiles.toClean, "multus/host/claims.sh", "multus/host/cleanup.sh"],
   () => places,
 );
 

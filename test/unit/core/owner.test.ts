@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
-import { answerIn, hostScript, loader, stepInput, type Verb } from "../../../packages/core/scripts";
+import { answerIn, hostScript, ownerFiles, loader, stepInput, type Verb } from "../../../packages/core/scripts";
 import { linuxRoot, skipped } from "../../support/skip";
 
 interface Resource {
@@ -16,7 +16,7 @@ interface Resource {
 }
 
 describe.skipIf(skipped("the owner mark", linuxRoot))("the owner mark", () => {
-  const library = hostScript(["core/host/owner.sh"]);
+  const library = hostScript(ownerFiles.toClean);
   const a: Resource = { owner: "shop/prod/pods/a", claim: "id1 place1" };
   const renamed: Resource = { owner: "shop/prod/pods/b", claim: "id2 place2" };
   const moved: Resource = { ...a, claim: "id3 place3" };

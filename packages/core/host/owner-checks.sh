@@ -1,0 +1,25 @@
+# shellcheck shell=sh disable=SC2154,SC2016
+# What a first step asks of the owner mark. Follows owner.sh.
+# $other_owners says what to do about another component's claim: refuse, replace or share.
+
+# Prints the component that this host belongs to, as PROJECT/STACK/NAME, unless that is ours or there is none.
+other_owner() {
+  with_claims 'id == our_id || component == our_component { known = 1 } count == 1 { newest = component }
+    END { if (!known) print newest }'
+}
+
+refuse_other_owner() {
+  [ "$other_owners" = refuse ] || return 0
+  other=$(other_owner)
+  [ -z "$other" ] || fail "this host belongs to $other, and is unchanged. Remove the node there first." \
+    "If that is this component's old name, give the component aliases. If that stack is gone, delete $owner_mark."
+}
+
+# For a component that a new parent would cost more than its hosts: its objects, or its keys.
+refuse_move() {
+  [ "$other_owners" = refuse ] || return 0
+  moved=$(with_claims 'id == our_id || place == our_place || id == "-" && verb == "update" { known = 1 }
+    owner == our_owner { ours_by_name = 1 } END { if (ours_by_name && !known) print "moved" }')
+  [ -z "$moved" ] || fail "this host already belongs to ${owner%/*}, which Pulumi now takes for a new component." \
+    "If its parent has changed, give it aliases with the old one. If its state was lost, delete $owner_mark."
+}
