@@ -6,6 +6,7 @@ import { objectLabels, selectorLabels } from "../../core/manifests/labels";
 import { skipEveryWait } from "../../core/manifests/rollouts";
 import { adviseIfSlow } from "../../core/resources/advice";
 import { childOptions, retainedIf } from "../../core/resources/component";
+import { replacedOnChange } from "../../core/resources/data";
 import type { Dependency } from "../../core/resources/step";
 import { withForeignEntries } from "../rules/live/foreign-entries";
 import type { Leftovers } from "../rules/live/take-over";
@@ -64,7 +65,7 @@ function wire(context: Context, { etcd, hosts }: InstallationNeeds): Wiring {
   const configMap = new k8s.core.v1.ConfigMap(
     autoName(context, "config"),
     { metadata: autoNamed(context), data: configData(context.spec, etcd?.endpoints), immutable: true },
-    { ...childOptions(context), ...retainedIf(context.spec.adopt) },
+    { ...childOptions(context), ...retainedIf(context.spec.adopt), ...replacedOnChange },
   );
   const { ca, cert, key } = etcdSecretKeys;
   return {

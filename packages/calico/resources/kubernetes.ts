@@ -3,6 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { objectLabels } from "../../core/manifests/labels";
 import { ownerAnnotation } from "../../core/resources/cluster-owner";
 import { childOptions, retainedIf } from "../../core/resources/component";
+import { replacedOnChange, secretData } from "../../core/resources/data";
 import type { Dependency } from "../../core/resources/step";
 import { fieldManager } from "../rules/live/objects";
 import { storageApiVersion } from "../rules/upstream/objects";
@@ -106,8 +107,8 @@ export function createSecret(
 ): pulumi.Output<string> {
   const secret = new k8s.core.v1.Secret(
     autoName(context, part),
-    { metadata: autoNamed(context), stringData: pulumi.secret(data), immutable: true },
-    { ...childOptions(context), ...retainedIf(isRetained) },
+    { metadata: autoNamed(context), data: secretData(data), immutable: true },
+    { ...childOptions(context), ...retainedIf(isRetained), ...replacedOnChange },
   );
   return secret.metadata.name;
 }

@@ -7,6 +7,7 @@ import { objectLabels } from "../../core/manifests/labels";
 import type { PolicyRule } from "../../core/manifests/rbac";
 import { createAccount } from "../../core/resources/account";
 import { whenKnown } from "../../core/resources/checked";
+import { replacedOnChange, secretData } from "../../core/resources/data";
 import type { Dependency } from "../../core/resources/step";
 import { apiProxyDaemonSet, netmasterDaemonSet, netpluginDaemonSet, ovsDaemonSet } from "../manifests/agents";
 import {
@@ -35,16 +36,17 @@ export function createWorkloads(context: Context, credentials: Credentials, memb
   const { name, parent, spec } = context;
   const { authority, etcdClient, apiProxy } = credentials;
   const afterHosts = { parent, dependsOn: members };
+  const asData = { ...afterHosts, ...replacedOnChange };
   const metadata = (id: string) => ({ name: id, namespace, labels: objectLabels("contiv") });
 
   const apiServer = pulumi.output(whenKnown(context.args.apiServer.host, hostAddress, ["apiServer", "host"], parent));
   const access = apiServer.apply((host) => kubernetesAccess(spec, host));
   const config = { metadata: metadata(configName), data: { ...settingsOf(spec), contiv_k8s_config: access } };
-  const configMap = new k8s.core.v1.ConfigMap(`${name}/${configName}`, config, afterHosts);
+  const configMap = new k8s.core.v1.ConfigMap(`${name}/${configName}`, config, asData);
 
-  const stringData = { "ca.crt": authority.certificate, "tls.crt": etcdClient.certificate, "tls.key": etcdClient.key };
-  const tls = { metadata: metadata(etcdProxySecret), stringData };
-  const secret = new k8s.core.v1.Secret(`${name}/${etcdProxySecret}`, tls, afterHosts);
+  const files = { "ca.crt": authority.certificate, "tls.crt": etcdClient.certificate, "tls.key": etcdClient.key };
+  const tls = { metadata: metadata(etcdProxySecret), data: secretData(files) };
+  const secret = new k8s.core.v1.Secret(`${name}/${etcdProxySecret}`, tls, asData);
 
   const documents: object[] = [{ apiVersion: "v1", kind: "ConfigMap", ...config }];
   function deploy(daemonSet: DaemonSet, after: Dependency[], rules?: PolicyRule[]): pulumi.Resource {

@@ -5,6 +5,7 @@ import { objectLabels } from "../../core/manifests/labels";
 import { lookUp, mapRecord, sortedEntries } from "../../core/records";
 import { ownerAnnotation } from "../../core/resources/cluster-owner";
 import { childOptions } from "../../core/resources/component";
+import { replacedOnChange } from "../../core/resources/data";
 import { requireNode } from "../../core/resources/nodes";
 import type { Dependency } from "../../core/resources/step";
 import { annotationsFor } from "../plan/pod-networks";
@@ -73,6 +74,6 @@ export function createTestPod({ name, spec, plan, parent }: Context, dependsOn: 
   new k8s.core.v1.Pod(
     `${name}/multus-test`,
     { metadata, spec: testPod(spec, plan, spec.testPod, spec.images.busybox) },
-    { parent, dependsOn, replaceOnChanges: ["spec"], deleteBeforeReplace: true },
+    { parent, dependsOn, replaceOnChanges: ["spec"], deleteBeforeReplace: true, ...replacedOnChange },
   );
 }
