@@ -5,22 +5,42 @@
 // holds the component's URN makes that create a conflict instead. The provider's error shows the key, so that is the cure.
 import { local } from "@pulumi/command";
 import * as k8s from "@pulumi/kubernetes";
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
+import { digest } from "../checksum";
 import { checkLater, childOptions, type Context, urnOf } from "./component";
 import { remember } from "./memory";
 import type { Dependency } from "./step";
 
 const ownerKey = "pulumi-podnet/moved-components-need-aliases";
 
+/** The API server takes 128 bytes, and a digest follows. */
+const longestManager = 100;
+
+type Annotations = Record<string, pulumi.Input<string>>;
+
 /** For the objects of a component that installs nothing, which may have no rights beyond them. */
-export const ownerAnnotation = ({ parent }: Context): Record<string, Promise<string>> => ({
-  [ownerKey]: urnOf(parent),
-});
+export const ownerAnnotation = ({ parent }: Context): Annotations => ({ [ownerKey]: urnOf(parent) });
 
 /** A guard for a component that installs `app`, of which a cluster has room for one. It fails before any other change. */
 export function claimCluster({ name, parent }: Context, app: string): pulumi.Output<unknown> {
-  const metadata = { name: "kube-system", annotations: { [`${app}.${ownerKey}`]: urnOf(parent) } };
-  return new k8s.core.v1.NamespacePatch(`${name}/${app}-owner`, { metadata }, { parent, retainOnDelete: false }).urn;
+  const annotate = (role: string, annotations: Annotations, opts: pulumi.CustomResourceOptions) =>
+    new k8s.core.v1.NamespacePatch(
+      `${name}/${app}-${role}`,
+      { metadata: { name: "kube-system", annotations } },
+      { parent, retainOnDelete: false, ...opts },
+    );
+
+  // A conflict shows no values, but it names the field manager. So another stack meets this one first, and is told ours.
+  // The manager follows a rename, and the value must not, or the new manager would conflict with the old.
+  const stack = `${pulumi.getProject()}/${pulumi.getStack()}`;
+  const stackKey = `${app}.pulumi-podnet/installed-by`;
+  const manager = urnOf(parent).then((urn) => `${stack.slice(0, longestManager)} ${digest(urn)}`);
+  const byStack = annotate(
+    "stack",
+    { [stackKey]: stack, "pulumi.com/patchFieldManager": manager },
+    { ignoreChanges: [`metadata.annotations["${stackKey}"]`] },
+  );
+  return annotate("owner", { [`${app}.${ownerKey}`]: urnOf(parent) }, { dependsOn: byStack }).urn;
 }
 
 const recordOf = ({ name }: Context): string => `${name}/installed`;
