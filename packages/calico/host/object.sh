@@ -25,7 +25,7 @@ refuse_if_taken() {
   # An update that finds a mark of format 1 is of the resource that wrote it, even if the stack has been renamed.
   elif ! is_ours && ! { [ -z "$held" ] && [ "$verb" = update ]; }; then
     fail "the $kind $name belongs to $other, and is unchanged. Choose another name, or set adopt to take it over." \
-      "If that is this component's old name or parent, give the component aliases."
+      "If that is this component's old name or parent, put it back and run \`up\`, then move it with aliases."
   fi
 }
 

@@ -51,7 +51,8 @@ export function guardHandOver(context: Context): pulumi.Output<void> | undefined
   return guardInstallation(
     context,
     "Calico, and would delete calico-node. To hand Calico over, first run `up` with install and adopt both true, " +
-      "which keeps its objects from being deleted, and then set install to false. To remove Calico, remove the component.",
+      "and with each BGP peer's present name as its objectName. That keeps the objects from being deleted. " +
+      "Then set install to false. To remove Calico, remove the component.",
   );
 }
 

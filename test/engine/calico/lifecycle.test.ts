@@ -166,8 +166,9 @@ describe.skipIf(skipped("Calico on a real API server", ...needsCluster))("Calico
   });
 
   it("refuses install: false, which would delete calico-node, and names the way to hand it over", async () => {
-    const { pools, bgp, nodes } = args;
-    const output = await stack.configure({ calico: { install: false, ...ranges, pools, bgp, nodes } }).upFailure();
+    const { version, pools, bgp, nodes } = args;
+    const calico = { install: false, version, ...ranges, pools, bgp, nodes };
+    const output = await stack.configure({ calico }).upFailure();
     expect(output).toMatch(/install: is false, but this stack runs Calico.*install and adopt both true/);
     expect(await site.cluster.exists("daemonset", "calico-node", system)).toBe(true);
     await change({}).up();
@@ -182,7 +183,7 @@ describe.skipIf(skipped("Calico on a real API server", ...needsCluster))("Calico
       expect(await site.objects(plural)).toEqual({});
     expect(await site.cluster.list("crd")).toHaveLength(22);
     expect((await site.cluster.get("node", "rr1")).metadata.labels).not.toHaveProperty("rack");
-    expect((await site.cluster.get("namespace", "kube-system")).metadata.annotations ?? {}).toEqual({});
+    expect((await site.cluster.get("namespace", "kube-system")).metadata).not.toHaveProperty("annotations");
   });
 
   it("is handed over in that way, with every object in place", async () => {
@@ -190,8 +191,10 @@ describe.skipIf(skipped("Calico on a real API server", ...needsCluster))("Calico
     const uids = async () => [(await site.agent()).metadata.uid, (await site.objects("ippools")).old?.metadata.uid];
     await stack.configure({ calico: installed }).up();
     const before = await uids();
-    await stack.configure({ calico: { ...installed, adopt: true } }).up();
-    await stack.configure({ calico: { ...installed, version: undefined, adopt: true, install: false } }).up();
+    const adopted = { ...installed, adopt: true, bgp: { peers: { tor: { ...tor, objectName: "tor" } }, filters } };
+    await stack.configure({ calico: adopted }).up();
+    await stack.configure({ calico: { ...adopted, install: false } }).up();
+    expect(Object.keys(await site.objects("bgppeers"))).toEqual(["tor"]);
     expect(await uids()).toEqual(before);
     expect(await site.cluster.exists("serviceaccount", "calico-node", system)).toBe(true);
     expect((await site.cniConfig()).plugins).not.toEqual([]);

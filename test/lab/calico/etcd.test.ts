@@ -41,6 +41,8 @@ describe.skipIf(skipped("Calico's objects in etcd", ...calicoOnEtcd.needs))("Cal
     if (code === 0) expect(await empty.objects()).toHaveProperty([pool]);
     else expect(output).toContain("etcd.endpoints");
     // Either way, the hosts lead to an etcd that has the pool, and the old one has lost nothing.
-    await expectIntact(site, before);
+    // The ConfigMap holds the endpoints, and is replaced when they change.
+    const objects = Object.entries(before.objects).filter(([name]) => !name.startsWith("configmaps/"));
+    await expectIntact(site, { ...before, objects: Object.fromEntries(objects) });
   });
 });

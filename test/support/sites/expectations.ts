@@ -38,6 +38,9 @@ export async function expectNewParentHarmless(site: Site): Promise<void> {
 
   expect(output).toContain("aliases");
   expect(Object.keys(before.objects), `Only objects are a reason to refuse:\n${output}`).not.toEqual([]);
+  // Pulumi applies no alias to the children of a component that it has stored under the new name.
+  site.options = {};
+  await site.up();
   site.options = { parent: true, aliases: true };
   await site.up();
   await expectIntact(site, before);

@@ -5,6 +5,7 @@ export interface ResourceOptions {
   /** Says that it had no parent before. */
   aliases?: boolean;
   protect?: boolean;
+  retainOnDelete?: boolean;
 }
 
 /** A program with one component, whose class, args and resource options come from the config. */
@@ -12,9 +13,10 @@ export const program = `
   const pulumi = require("@pulumi/pulumi");
   const config = new pulumi.Config();
   const Component = require("pulumi-podnet")[config.require("component")];
-  const { parent, aliases, protect = false } = config.requireObject("options");
+  const { parent, aliases, protect = false, retainOnDelete } = config.requireObject("options");
   new Component("net", config.requireObject("args"), {
     parent: parent ? new pulumi.ComponentResource("test:index:Platform", "platform") : undefined,
     aliases: aliases ? [{ parent: pulumi.rootStackResource }] : undefined,
     protect,
+    retainOnDelete,
   });`;

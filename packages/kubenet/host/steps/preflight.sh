@@ -14,7 +14,7 @@ check_owner() {
   elif [ -f "$owner_mark" ]; then
     other=$(other_owner)
     [ -z "$other" ] || { $adopt && has_our_pods; } ||
-      refuse "it belongs to the mesh $other, and a host has room for one. Remove it there first; or, if that is this mesh's old name, give it aliases or set adopt to true."
+      refuse "it belongs to the mesh $other, and a host has room for one. Remove it there first. If that is this mesh's old name, set adopt to true; or put the name back, run \`up\`, and then rename it with aliases."
   elif [ -e "/sys/class/net/$tunnel" ]; then
     refuse "something else has made $tunnel. Remove that first."
   fi
