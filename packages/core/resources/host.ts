@@ -39,7 +39,7 @@ export interface TrackedStep extends Pick<Step, "command" | "answer" | "passed">
 }
 
 type Variables = StepArgs["variables"];
-type Options = pulumi.CustomResourceOptions & { readonly dependsOn?: Dependency[] };
+type Options = Omit<pulumi.CustomResourceOptions, "dependsOn"> & { readonly dependsOn?: Dependency[] };
 
 /**
  * One machine, and the lifecycle of what a component does on it: a first step, the cleanup, and the later steps.

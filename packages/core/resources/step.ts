@@ -10,7 +10,7 @@ export type Dependency = pulumi.Input<pulumi.Resource>;
 
 /** Resolves once all are done, and is known in every preview. */
 export const whenDone = (dependencies: readonly Dependency[]): pulumi.Output<unknown> =>
-  pulumi.all(dependencies.map((each) => (pulumi.output(each) as pulumi.Output<pulumi.Resource>).urn));
+  pulumi.all(dependencies.map((each) => pulumi.output<pulumi.Resource>(each).urn));
 
 interface StepSetup {
   readonly name: string;

@@ -9,7 +9,9 @@ vi.mock("@pulumi/pulumi", async (original) => ({ ...(await original<object>()), 
 function pending() {
   let finish: (urn: string) => void = () => undefined;
   const urn = pulumi.output(new Promise<string>((resolve) => (finish = resolve)));
-  return { resource: { urn }, finish: () => finish("urn") };
+  const resource = Object.create(pulumi.ComponentResource.prototype, { urn: { value: urn } }) as pulumi.Resource;
+  Object.assign(resource, { __pulumiResource: true });
+  return { resource, finish: () => finish("urn") };
 }
 
 describe("advice for a slow wait", () => {
