@@ -6,41 +6,48 @@
 import { local } from "@pulumi/command";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { digest } from "../checksum";
-import { checkLater, childOptions, type Context, urnOf } from "./component";
+import { checkLater, childOptions, type Context, guardedBy, urnOf } from "./component";
 import { remember } from "./memory";
 import type { Dependency } from "./step";
 
 const ownerKey = "pulumi-podnet/moved-components-need-aliases";
 
-/** The API server takes 128 bytes, and a digest follows. */
-const longestManager = 100;
-
-type Annotations = Record<string, pulumi.Input<string>>;
-
 /** For the objects of a component that installs nothing, which may have no rights beyond them. */
-export const ownerAnnotation = ({ parent }: Context): Annotations => ({ [ownerKey]: urnOf(parent) });
+export const ownerAnnotation = ({ parent }: Context): Record<string, Promise<string>> => ({
+  [ownerKey]: urnOf(parent),
+});
+
+const system = "kube-system";
 
 /** A guard for a component that installs `app`, of which a cluster has room for one. It fails before any other change. */
-export function claimCluster({ name, parent }: Context, app: string): pulumi.Output<unknown> {
-  const annotate = (role: string, annotations: Annotations, opts: pulumi.CustomResourceOptions) =>
-    new k8s.core.v1.NamespacePatch(
-      `${name}/${app}-${role}`,
-      { metadata: { name: "kube-system", annotations } },
-      { parent, retainOnDelete: false, ...opts },
-    );
+export function claimCluster(context: Context, app: string): pulumi.Output<unknown> {
+  const { name, parent } = context;
+  const key = `${app}.${ownerKey}`;
+  const metadata = { name: system, annotations: { [key]: urnOf(parent) } };
+  const afterWarning = childOptions(guardedBy(context, warnOfOtherStack(context, app, key)));
+  return new k8s.core.v1.NamespacePatch(
+    `${name}/${app}-owner`,
+    { metadata },
+    { ...afterWarning, retainOnDelete: false },
+  ).urn;
+}
 
-  // A conflict shows no values, but it names the field manager. So another stack meets this one first, and is told ours.
-  // The manager follows a rename, and the value must not, or the new manager would conflict with the old.
-  const stack = `${pulumi.getProject()}/${pulumi.getStack()}`;
-  const stackKey = `${app}.pulumi-podnet/installed-by`;
-  const manager = urnOf(parent).then((urn) => `${stack.slice(0, longestManager)} ${digest(urn)}`);
-  const byStack = annotate(
-    "stack",
-    { [stackKey]: stack, "pulumi.com/patchFieldManager": manager },
-    { ignoreChanges: [`metadata.annotations["${stackKey}"]`] },
-  );
-  return annotate("owner", { [`${app}.${ownerKey}`]: urnOf(parent) }, { dependsOn: byStack }).urn;
+/** A conflict does not show the annotation's value, so this names the owner just before. */
+function warnOfOtherStack({ name, parent }: Context, app: string, key: string): pulumi.Output<void> {
+  // A read would fail the first preview of a cluster that is not there yet. An empty patch gets a UID only if it is.
+  const trial = new k8s.core.v1.NamespacePatch(`${name}/${app}-cluster`, { metadata: { name: system } }, { parent });
+  const id = trial.metadata.apply(({ uid }) => (uid ? pulumi.output(system) : trial.id));
+  const { metadata } = k8s.core.v1.Namespace.get(`${name}/${app}-owner`, id, { parent });
+  return metadata.annotations.apply(async (annotations: Record<string, string> | undefined) => {
+    const [, stack, project, component] = /^urn:pulumi:(.*?)::(.*?)::.*?::(.*)$/.exec(annotations?.[key] ?? "") ?? [];
+    if (stack === undefined || (stack === pulumi.getStack() && project === pulumi.getProject())) return;
+    await pulumi.log.warn(
+      `On this cluster, ${app} belongs to ${project}/${stack}/${component}. Unless that is this stack's old name, ` +
+        `remove ${app} there first, or set install to false here. If that stack is gone, remove the annotation ${key} ` +
+        `from the Namespace ${system}.`,
+      parent,
+    );
+  });
 }
 
 const recordOf = ({ name }: Context): string => `${name}/installed`;

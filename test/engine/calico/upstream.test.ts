@@ -182,7 +182,7 @@ describe.skipIf(skipped(title, ...needsCluster, sharedFile(...crdFile)))(title, 
       await using({ ...adopted, adopt: false, crds: { none: true }, bgp: { peers: { tor } } }).up();
       expect(await identities()).toEqual(original);
       expect(await site.agentEnv()).not.toHaveProperty("FELIX_IGNORELOOSERPF");
-      expect(stack.state().filter(({ type }) => /(?<!Node)Patch$/.test(type))).toEqual([]);
+      expect(stack.state().filter(({ type }) => /(?<!Node|Namespace)Patch$/.test(type))).toEqual([]);
     });
   });
 });

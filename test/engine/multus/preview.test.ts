@@ -19,18 +19,22 @@ describe("a preview of MultusAttachments", () => {
     const { steps, text } = await (await open({ config: { multus } })).preview();
     const children = steps.filter(({ urn, op }) => urn.includes("MultusAttachments$") && op === "create");
     expect(children.map(({ type, name }) => `${name} ${type.replace(/.*:/, "")}`).sort()).toEqual([
+      "multus/installed Command",
       "multus/multus ClusterRole",
       "multus/multus ClusterRoleBinding",
       "multus/multus DaemonSet",
       "multus/multus ServiceAccount",
       "multus/multus-check DaemonSet",
+      "multus/multus-cluster NamespacePatch",
+      "multus/multus-owner NamespacePatch",
       "multus/network-attachment-definitions.k8s.cni.cncf.io CustomResourceDefinitionPatch",
       "multus/storage NetworkAttachmentDefinition",
       "multus/w1/apply Command",
-      "multus/w1/attempt Command",
+      "multus/w1/apply/attempt Command",
       "multus/w1/cleanup Command",
       "multus/w1/labels NodePatch",
       "multus/w1/prepare Command",
+      "multus/w1/prepare/attempt Command",
     ]);
     expect(text).not.toContain("from-config");
   });
