@@ -50,9 +50,8 @@ export function guardHandOver(context: Context): pulumi.Output<void> | undefined
   if (context.spec.install) return undefined;
   return guardInstallation(
     context,
-    "Calico, and would delete calico-node. To hand Calico over, first run `up` with install and adopt both true, " +
-      "and with each BGP peer's present name as its objectName. That keeps the objects from being deleted. " +
-      "Then set install to false. To remove Calico, remove the component.",
+    "Calico, and would delete calico-node. To hand Calico over, first run `up` with the resource option " +
+      "retainOnDelete or with adopt set to true, and then set install to false. To remove Calico, remove the component.",
   );
 }
 

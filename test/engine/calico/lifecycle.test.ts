@@ -114,6 +114,12 @@ describe.skipIf(skipped("Calico on a real API server", ...needsCluster))("Calico
     }
   });
 
+  it("stays ready in the preview of a change", async () => {
+    const preview = await trying({ felix: { logSeverityScreen: "Warning" } }).previewText();
+    expect(preview).toContain("logSeverityScreen");
+    expect(preview).not.toMatch(/\bready\s*:/);
+  });
+
   it("refuses a live pool's new range or block size before any change, under a new name too", async () => {
     const moved = await trying({ pools: { old: { ...old, cidr: "10.233.96.0/19" } }, bgp: {} }).upFailure();
     expect(moved).toContain("pools.old.cidr: cannot change from 10.233.64.0/19 to 10.233.96.0/19");
@@ -169,7 +175,7 @@ describe.skipIf(skipped("Calico on a real API server", ...needsCluster))("Calico
     const { version, pools, bgp, nodes } = args;
     const calico = { install: false, version, ...ranges, pools, bgp, nodes };
     const output = await stack.configure({ calico }).upFailure();
-    expect(output).toMatch(/install: is false, but this stack runs Calico.*install and adopt both true/);
+    expect(output).toMatch(/install: is false, but this stack runs Calico.*retainOnDelete or with adopt/);
     expect(await site.cluster.exists("daemonset", "calico-node", system)).toBe(true);
     await change({}).up();
   });
@@ -186,12 +192,13 @@ describe.skipIf(skipped("Calico on a real API server", ...needsCluster))("Calico
     expect((await site.cluster.get("namespace", "kube-system")).metadata).not.toHaveProperty("annotations");
   });
 
-  it("is handed over in that way, with every object in place", async () => {
+  it("is handed over through adopt, with every object in place", async () => {
     const installed = { version: "3.31.7", ...ranges, pools: { old }, bgp: { peers: { tor }, filters } };
     const uids = async () => [(await site.agent()).metadata.uid, (await site.objects("ippools")).old?.metadata.uid];
     await stack.configure({ calico: installed }).up();
     const before = await uids();
-    const adopted = { ...installed, adopt: true, bgp: { peers: { tor: { ...tor, objectName: "tor" } }, filters } };
+    const bgp = { peers: { tor: { ...tor, objectName: "tor" } }, filters };
+    const adopted = { ...installed, adopt: true, bgp, felix: { defaultEndpointToHostAction: "Accept" } };
     await stack.configure({ calico: adopted }).up();
     await stack.configure({ calico: { ...adopted, install: false } }).up();
     expect(Object.keys(await site.objects("bgppeers"))).toEqual(["tor"]);
