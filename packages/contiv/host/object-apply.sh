@@ -52,7 +52,11 @@ if [ -z "$found" ]; then note_origin made; elif [ -z "$origin" ] && [ "$verb" = 
 if [ -n "$found" ] && matches "$found" "$body"; then
   exit 0
 elif [ -z "$found" ] || [ "$kind" = Bgps ]; then
-  post "$kind" "$key" "$body" || fail "netmaster refused $kind/$key: $reply. $clash_hint"
+  post "$kind" "$key" "$body" && exit
+  refusal=$reply
+  # Whatever gets this name later was not made here.
+  [ -n "$found" ] || forget_origin
+  fail "netmaster refused $kind/$key: $refusal. $clash_hint"
 else
   replace
 fi

@@ -106,8 +106,10 @@ describe.skipIf(skipped("ContivNetwork's life", ...needsCluster))("ContivNetwork
     }).preview();
     expect(changes).toEqual([
       "create contiv/w1/check",
+      "create contiv/w1/check/attempt",
       "create contiv/w1/cleanup",
       "create contiv/w1/prepare",
+      "create contiv/w1/prepare/attempt",
       "update contiv",
     ]);
   });

@@ -21,7 +21,7 @@ import { linuxRoot, skipped } from "../../support/skip";
 import { base } from "../../unit/contiv/args";
 
 const realPrograms = process.env.PODNET_CONTIV_BIN;
-const done = { status: 0, output: "" };
+const done = { status: 0, stdout: "", stderr: "" };
 
 const args: ContivNetworkArgs = {
   ...base,

@@ -85,7 +85,8 @@ export const contiv: Subject<ContivSite> = {
   title: "ContivNetwork",
   needs: needsCluster,
   sharesHosts: false,
-  change: { args: { logLevels: { netmaster: "debug" } }, shownBy: `grep -qi debug ${manifestFile}` },
+  // Not a setting of the ConfigMap: the toolchain's language host drops the `protect: false` that lets it be replaced.
+  change: { args: { images: { ovs: "registry.example/ovs:next" } }, shownBy: `grep -q ovs:next ${manifestFile}` },
   failingChanges: { "etcd.configDir cannot be written": { etcd: { configDir: "/proc/contiv" } } },
   boot: (names) => ContivSite.boot(names),
 };
