@@ -29,19 +29,12 @@ provide_cni_plugins() {
   done
 }
 
-# remove_cni_plugins LEDGER [BIN_DIR_TO_SPARE]: removes our links, but not a file that has since taken one's place.
+# remove_cni_plugins LEDGER: removes our links, but not a file that has since taken one's place.
 remove_cni_plugins() {
   [ -f "$1" ] || return 0
-  spared=
   while read -r plugin_link; do
-    # The same folder may go by another name.
-    if [ -n "${2-}" ] && [ "$(realpath -m "${plugin_link%/*}")" = "$(realpath -m "$2")" ]; then
-      spared="$spared$plugin_link
-"
-    else
-      [ ! -L "$plugin_link" ] || rm -f "$plugin_link"
-      rmdir "${plugin_link%/*}" 2>/dev/null || :
-    fi
+    [ ! -L "$plugin_link" ] || rm -f "$plugin_link"
+    rmdir "${plugin_link%/*}" 2>/dev/null || :
   done <"$1"
-  if [ -n "$spared" ]; then put_text "$1" 644 "${spared%?}"; else rm -f "$1"; fi
+  rm -f "$1"
 }

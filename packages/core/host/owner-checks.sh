@@ -2,12 +2,6 @@
 # What a first step asks of the owner mark. Follows owner.sh.
 # $other_owners says what to do about another component's claim: refuse, replace or share.
 
-# Prints the component that this host belongs to, as PROJECT/STACK/NAME, unless that is ours or there is none.
-other_owner() {
-  with_claims 'id == our_id || component == our_component { known = 1 } count == 1 { newest = component }
-    END { if (!known) print newest }'
-}
-
 refuse_other_owner() {
   [ "$other_owners" = refuse ] || return 0
   other=$(other_owner)

@@ -20,14 +20,18 @@ drop_claim() {
   if [ -n "$standing" ]; then echo last; else keep_only "!($is_ours && !dropped++)"; fi
 }
 
-# How a cleanup script starts. It goes on only to delete the last claim, and must then end with `unmark`.
+# keep_claims [FUNCTION]: how a cleanup script starts. It goes on only to delete the last claim, and must then end with
+# `unmark`. FUNCTION runs after any other claim was dropped.
+# shellcheck disable=SC2120
 keep_claims() {
   if [ "$verb" != delete ]; then
     with_mark_locked add_claim
     exit
   fi
   standing=$(with_mark_locked drop_claim)
-  [ "$standing" = last ] || exit 0
+  [ "$standing" != last ] || return 0
+  "${1:-:}"
+  exit 0
 }
 
 unmark() { with_mark_locked keep_only "!$is_ours"; }

@@ -27,6 +27,12 @@ with_claims() {
     '"$1" "$owner_mark" || fail "cannot read $owner_mark. See the error above."
 }
 
+# Prints the component that this host belongs to, as PROJECT/STACK/NAME, unless that is ours or there is none.
+other_owner() {
+  with_claims 'id == our_id || component == our_component { known = 1 } count == 1 { newest = component }
+    END { if (!known) print newest }'
+}
+
 # save_claims LINES, the newest first.
 save_claims() {
   case $1 in

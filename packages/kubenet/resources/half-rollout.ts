@@ -21,19 +21,20 @@ interface Hubs {
   readonly applied: Hub;
 }
 
-/** In a preview, a step that is to run in a new attempt has unknown input. */
+/** In a preview, a step that is to run in a new attempt has unknown input. A new one that is left out has none at all. */
 function leftOutOfPreview(nodes: readonly NodeSteps[]): pulumi.Output<string[]> {
   const outlooks = nodes.map(({ name, deployed, apply, verify = apply }) => ({
     name,
     isLive: isKnown(deployed),
     staysAsItIs: isKnown(apply.command.stdin),
-    isLeftOut: isKnown(verify.command.stdin),
+    keepsItsInput: isKnown(verify.command.stdin),
+    isRegistered: isKnown(verify.command.logging),
   }));
   return pulumi
     .output(outlooks)
     .apply((all) =>
       all.some(({ isLive, staysAsItIs }) => isLive && !staysAsItIs)
-        ? all.filter(({ isLeftOut }) => isLeftOut).map(({ name }) => name)
+        ? all.filter(({ keepsItsInput, isRegistered }) => keepsItsInput || !isRegistered).map(({ name }) => name)
         : [],
     );
 }

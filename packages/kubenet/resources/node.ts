@@ -44,6 +44,7 @@ export class KubenetNode extends pulumi.ComponentResource {
   private readonly host: Host;
   private readonly scripts: StepScripts;
   private readonly cleanup: Step;
+  private readonly claim: pulumi.Output<string>;
   private readonly handBack: StepArgs;
 
   constructor(
@@ -75,7 +76,8 @@ export class KubenetNode extends pulumi.ComponentResource {
     const script = this.scripts.cleanup;
     const variables = { adopt, leave_to_ansible: this.spec.leaveToAnsible, other_owners: adopt ? "replace" : "refuse" };
     this.cleanup = this.host.cleanup(key.step, "cleanup", { script, variables });
-    this.handBack = { script, variables: { ...variables, verb: "delete", claim: key.step.claim } };
+    this.claim = key.step.claim;
+    this.handBack = { script, variables: { ...variables, verb: "delete", claim: this.claim } };
     this.entry = this.rosterEntry(key);
 
     const subnets = [podCidr, podCidrV6].filter(Boolean).join(" and ");
@@ -98,6 +100,7 @@ export class KubenetNode extends pulumi.ComponentResource {
       ? {}
       : {
           adopt,
+          claim: this.claim,
           key_version: this.spec.keyVersion,
           public_key: views.apply((all) => all.publicKeyOf(name)),
           lans: foreignRoutes(plan.spec, name).join(" "),

@@ -9,7 +9,7 @@ new_view=$(printf %s "$packed_view" | base64 -d | gzip -d)${preshared_keys:+$nl$
 
 # The key that the peers were given: the current one, or one that the first step has staged.
 for new_key in "$key_file" "$key_file".staged-* ''; do
-  [ -n "$new_key" ] || fail "this host does not have the key that its peers know. If it was rebuilt, give the node a new instanceId."
+  [ -n "$new_key" ] || fail "this host does not have the key that its peers know. If it was rebuilt, give the node a new instanceId. If \`up\` had --target, run it on the whole mesh."
   [ ! -f "$new_key" ] || [ "$(wg pubkey <"$new_key" 2>/dev/null)" != "$public_key" ] || break
 done
 
@@ -19,6 +19,11 @@ for lan in $lans; do
   [ -z "$found" ] || fail "the route $lan would swallow this host's network $found. Narrow it, or take it out of routes."
   ! swallows "$lan" "$ssh_client" || fail "the route $lan would swallow the SSH path from $ssh_client. Narrow it, or run Pulumi from elsewhere."
 done
+
+# The cleanup has claimed the host. If that claim is gone, another mesh has taken the host over since.
+other=$(other_owner)
+[ -z "$other" ] || fail "this host has been taken over by the mesh $other, and is unchanged." \
+  "Destroy this mesh, which leaves such hosts alone. To take it back instead, set adopt to true and give the node a new instanceId."
 
 takes_over=false
 if $adopt && [ -f "$role_unit" ]; then
@@ -37,6 +42,11 @@ install_unit() {
 install_unit kubenet.service "$service_unit"
 install_unit kubenet.timer "$timer_unit"
 take_host
+# Pulumi does not run a step again that a failed move has overruled. So the cleanup restores its view, if that is reverted.
+for id in $(with_claims 'id != our_id { print id }'); do
+  [ -f "$view.$id" ] || [ ! -f "$view" ] || cp -p "$view" "$view.$id"
+done
+rm -f "$view.${claim%% *}"
 put_text "$view" 600 "$new_view"
 [ "$new_key" = "$key_file" ] || mv "$new_key" "$key_file"
 put_text "$state/key-version" 644 "$key_version"

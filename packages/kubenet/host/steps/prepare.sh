@@ -33,9 +33,8 @@ install_tools() {
   need nsenter util-linux util-linux
   has_kernel_wireguard || need wireguard-go wireguard-go wireguard-go
   [ -z "$lacks" ] || install_packages "${lacks# }" "${apt# }" "${dnf# }"
+  # Links in an earlier folder stay until the cleanup: a revert may need them, and not run this step.
   provide_cni_plugins "$cni_bin_dir" "$state/plugins" bridge host-local loopback portmap
-  # Only now, so that a folder which cannot be written costs no plugin.
-  ! grep -qsv "^$cni_bin_dir/[^/]*$" "$state/plugins" || remove_cni_plugins "$state/plugins" "$cni_bin_dir"
 }
 
 # public_key_of FILE: makes the key first, unless the file holds one. The role could leave it empty.
