@@ -6,6 +6,7 @@ import { type HostScript, loader, type ShellValue, stepInput } from "../scripts"
 import { urnOf } from "./component";
 import { connectionTo } from "./connection";
 import { Hub } from "./hub";
+import { isKnown } from "./memory";
 import { withoutStackTraces } from "./stack-traces";
 import { type Dependency, Step } from "./step";
 
@@ -87,6 +88,7 @@ export class Host {
     const run = pulumi.unsecret(first.answer).apply(() => first.command.id);
     const given = { claim: first.claim, attempt: pulumi.interpolate`${first.attempt} ${run}` };
     const work = this.offline ? offline : { ...this.work(args, given), delete: loader("delete") };
+    if (this.offline) void this.warnIfNeverReached(first);
     return this.register(name, work, { ...opts, dependsOn: [first.passed, ...(opts.dependsOn ?? [])] });
   }
 
@@ -96,6 +98,20 @@ export class Host {
    */
   object(name: string, args: StepArgs, opts: Options = {}): TrackedStep {
     return this.tracked(name, args, { ...opts, deleteBeforeReplace: true }, { delete: loader("delete") });
+  }
+
+  /** A new node, or a live one that Pulumi takes for new. Only the user can tell which, and the second has no claim. */
+  private async warnIfNeverReached({ command }: TrackedStep): Promise<void> {
+    const { node, parent } = this.setup;
+    const warn = () =>
+      pulumi.log.warn(
+        `${node} is offline and has never been reached under this name, so it is not part of the network. ` +
+          "If it is a live host that this `up` renames, moves or replaces, it may lose its network: " +
+          "do that while it is online, and set offline in an `up` of its own.",
+        parent,
+      );
+    if (await isKnown(command.create)) command.create.apply((create) => (create ? undefined : warn()));
+    else await warn();
   }
 
   private tracked(name: string, args: StepArgs, opts: Options, extra: Partial<remote.CommandArgs>): TrackedStep {
