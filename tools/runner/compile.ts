@@ -14,8 +14,9 @@ export function removeStaleOutput(sources: string, outputs: string): void {
 
 /** Brings dist/ up to date. It is also Vitest's global set-up, which every tier calls: the first call does the work. */
 export default async function compile(): Promise<void> {
-  if (process.env.PODNET_COMPILED) return;
+  // By folder, because a test's `npm install` builds another copy with this environment.
+  if (process.env.PODNET_COMPILED === repoPath()) return;
   removeStaleOutput(repoPath("packages"), repoPath("dist"));
   await run(process.execPath, [repoPath("node_modules", "typescript", "bin", "tsc")], { cwd: repoPath() });
-  process.env.PODNET_COMPILED = "true";
+  process.env.PODNET_COMPILED = repoPath();
 }
