@@ -70,11 +70,15 @@ describe.skipIf(skipped("Contiv's host steps", linuxRoot))("Contiv's host steps"
     await host.run(`ip link add vport1 type veth peer vvport1; ip link add keep0 type veth peer keep1
       ip link add vxlan_sys_4789 type vxlan id 1 dstport 4789`);
 
-    expect(await prepare({ owner: "renamed" })).toMatchObject(done);
+    const renamed = { owner: "podnet/test/contiv/renamed", claim: "other elsewhere" };
+    expect(await runStep(host, scripts.cleanup, { vxlan_port: 4789, delete_data: false, ...renamed })).toMatchObject(
+      done,
+    );
+    expect(await prepare(renamed)).toMatchObject(done);
     expect(await cleanUp()).toMatchObject(done);
     expect(await host.readFile(moduleFile)).toBe("openvswitch\n");
 
-    expect(await cleanUp({ owner: "renamed" })).toMatchObject(done);
+    expect(await cleanUp(renamed)).toMatchObject(done);
     expect(await files()).toBe(before);
     expect((await host.run("ls /sys/class/net")).split("\n").filter((link) => /^(keep|v)/.test(link))).toEqual([
       "keep0",
@@ -115,7 +119,7 @@ describe.skipIf(skipped("Contiv's host steps", linuxRoot))("Contiv's host steps"
     await prepare();
     const members = `m1=${host.address}`;
     await runStep(host, scripts.etcd, { ...member(), members, founders: members, founded: false });
-    expect((await check()).stdout).toBe("member\n");
+    expect((await check()).stdout).toBe("member");
     expect((await check({ peer_port: 7000 })).stderr).toContain(`belongs to https://${host.address}:6667`);
     expect((await check({ data_dir: "/srv/contiv" })).stderr).toContain(`etcd's data is in ${dataDir}`);
 

@@ -153,10 +153,10 @@ describe.skipIf(skipped("changes to a live mesh", linuxRoot))("while other nodes
     expect(mesh.stack.stateText()).not.toContain(preshared);
     for (const ping of pings.splice(0)) await ping.stop();
 
-    // Keys are random, so only the files that hold them may differ.
+    // Keys and the ids of claims are random, so only the files that hold them may differ.
     const describe = async (name: string) =>
       (await networkOf(mesh.host(name)))
-        .map((line) => line.replace(/\S{43}=/, "KEY").replace(/^\w+(?= .*(privatekey|view)$)/, ""))
+        .map((line) => line.replace(/\S{43}=/, "KEY").replace(/^\w+(?= .*(privatekey|view|owner)$)/, ""))
         .sort();
     const names = Object.keys(mesh.args.nodes);
     const changed = await Promise.all(names.map(describe));

@@ -7,7 +7,7 @@ import { eventually, type Host, Lab } from "../../support/lab";
 import { linuxRoot, skipped } from "../../support/skip";
 
 describe.skipIf(skipped("the openvswitch module", linuxRoot))("the openvswitch module on Debian's kernel", () => {
-  const done = { status: 0, output: "" };
+  const done = { status: 0, stdout: "", stderr: "" };
   const worker = { control_plane: false, own_build: false, vlan_interface: "" };
   let lab: Lab;
   let host: Host;
