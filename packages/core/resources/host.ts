@@ -115,7 +115,9 @@ export class Host {
   }
 
   private tracked(name: string, args: StepArgs, opts: Options, extra: Partial<remote.CommandArgs>): TrackedStep {
-    const { parent = this.setup.parent, dependsOn } = opts;
+    // Not `opts.parent`: a child follows an alias's name only if its own starts with its parent's, and the id must.
+    const { parent } = this.setup;
+    const { dependsOn } = opts;
     const fullName = this.nameOf(name);
     const inputs = this.offline ? offline.stdin : this.stdin(args, {}).apply(digest);
     const hub = new Hub(`${fullName}/attempt`, inputs, { parent, dependsOn, ...this.whileOffline });

@@ -15,10 +15,10 @@ describe("a preview of a mesh", () => {
     const { steps, text } = await stack.preview();
     const urns = steps.map(({ urn }) => urn.replace("urn:pulumi:test::podnet::", "").replaceAll("podnet:index:", ""));
     expect(urns.filter((urn) => urn.startsWith("KubenetMesh") && !/helene|master/.test(urn)).sort()).toEqual([
-      "KubenetMesh$KubenetNode$KubenetKey$command:local:Command::mesh/dione/prepare/attempt",
       "KubenetMesh$KubenetNode$KubenetKey$command:remote:Command::mesh/dione/prepare",
       "KubenetMesh$KubenetNode$KubenetKey::mesh/dione/key",
       "KubenetMesh$KubenetNode$command:local:Command::mesh/dione/pod-settings",
+      "KubenetMesh$KubenetNode$command:local:Command::mesh/dione/prepare/attempt",
       "KubenetMesh$KubenetNode$command:remote:Command::mesh/dione/apply",
       "KubenetMesh$KubenetNode$command:remote:Command::mesh/dione/cleanup",
       "KubenetMesh$KubenetNode$command:remote:Command::mesh/dione/verify",

@@ -16,7 +16,7 @@ import { addGreeting, forceCommand } from "./logins";
 
 type Scenarios = (shared: SharedSite, subject: Subject) => void;
 
-// Each starts from the nodes that the one before has left, which saves an `up`. A new parent is the end of its site.
+// Each starts from the nodes that the one before has left, which saves an `up`. A move is the end of its site.
 const inOrder: Scenarios[] = [
   greeting,
   forcedCommand,
@@ -29,6 +29,8 @@ const inOrder: Scenarios[] = [
   secondStack,
   renames,
   parentWithoutAlias,
+
+  nameWithAlias,
 ];
 
 export function describeLifecycle(subject: Subject): void {
@@ -140,6 +142,20 @@ function parentWithAlias(shared: SharedSite): void {
     await site.up();
     await expectIntact(site, before);
     expect(idsOf(site).sort()).toEqual(ids.sort());
+    await shared.discard();
+  });
+}
+
+function nameWithAlias(shared: SharedSite): void {
+  it("a new name with an alias loses nothing, and a later removal cleans its host", async () => {
+    const site = await shared.deployed();
+    const before = await site.snapshot();
+    site.options = { renamed: true };
+    await site.up();
+    // Multus's check is named after its component.
+    const objects = Object.entries(before.objects).filter(([name]) => !name.includes("multus-check"));
+    await expectIntact(site, { ...before, objects: Object.fromEntries(objects) });
+    await expectCleanRemoval(site);
     await shared.discard();
   });
 }

@@ -76,7 +76,7 @@ describe.skipIf(skipped("Multus's steps on hosts", ...needsCluster))("what attac
     ]) {
       expect(output).toContain(`w1: attachment ${lack}`);
     }
-    expect(await files()).toBe(filesBefore);
+    expect(await files()).toBe(`${filesBefore}/var/lib/podnet/multus/owner\n`);
     expect(await cluster.list("net-attach-def")).toEqual([]);
   });
 

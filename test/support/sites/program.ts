@@ -4,6 +4,8 @@ export interface ResourceOptions {
   parent?: boolean;
   /** Says that it had no parent before. */
   aliases?: boolean;
+  /** Gives it another name, and an alias with the first. */
+  renamed?: boolean;
   protect?: boolean;
   retainOnDelete?: boolean;
 }
@@ -13,10 +15,10 @@ export const program = `
   const pulumi = require("@pulumi/pulumi");
   const config = new pulumi.Config();
   const Component = require("pulumi-podnet")[config.require("component")];
-  const { parent, aliases, protect = false, retainOnDelete } = config.requireObject("options");
-  new Component("net", config.requireObject("args"), {
+  const { parent, aliases, renamed, protect = false, retainOnDelete } = config.requireObject("options");
+  new Component(renamed ? "renamed" : "net", config.requireObject("args"), {
     parent: parent ? new pulumi.ComponentResource("test:index:Platform", "platform") : undefined,
-    aliases: aliases ? [{ parent: pulumi.rootStackResource }] : undefined,
+    aliases: aliases ? [{ parent: pulumi.rootStackResource }] : renamed ? [{ name: "net" }] : undefined,
     protect,
     retainOnDelete,
   });`;
