@@ -87,6 +87,16 @@ describe.skipIf(skipped("self-repair", linuxRoot))("with no `up`, hosts", () => 
     );
   });
 
+  it("are healthy as soon as a change that made a repair fail is reverted", async () => {
+    mesh.args.cniConfigDir = "/proc/cni";
+    await mesh.configured.upFailure();
+    const repairs = await Promise.all(names.map((name) => mesh.host(name).attempt("systemctl start kubenet.service")));
+    expect(repairs.some(({ status }) => status !== 0)).toBe(true);
+    mesh.args.cniConfigDir = undefined;
+    await mesh.up();
+    for (const name of names) expect((await mesh.status(name)).faults).toEqual([]);
+  });
+
   it("come back from a reboot with the same key, even if one endpoint does not resolve", async () => {
     const host = mesh.host("a");
     const key = await host.run("wg show kube-wg0 public-key");

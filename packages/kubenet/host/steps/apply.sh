@@ -66,6 +66,8 @@ changes=$(
 ) || synced=false
 [ -z "$changes" ] || echo "$changes" | systemd-cat -t kubenet || :
 $synced || fail "the host does not match its new configuration yet. Mend the errors above, then retry."
+# A repair that failed under the last view would count against `kubenet status` until the next one.
+systemctl reset-failed kubenet.service 2>/dev/null || :
 [ "${old_cni_file:-$cni_file}" = "$cni_file" ] || rm -f "$old_cni_file"
 
 if $takes_over; then retire_role; elif ! $adopt; then rm -rf "$role_backup"; fi
