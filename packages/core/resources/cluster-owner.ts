@@ -24,7 +24,7 @@ export function claimCluster(context: Context, app: string): pulumi.Output<unkno
   const { name, parent } = context;
   const key = `${app}.${ownerKey}`;
   const metadata = { name: system, annotations: { [key]: urnOf(parent) } };
-  const afterWarning = childOptions(guardedBy(context, warnOfOtherStack(context, app, key)));
+  const afterWarning = childOptions(guardedBy(context, warnOfOwner(context, app, key)));
   return new k8s.core.v1.NamespacePatch(
     `${name}/${app}-owner`,
     { metadata },
@@ -33,20 +33,24 @@ export function claimCluster(context: Context, app: string): pulumi.Output<unkno
 }
 
 /** A conflict does not show the annotation's value, so this names the owner just before. */
-function warnOfOtherStack({ name, parent }: Context, app: string, key: string): pulumi.Output<void> {
-  // A read would fail the first preview of a cluster that is not there yet. An empty patch gets a UID only if it is.
-  const trial = new k8s.core.v1.NamespacePatch(`${name}/${app}-cluster`, { metadata: { name: system } }, { parent });
-  const id = trial.metadata.apply(({ uid }) => (uid ? pulumi.output(system) : trial.id));
-  const { metadata } = k8s.core.v1.Namespace.get(`${name}/${app}-owner`, id, { parent });
-  return metadata.annotations.apply(async (annotations: Record<string, string> | undefined) => {
-    const [, stack, project, component] = /^urn:pulumi:(.*?)::(.*?)::.*?::(.*)$/.exec(annotations?.[key] ?? "") ?? [];
-    if (stack === undefined || (stack === pulumi.getStack() && project === pulumi.getProject())) return;
-    await pulumi.log.warn(
-      `On this cluster, ${app} belongs to ${project}/${stack}/${component}. Unless that is this stack's old name, ` +
-        `remove ${app} there first, or set install to false here. If that stack is gone, remove the annotation ${key} ` +
-        `from the Namespace ${system}.`,
-      parent,
-    );
+function warnOfOwner({ name, parent }: Context, app: string, key: string): pulumi.Output<unknown> {
+  // An empty patch keeps what the Namespace held when this component was new. An alias changes nothing of that.
+  const first = new k8s.core.v1.NamespacePatch(`${name}/${app}-cluster`, { metadata: { name: system } }, { parent });
+  const ownerIn = ({ metadata }: { metadata: pulumi.Output<{ annotations?: Record<string, string> }> }) =>
+    metadata.apply(({ annotations }) => annotations?.[key]);
+
+  return pulumi.all([ownerIn(first), urnOf(parent)]).apply(([found, own]) => {
+    if (found === undefined || found === own) return undefined;
+    // That owner may have gone since. Only now is there surely a cluster to read from.
+    return ownerIn(k8s.core.v1.Namespace.get(`${name}/${app}-owner`, system, { parent })).apply(async (owner) => {
+      if (owner !== found) return;
+      await pulumi.log.warn(
+        `On this cluster, ${app} belongs to ${owner}. Remove it there first, or set install to false here. ` +
+          "If that is this component's old place, revert the move and run `up`, then move it with aliases. " +
+          `If that stack is gone, remove the annotation ${key} from the Namespace ${system}.`,
+        parent,
+      );
+    });
   });
 }
 

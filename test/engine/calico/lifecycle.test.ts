@@ -1,9 +1,9 @@
 // One cluster with the compact CRDs, from the first `up` to `destroy`. Its pods are stand-ins that run no container.
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import type { CalicoNetworkArgs } from "../../../packages/calico/args";
 import { type FakeKubelet, needsCluster } from "../../support/cluster";
 import { skipped } from "../../support/skip";
-import type { TestStack } from "../../support/stack";
+import { TestStack } from "../../support/stack";
 import { ranges, Site, system, typhaPem } from "./support";
 
 const password = "correct-horse-7";
@@ -112,6 +112,17 @@ describe.skipIf(skipped("Calico on a real API server", ...needsCluster))("Calico
       // The JSON preview repeats the stack's config, where this test keeps them in clear.
       expect(JSON.stringify(preview.steps)).not.toContain(secret);
     }
+  });
+
+  it("is named as the owner to a second stack, which is refused", async () => {
+    const second = await TestStack.create({
+      name: "other",
+      namespace: site.lab.namespace,
+      kubeconfig: site.cluster.kubeconfig,
+    });
+    onTestFinished(() => second.dispose());
+    const output = await second.configure({ calico: { version: "3.31.7", ...ranges } }).upFailure();
+    expect(output).toContain("calico belongs to urn:pulumi:test::podnet::podnet:index:CalicoNetwork::calico.");
   });
 
   it("stays ready in the preview of a change", async () => {

@@ -1,4 +1,4 @@
 import { calicoOnEtcd } from "../../support/sites";
 import { describeUpgrades } from "./scenarios";
 
-describeUpgrades(calicoOnEtcd);
+describeUpgrades(calicoOnEtcd, { claimsCluster: true });

@@ -1,4 +1,4 @@
 import { multus } from "../../support/sites";
 import { describeUpgrades } from "./scenarios";
 
-describeUpgrades(multus);
+describeUpgrades(multus, { claimsCluster: true });

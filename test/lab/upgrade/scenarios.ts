@@ -16,6 +16,8 @@ export interface UpgradeOptions<S> {
   watch?: (site: S) => Promise<() => Promise<void>>;
   /** For a variant whose hosts are handled like those of another subject: only the upgrade with the same args. */
   variant?: boolean;
+  /** For a component whose moves are refused by its claim on the cluster, which only the upgrade writes. */
+  claimsCluster?: boolean;
 }
 
 export function describeUpgrades<S extends Site>(subject: Subject<S>, options: UpgradeOptions<S> = {}): void {
@@ -24,7 +26,7 @@ export function describeUpgrades<S extends Site>(subject: Subject<S>, options: U
 
     describe.skipIf(skipped(title, ...subject.needs, inHistory(release)))(title, () => {
       withSameArgs(release, subject, options);
-      if (!options.variant) withOtherChanges(release, subject);
+      if (!options.variant) withOtherChanges(release, subject, options.claimsCluster);
     });
   }
 }
@@ -76,7 +78,7 @@ function withSameArgs<S extends Site>(release: Release, subject: Subject<S>, opt
   });
 }
 
-function withOtherChanges(release: Release, subject: Subject): void {
+function withOtherChanges(release: Release, subject: Subject, claimsCluster = false): void {
   async function released(hosts: readonly string[]): Promise<Site> {
     const site = await subject.boot(hosts);
     onTestFinished(() => site.dispose());
@@ -95,9 +97,11 @@ function withOtherChanges(release: Release, subject: Subject): void {
     await expectCleanDestroy(site);
   });
 
-  it("loses nothing to a second stack that comes first, or to a new parent in the same up", async () => {
+  const when = claimsCluster ? "the next up" : "the same up";
+  it(`loses nothing to a second stack that comes first, or to a new parent in ${when}`, async () => {
     const site = await released(["a", "b"]);
     await expectSecondStackHarmless(site, subject);
+    if (claimsCluster) await site.up();
     await expectNewParentHarmless(site);
     await expectCleanDestroy(site);
   });
