@@ -6,9 +6,9 @@ import { type HostScript, loader, type ShellValue, stepInput } from "../scripts"
 import { urnOf } from "./component";
 import { connectionTo } from "./connection";
 import { Hub } from "./hub";
-import { isKnown } from "./memory";
+import { isKnown, unknownWith } from "./outputs";
 import { withoutStackTraces } from "./stack-traces";
-import { type Dependency, Step } from "./step";
+import { type Dependency, Step, whenDone } from "./step";
 
 export interface HostSetup {
   /** The component's name. */
@@ -117,10 +117,10 @@ export class Host {
   private tracked(name: string, args: StepArgs, opts: Options, extra: Partial<remote.CommandArgs>): TrackedStep {
     // Not `opts.parent`: a child follows an alias's name only if its own starts with its parent's, and the id must.
     const { parent } = this.setup;
-    const { dependsOn } = opts;
+    const leafAfter = isKnown(whenDone(opts.dependsOn ?? []));
     const fullName = this.nameOf(name);
     const inputs = this.offline ? offline.stdin : this.stdin(args, {}).apply(digest);
-    const hub = new Hub(`${fullName}/attempt`, inputs, { parent, dependsOn, ...this.whileOffline });
+    const hub = new Hub(`${fullName}/attempt`, inputs, { parent, leafAfter, ...this.whileOffline });
     const claim = pulumi.all([hub.id, urnOf(parent)]).apply(([id, urn]) => `${digest(id)} ${digest(urn + fullName)}`);
     const { command, answer, passed } = this.run(name, args, { attempt: hub.attempt, claim }, opts, extra);
     return { command, answer, passed, attempt: hub.attempt, claim };
@@ -147,8 +147,7 @@ export class Host {
 
   private work(args: StepArgs, given: Variables): Partial<remote.CommandArgs> {
     const stdin = this.stdin(args, given);
-    // The provider previews an unknown secret as no change. This way the command is unknown whenever one of them is.
-    const create = pulumi.unsecret(pulumi.all([stdin, this.connection]).apply(() => loader("create")));
+    const create = unknownWith(pulumi.all([stdin, this.connection]), loader("create"));
     return { create, update: loader("update"), stdin };
   }
 

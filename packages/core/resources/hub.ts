@@ -1,9 +1,15 @@
 import { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
+import { unknownWith, withoutDependencies } from "./outputs";
 import { withoutStackTraces } from "./stack-traces";
 
 /** Prints something new at every run, in sh and in cmd.exe alike. */
 const printAttempt = "echo $(date +%s).$$.%RANDOM%";
+
+interface HubOptions extends pulumi.CustomResourceOptions {
+  /** For a hub that gives one step its attempt id: it runs after this, and depends on nothing in the state. */
+  readonly leafAfter?: Promise<unknown>;
+}
 
 /**
  * A point that steps pass through, and that gives them an attempt id.
@@ -24,11 +30,11 @@ export class Hub {
   readonly id: pulumi.Output<string>;
   readonly resource: pulumi.Resource;
 
-  constructor(name: string, text: pulumi.Input<string>, opts: pulumi.CustomResourceOptions) {
+  constructor(name: string, text: pulumi.Input<string>, { leafAfter, ...opts }: HubOptions) {
+    const input = pulumi.output(text);
     const args = {
-      // The provider previews an unknown secret as no change. This way the command is unknown whenever the text is.
-      create: pulumi.unsecret(pulumi.output(text).apply(() => printAttempt)),
-      stdin: text,
+      create: unknownWith(input, printAttempt),
+      stdin: leafAfter ? pulumi.output(leafAfter.then(() => withoutDependencies(input))) : input,
       logging: local.Logging.None,
       addPreviousOutputInEnv: false,
     };

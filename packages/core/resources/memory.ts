@@ -14,11 +14,3 @@ export function remember(name: string, text: pulumi.Input<string>, opts: pulumi.
   // The provider makes up an id in a preview too, so only `stdout` tells whether the record exists yet.
   return { first: record.stdin.apply((echoed) => echoed ?? ""), deployed: record.stdout };
 }
-
-/** Whether a preview knows the value. */
-export async function isKnown(output: pulumi.Output<unknown>): Promise<boolean> {
-  let known = false;
-  // `apply` runs on known values only, and `isSecret` waits for it either way.
-  await pulumi.isSecret(output.apply(() => (known = true)));
-  return known;
-}

@@ -3,7 +3,7 @@ import { remote } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { answerIn } from "../scripts";
 import { plainError } from "./checked";
-import { isKnown } from "./memory";
+import { isKnown } from "./outputs";
 
 /** Something to list in `dependsOn`: a resource, or a step's `passed`. */
 export type Dependency = pulumi.Input<pulumi.Resource>;

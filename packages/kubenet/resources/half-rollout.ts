@@ -3,7 +3,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { listWords } from "../../core/report";
 import type { Hub } from "../../core/resources/hub";
-import { isKnown } from "../../core/resources/memory";
+import { isKnown } from "../../core/resources/outputs";
 import type { Step } from "../../core/resources/step";
 
 /** A node that runs our host program and is online. */

@@ -2,7 +2,7 @@
 import { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import type { Host, StepArgs, TrackedStep } from "../../core/resources/host";
-import { isKnown } from "../../core/resources/memory";
+import { isKnown } from "../../core/resources/outputs";
 import { componentType } from "../../core/summary";
 import { type HostReport, parseHostReport } from "../plan/roster";
 import type { KubenetZoneSpec } from "../spec";
