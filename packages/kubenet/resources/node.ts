@@ -40,6 +40,8 @@ export class KubenetNode extends pulumi.ComponentResource {
   readonly entry: pulumi.Output<RosterEntry | undefined>;
   /** Unknown until the node's first `up`. */
   readonly deployed: pulumi.Output<unknown>;
+  /** Hidden from the SDK, which searches a step and its parents for unknowns, and would walk the whole plan each time. */
+  readonly #setup: NodeSetup;
   private readonly spec: KubenetNodeSpec;
   private readonly host: Host;
   private readonly scripts: StepScripts;
@@ -47,10 +49,7 @@ export class KubenetNode extends pulumi.ComponentResource {
   private readonly claim: pulumi.Output<string>;
   private readonly handBack: StepArgs;
 
-  constructor(
-    private readonly setup: NodeSetup,
-    opts: pulumi.ComponentResourceOptions,
-  ) {
+  constructor(setup: NodeSetup, opts: pulumi.ComponentResourceOptions) {
     const { mesh, name, args, ssh, plan } = setup;
     const { podCidr, podCidrV6, tunnelAddress } = entryOf(plan.nodes, name);
     const { endpoint, siteEndpoint, instanceId } = args;
@@ -61,6 +60,7 @@ export class KubenetNode extends pulumi.ComponentResource {
       opts,
     );
 
+    this.#setup = setup;
     this.spec = entryOf(plan.spec.nodes, name);
     this.host = new Host({ component: mesh, node: name, args, ssh, parent: this });
     this.scripts = stepScripts(plan.spec.adopt);
@@ -90,7 +90,7 @@ export class KubenetNode extends pulumi.ComponentResource {
   }
 
   apply({ hub, views, presharedKey }: Deployment): Step {
-    const { name, plan } = this.setup;
+    const { name, plan } = this.#setup;
     const { adopt } = plan.spec;
     const opts = { dependsOn: [this.cleanup.passed] };
     // Hands the host back if it was taken over, and else finds that it owns nothing there.
@@ -130,7 +130,7 @@ export class KubenetNode extends pulumi.ComponentResource {
   }
 
   private rosterEntry(key: KubenetKey): pulumi.Output<RosterEntry | undefined> {
-    const { name, args } = this.setup;
+    const { name, args } = this.#setup;
     const checked = (field: "host" | "endpoint" | "siteEndpoint") =>
       whenKnown(args[field], hostAddress.optional(), ["nodes", name, field], this);
     const given = { host: checked("host"), endpoint: checked("endpoint"), siteEndpoint: checked("siteEndpoint") };
