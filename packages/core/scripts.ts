@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "fflate";
+import { gunzipSync, gzipSync } from "fflate";
 
 // The package ships its source, so this is the same folder from dist/core and from packages/core.
 const sourceRoot = join(__dirname, "..", "..", "packages");
@@ -33,6 +33,8 @@ export const shellVariables = (variables: Readonly<Record<string, ShellValue>>):
  */
 export const compress = (text: string): string =>
   Buffer.from(gzipSync(Buffer.from(text), { level: 9, mtime: 0 })).toString("base64");
+
+export const decompress = (packed: string): string => Buffer.from(gunzipSync(Buffer.from(packed, "base64"))).toString();
 
 const pack = (code: string): string =>
   code.length < 1500 ? code : `code=$(echo ${compress(code)} | base64 -d | gzip -d)\neval "$code"`;
@@ -86,3 +88,14 @@ const framed = new RegExp(`${opening}\\r?\\n([^]*?)${closing}`);
 
 /** What the script printed, without what the login added. Undefined unless the script ran to its end and passed. */
 export const answerIn = (stdout: string): string | undefined => framed.exec(stdout)?.[1]?.trimEnd();
+
+/** The error for a login that ends well, and has run nothing. */
+export function noAnswer(node: string, printed: string): string {
+  const [firstLine = ""] = printed.trim().split("\n");
+  return [
+    `${node}: the login works, but does not run the command that it is given.`,
+    ...(firstLine ? [`It prints ${JSON.stringify(firstLine.slice(0, 200))}.`] : []),
+    "Look for `command=` in that user's authorized_keys, for ForceCommand in sshd's settings, and for a login script",
+    "that exits or reads its input. Mend that or change ssh.user, then retry.",
+  ].join(" ");
+}

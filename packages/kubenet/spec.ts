@@ -2,7 +2,7 @@ import { canonicalCidr } from "../core/addresses";
 import { withoutLastSlash } from "../core/fields";
 import { type HostFacts, hostFacts } from "../core/hosts";
 import { compareText, mapRecord, sortedEntries, sortedRecord, withoutUndefined } from "../core/records";
-import type { KubenetMeshArgs, KubenetNodeArgs } from "./args";
+import type { KubenetMeshArgs, KubenetNodeArgs, KubenetRollout } from "./args";
 
 /** The Ansible role's name for it. */
 export const tunnelInterface = "kube-wg0";
@@ -50,6 +50,7 @@ export interface KubenetSpec {
   readonly usePresharedKey: boolean;
   readonly installPackages: boolean;
   readonly verify: boolean;
+  readonly rollout: KubenetRollout;
   readonly adopt: boolean;
   readonly bridge: string;
   readonly cniNetworkName: string;
@@ -95,6 +96,7 @@ export function toSpec(args: KubenetMeshArgs): KubenetSpec {
     usePresharedKey: args.usePresharedKey ?? false,
     installPackages: args.installPackages ?? true,
     verify: args.verify ?? true,
+    rollout: args.rollout ?? "steps",
     adopt: args.adopt ?? false,
     bridge: args.bridge ?? "kube-br0",
     cniNetworkName: args.cniNetworkName ?? "k8s",

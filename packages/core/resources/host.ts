@@ -3,6 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { digest } from "../checksum";
 import type { HostArgs, SshArgs } from "../hosts";
 import { type HostScript, loader, type ShellValue, stepInput } from "../scripts";
+import type { HostAccess } from "../ssh/access";
 import { urnOf } from "./component";
 import { connectionTo } from "./connection";
 import { Hub } from "./hub";
@@ -61,6 +62,12 @@ export class Host {
   /** This machine as the holder of a role. Its steps live on when the role passes to another node. */
   inRole(role: string): Host {
     return new Host({ ...this.setup, role });
+  }
+
+  /** For a program that logs in by itself: the way in, and the variables that every script is given. */
+  get access(): pulumi.Output<HostAccess> {
+    const access = pulumi.output({ login: this.connection, variables: this.commonVariables });
+    return pulumi.secret(access);
   }
 
   /** An idempotent step. */
@@ -151,11 +158,15 @@ export class Host {
     return { create, update: loader("update"), stdin };
   }
 
-  private stdin({ script, variables, timeoutSeconds = 120 }: StepArgs, given: Variables): pulumi.Output<string> {
+  private get commonVariables(): NonNullable<Variables> {
     const { component, node, args } = this.setup;
     const owner = `${pulumi.getProject()}/${pulumi.getStack()}/${component}/${node}`;
+    return { node, owner, ssh_host: this.connection.host, instance_id: args.instanceId };
+  }
+
+  private stdin({ script, variables, timeoutSeconds = 120 }: StepArgs, given: Variables): pulumi.Output<string> {
     return pulumi
-      .output({ node, owner, ssh_host: this.connection.host, instance_id: args.instanceId, ...given, ...variables })
+      .output({ ...this.commonVariables, ...given, ...variables })
       .apply((known) => stepInput(script, timeoutSeconds, known));
   }
 
@@ -174,10 +185,13 @@ export class Host {
       ...work,
     };
     return withoutStackTraces(
-      () => new Step({ name: this.nameOf(name), node, args, offline: this.offline }, { parent, ...opts }),
+      () => new Step({ name: this.nameOf(name), node, args, offline: this.offline }, { parent, hideDiffs, ...opts }),
     );
   }
 }
+
+/** A packed script tells a reader nothing. The readable change is on the component. */
+const hideDiffs = ["stdin", "stdout", "create", "update", "delete"];
 
 /** With no command, the provider does not dial. */
 const offline = { stdin: "offline" };

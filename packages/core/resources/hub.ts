@@ -38,7 +38,7 @@ export class Hub {
       logging: local.Logging.None,
       addPreviousOutputInEnv: false,
     };
-    const hub = withoutStackTraces(() => new local.Command(name, args, opts));
+    const hub = withoutStackTraces(() => new local.Command(name, args, { hideDiffs: ["stdin", "create"], ...opts }));
     this.text = hub.stdin.apply((echoed) => echoed ?? "");
     this.attempt = hub.stdout;
     this.resource = hub;

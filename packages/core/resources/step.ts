@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { remote } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
-import { answerIn } from "../scripts";
+import { answerIn, noAnswer } from "../scripts";
 import { plainError } from "./checked";
 import { isKnown } from "./outputs";
 
@@ -73,14 +73,4 @@ export class Step {
       }),
     );
   }
-}
-
-function noAnswer(node: string, printed: string): string {
-  const [firstLine = ""] = printed.trim().split("\n");
-  return [
-    `${node}: the login works, but does not run the command that it is given.`,
-    ...(firstLine ? [`It prints ${JSON.stringify(firstLine.slice(0, 200))}.`] : []),
-    "Look for `command=` in that user's authorized_keys, for ForceCommand in sshd's settings, and for a login script",
-    "that exits or reads its input. Mend that or change ssh.user, then retry.",
-  ].join(" ");
 }

@@ -1,4 +1,5 @@
 import type { Input } from "@pulumi/pulumi";
+import { z } from "zod";
 import { absolutePath, cidr, flag, integer, interfaceName, matching, port } from "../../core/fields";
 import { type SshArgs, sshShape } from "../../core/hosts";
 import { input, object, record, type Shape } from "../../core/shape";
@@ -51,6 +52,10 @@ const externalPeerShape: Shape<KubenetExternalPeerArgs> = object({
   publicKey: input(publicKeyRule),
   relay: name.optional(),
 });
+
+/** The ways in which a change reaches the hosts. */
+export const KubenetRollout = { Steps: "steps", Atomic: "atomic" } as const;
+export type KubenetRollout = (typeof KubenetRollout)[keyof typeof KubenetRollout];
 
 /** The args of `KubenetMesh`. */
 export interface KubenetMeshArgs {
@@ -118,6 +123,12 @@ export interface KubenetMeshArgs {
    */
   readonly verify?: boolean;
   /**
+   * With `atomic`, all hosts change together, and all go back if any of them fails. With `steps`, each host changes
+   * in Commands of its own, and a failed `up` leaves the hosts as far as they got.
+   * @default "steps"
+   */
+  readonly rollout?: KubenetRollout;
+  /**
    * Takes over hosts that run the Ansible role, or that belong to this mesh under an earlier name. While it is set,
    * removing a node hands its host back to the role.
    * @default false
@@ -162,6 +173,7 @@ export const kubenetShape: Shape<KubenetMeshArgs> = object({
   usePresharedKey: flag.optional(),
   installPackages: flag.optional(),
   verify: flag.optional(),
+  rollout: z.enum(KubenetRollout).optional(),
   adopt: flag.optional(),
   bridge: interfaceName.optional(),
   cniNetworkName: name.optional(),

@@ -8,8 +8,13 @@ tunnel=kube-wg0
 key_file=$state/$tunnel.privatekey
 view=$state/view
 owner_mark=$state/owner
+# A new configuration moves through these three folders. program/rollout.sh describes them.
+staged=$state/staged
+trial=$state/trial
+confirmed=$state/confirmed
 role_unit=$units/kubenet-interfaces.service
 role_backup=$state/ansible-role
+role_cni_file=/etc/cni/net.d/k8s.json
 # What is ours carries a mark, so that no list of past changes is needed to undo them.
 route_mark=107
 address_mark=5182

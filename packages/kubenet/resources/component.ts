@@ -14,11 +14,12 @@ import type { KubenetPlan } from "../plan";
 import type { KubenetSpec } from "../spec";
 import { checkRoster, type Roster } from "../plan/roster";
 import { publicKeyRule } from "../args/component";
-import { hostProgramDigest } from "./scripts";
+import { hostProgramDigest } from "../plan/scripts";
 import { Views } from "../plan/view";
 import { wgQuickConfig } from "../plan/wg-quick";
 import { KubenetNode } from "./node";
-import { rollOut } from "./rollout";
+import { rollOutAtomically } from "./atomic-rollout";
+import { rollOutInSteps } from "./step-rollout";
 import { KubenetExternalPeer, KubenetZone } from "./parts";
 
 /** What a mesh knows of one of its nodes. */
@@ -86,7 +87,8 @@ export class KubenetMesh extends pulumi.ComponentResource {
 
     const { hub, roster } = gatherRoster(context, nodes);
     const views = roster.apply((known) => new Views(plan, known));
-    const lastSteps = rollOut(context, nodes, { hub, views, presharedKey });
+    const rollOut = { steps: rollOutInSteps, atomic: rollOutAtomically }[spec.rollout];
+    const lastSteps = rollOut(context, nodes, { hub, roster, views, presharedKey });
 
     this.nodes = mapRecord(plan.nodes, ({ podCidr, podCidrV6, tunnelAddress, tunnelAddressV6 }, node) => {
       const { endpointPort } = entryOf(spec.nodes, node);

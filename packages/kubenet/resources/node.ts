@@ -8,14 +8,14 @@ import { Host, type StepArgs } from "../../core/resources/host";
 import type { Hub } from "../../core/resources/hub";
 import { type Step, whenDone } from "../../core/resources/step";
 import { compress } from "../../core/scripts";
+import type { HostAccess } from "../../core/ssh/access";
 import { componentType } from "../../core/summary";
 import type { KubenetNodeArgs } from "../args";
-import { foreignRoutes } from "../plan/firewall";
 import type { KubenetPlan } from "../plan";
 import { presharedKeyLines } from "../plan/preshared-keys";
-import type { RosterEntry } from "../plan/roster";
+import type { Roster, RosterEntry } from "../plan/roster";
 import type { KubenetNodeSpec } from "../spec";
-import { prepareVariables, type StepScripts, stepScripts } from "./scripts";
+import { prepareVariables, stageVariables, type StepScripts, stepScripts } from "../plan/scripts";
 import type { Views } from "../plan/view";
 import { KubenetKey, watchPodSettings } from "./parts";
 
@@ -30,6 +30,7 @@ interface NodeSetup {
 /** What every node's second step waits for. */
 export interface Deployment {
   readonly hub: Hub;
+  readonly roster: pulumi.Output<Roster>;
   readonly views: pulumi.Output<Views>;
   readonly presharedKey: pulumi.Output<string> | undefined;
 }
@@ -91,7 +92,6 @@ export class KubenetNode extends pulumi.ComponentResource {
 
   apply({ hub, views, presharedKey }: Deployment): Step {
     const { name, plan } = this.#setup;
-    const { adopt } = plan.spec;
     const opts = { dependsOn: [this.cleanup.passed] };
     // Hands the host back if it was taken over, and else finds that it owns nothing there.
     if (this.spec.leaveToAnsible) return this.host.stepAfter(hub, "apply", this.handBack, opts);
@@ -99,11 +99,9 @@ export class KubenetNode extends pulumi.ComponentResource {
     const variables = this.host.offline
       ? {}
       : {
-          adopt,
+          ...stageVariables(plan, name),
           claim: this.claim,
-          key_version: this.spec.keyVersion,
           public_key: views.apply((all) => all.publicKeyOf(name)),
-          lans: foreignRoutes(plan.spec, name).join(" "),
           packed_view: views.apply((all) => compress(all.of(name))),
           preshared_keys: presharedKey?.apply((key) => presharedKeyLines(plan, name, key).join("\n")),
         };
@@ -114,14 +112,20 @@ export class KubenetNode extends pulumi.ComponentResource {
   verify(applied: Hub): Step | undefined {
     if (this.spec.leaveToAnsible) return undefined;
     const verify = this.host.stepAfter(applied, "verify", { script: this.scripts.verify, timeoutSeconds: 300 });
-    // Packets flow, so the step passes, and what it has to say would scroll by unseen.
-    verify.answer.apply(async (answer) => {
-      if (this.host.offline) return;
-      for (const notice of answer.split("\n").filter(Boolean)) {
-        await pulumi.log.warn(`${notice} (when this node was last verified)`, this);
-      }
-    });
+    if (!this.host.offline) verify.answer.apply((answer) => this.warnOf(answer.split("\n").filter(Boolean)));
     return verify;
+  }
+
+  /** What verifying has to say when packets flow. It would scroll by unseen. */
+  async warnOf(notices: readonly string[]): Promise<void> {
+    for (const notice of notices) await pulumi.log.warn(`${notice} (when this node was last verified)`, this);
+  }
+
+  /** What an atomic rollout logs in with, once the host is claimed. */
+  get access(): pulumi.Output<HostAccess> {
+    return pulumi
+      .all([this.host.access, this.claim, whenDone([this.cleanup.passed])])
+      .apply(([{ login, variables }, claim]): HostAccess => ({ login, variables: { ...variables, claim } }));
   }
 
   /** It stays known while the mesh changes. Otherwise a preview would replace whatever has it among its triggers. */

@@ -8,6 +8,8 @@ lock() {
   flock -w 90 9 || fail "another kubenet has held $run/lock for 90 s. See what hangs, then retry."
 }
 
+unlock() { flock -u 9; }
+
 # Reads the view up to its peers, which are left to awk.
 load_view() {
   probes='' zone_nics='' dns_names='' dual_stack=false filter4='' nat4='' filter6='' nat6=''
@@ -39,14 +41,16 @@ load_view() {
 
 # with_peers AWK_PROGRAM [FILE...]: runs it on the view and the files, with the view's peers in arrays.
 # A peer's carrier is the one that its packets are handed to: itself, or its relay.
+# All peers are chosen, unless $chosen_peers names some.
 with_peers() {
   script=$1
   shift
-  awk -v fallen=" $fallen " -v tunnel="$tunnel" '
+  awk -v fallen=" $fallen " -v tunnel="$tunnel" -v some="${chosen_peers-}" '
     $1 == "peer" {
       at[$2] = ++n; name[n] = $2; kind[n] = $3; key[n] = $4; endpoint[n] = $5
       relay[n] = $6; site[n] = $7; zone[n] = $8; prefixes[n] = $9; targets[n] = $10
     }
+    function chosen(i) { return some == "" || index(" " some " ", " " name[i] " ") }
     function direct(i) { return zone[i] != "-" && !index(fallen, " " name[i] " ") }
     function carrier(i) { return direct(i) || relay[i] == "-" ? i : at[relay[i]] }
     function path(i, hop) {

@@ -5,7 +5,7 @@
 # "NAME ADDRESS" for the probes of all peers that are online. They come first among a peer's targets.
 list_probes() {
   if $dual_stack; then families=2; else families=1; fi
-  with_peers '$1 == "peer" && $3 == "node" { split($10, to, ","); for (j = 1; j <= '$families'; j++) print $2, to[j] }'
+  with_peers '$1 == "peer" && $3 == "node" && chosen(n) { split($10, to, ","); for (j = 1; j <= '$families'; j++) print $2, to[j] }'
 }
 
 # trust_only_probes iptables|ip6tables RULE... < "NAME ADDRESS" LINES

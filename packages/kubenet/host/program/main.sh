@@ -16,21 +16,19 @@ esac
 # The first test spares the timer a process.
 [ -w "$view" ] || [ "$(id -u)" = 0 ] || fail "run this as root."
 [ "$1" = status ] || lock
+if [ "$1" = sync ] && [ -d "$trial" ] && ! lease_is_live; then
+  settle_rollout
+  exit
+fi
 [ -f "$view" ] || fail "this host is in no mesh: $view is missing. Give its node a new instanceId, and run \`pulumi up\`."
 load_view
 
 case $1 in
 sync) sync_host ;;
-remove) remove_host "${2-}" ;;
-status) show_status "${2:-text}" ;;
-verify)
-  # When this host applied, its zone peers may not have had their addresses yet.
-  watch_zones >/dev/null
-  [ -z "$fallen" ] || echo "The zone link is down, and traffic has fallen back, for: $fallen"
-  sync_routes >/dev/null
-  sync_probe >/dev/null
-  settle_sessions
-  exec 9>&-
-  verify_pings && verify_udp && doubt_endpoints
+remove)
+  systemctl stop kubenet.timer kubenet.service 2>/dev/null
+  remove_host "${2-}"
   ;;
+status) show_status "${2:-text}" ;;
+verify) verify_host ;;
 esac

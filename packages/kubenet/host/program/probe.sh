@@ -20,6 +20,16 @@ address_probe() {
   done | in_probe ip -batch -
 }
 
+# Hosts have no listener to ask, so the probe tells by the TTL of its answers whether the last rollout is confirmed here.
+signal_confirmation() {
+  exists "$probe" || return 0
+  if [ -d "$confirmed" ]; then ttl=255; else ttl=64; fi
+  in_probe sh -c "echo $ttl >/proc/sys/net/ipv4/ip_default_ttl"
+}
+
+# signals_no_confirmation PROBE_ADDRESS. It waits long enough for a handshake to be repeated.
+signals_no_confirmation() { ! ping -n -c 1 -i 0.3 -w 7 "$1" | grep -q ' ttl=2[0-9][0-9] '; }
+
 sync_probe() {
   built='' pairs=''
   [ ! -f "$run/probe" ] || read -r built <"$run/probe"
@@ -35,7 +45,7 @@ sync_probe() {
   # shellcheck disable=SC2086
   if printf '%s\n' "netns add $probe" \
     "link add $probe up mtu $mtu master $bridge type veth peer name eth0 address 0a:6c${bridge_mac#??:??} mtu $mtu netns $probe" |
-    ip -batch - && in_probe ip link set eth0 up && address_probe $pairs; then
+    ip -batch - && in_probe ip link set eth0 up && address_probe $pairs && signal_confirmation; then
     echo "$mtu$pairs" >"$run/probe"
   else
     complain "cannot put a probe on $bridge. See the errors above."

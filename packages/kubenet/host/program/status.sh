@@ -10,6 +10,7 @@ show_status() {
     if has_reserved_address && have bash && exists "$probe"; then unreached_by_udp | sed 's/^/silent /'; fi
     wg show "$tunnel" dump 2>/dev/null || echo "fault $tunnel is missing"
     exists "$bridge" || echo "fault $bridge is missing"
+    [ ! -d "$trial" ] || echo "fault a rollout is under way, and not confirmed yet"
     systemctl -q is-active kubenet.timer || echo "fault kubenet.timer is not running"
     ! systemctl -q is-failed kubenet.service || echo "fault the last repair failed: see journalctl -u kubenet"
   } | with_peers '

@@ -36,7 +36,9 @@ sync_host() {
 # remove_host [--keep-pods]. Forwarding stays on and zone NICs stay up: others may have come to rely on that.
 remove_host() {
   failed=false
-  systemctl -q disable --now kubenet.timer kubenet.service 2>/dev/null
+  # The service is not stopped here, since it may be what runs this.
+  systemctl -q disable kubenet.timer kubenet.service 2>/dev/null
+  systemctl stop kubenet.timer 2>/dev/null
   rm -f "$cni_file" "$units/kubenet.timer" "$units/kubenet.service"
   if [ "${1-}" = --keep-pods ]; then
     ! exists "$bridge" || ip link set "$bridge" alias ''

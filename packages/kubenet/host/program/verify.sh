@@ -14,7 +14,7 @@ has_session() {
 
 # list_checks KINDS: "NAME ADDRESS" for each probe of those peers, and with a KEY for a tunnel that stands by for a zone.
 list_checks() {
-  with_peers '$1 == "peer" && $3 ~ /'"$1"'/ {
+  with_peers '$1 == "peer" && $3 ~ /'"$1"'/ && chosen(n) {
     for (j = split($10, to, ","); j; j--) print $2, to[j]
     if ($4 != "-" && direct(n)) print $2, to[1], $4
   }'
@@ -104,4 +104,16 @@ verify_pings() {
     [ -z "$others" ] || echo "$node cannot reach these either:$others"
   } >&2
   return 1
+}
+
+# Call it with the lock held. It gives that up before it probes.
+verify_host() {
+  # When this host switched, its zone peers may not have had their addresses yet.
+  watch_zones >/dev/null
+  [ -z "$fallen" ] || echo "The zone link is down, and traffic has fallen back, for: $fallen"
+  sync_routes >/dev/null
+  sync_probe >/dev/null
+  settle_sessions
+  unlock
+  verify_pings && verify_udp && doubt_endpoints
 }

@@ -15,6 +15,7 @@ keep_claims restore_view
 # A take-over that failed halfway is finished first, so that there is one way back.
 if $adopt && [ -f "$role_unit" ] && [ -f "$view" ]; then retire_role; fi
 if $adopt && [ -d "$role_backup" ]; then
+  [ ! -f "$view" ] || "$program" remove --keep-pods >/dev/null
   hand_back
 elif [ -f "$view" ]; then
   "$program" remove >/dev/null
@@ -22,6 +23,6 @@ fi
 remove_cni_plugins "$state/plugins"
 [ -f "$role_unit" ] || rm -f "$key_file"
 rm -f "$program" "$units/kubenet.service" "$units/kubenet.timer" "$key_file".staged-* "$state/key-version" "$view".*
-rm -rf "$run"
+rm -rf "$run" "$staged" "$trial" "$confirmed"
 unmark
 rmdir "$state" 2>/dev/null || :

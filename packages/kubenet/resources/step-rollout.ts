@@ -9,7 +9,7 @@ import { refuseHalfRollout } from "./half-rollout";
 import type { Deployment, KubenetNode } from "./node";
 
 /** Has every node apply, and then every node verify. Returns the last thing that each node waits for. */
-export function rollOut(
+export function rollOutInSteps(
   context: Context<unknown, KubenetSpec>,
   nodes: Record<string, KubenetNode>,
   deployment: Deployment,

@@ -2,9 +2,10 @@
 import { digest } from "../../core/checksum";
 import { entryOf, sortedEntries } from "../../core/records";
 import { type HostScript, hostScript, ownerFiles, readHostFile, readShell, type ShellValue } from "../../core/scripts";
-import { cniFile } from "../plan/cni";
-import { encryptedPart } from "../plan/paths";
-import type { KubenetPlan } from "../plan";
+import { cniFile } from "./cni";
+import { foreignRoutes } from "./firewall";
+import { encryptedPart } from "./paths";
+import type { KubenetPlan } from ".";
 
 const own = (...names: string[]): string[] => names.map((name) => `kubenet/host/${name}.sh`);
 
@@ -20,40 +21,53 @@ const programParts = [
   "verify",
   "datagrams",
   "status",
-];
+  "lease",
+  "rollout",
+].map((part) => `program/${part}`);
 
-/** The apply step runs the library in its own shell, and installs it with `main` as the host program. */
-const installedFiles = (): Record<string, string> => ({
-  library: readShell("core/host/prelude.sh", ...own("names", ...programParts.map((part) => `program/${part}`))),
+/** A rollout runs the library in its own shell, and installs it with `main` as the host program. */
+const installedFiles = (role: string[]): Record<string, string> => ({
+  library: readShell("core/host/prelude.sh", ...own("names", ...role, ...programParts)),
   main: readShell(...own("program/main")),
   service_unit: readHostFile("kubenet/host/kubenet.service").trimEnd(),
   timer_unit: readHostFile("kubenet/host/kubenet.timer").trimEnd(),
 });
 
-export type StepScripts = Record<"prepare" | "apply" | "verify" | "cleanup", HostScript>;
+export type StepScripts = Record<"prepare" | "apply" | "session" | "verify" | "cleanup", HostScript>;
 
-function buildScripts(role: string[]): StepScripts {
+function buildScripts(adopt: boolean): StepScripts {
   const plugins = "core/host/cni-plugins.sh";
+  const [role, roleChecks] = adopt ? [["role"], ["steps/role"]] : [[], []];
+  const staging = [...ownerFiles.toTake, ...own("networks", "fingerprints", ...roleChecks, "steps/stage")];
   return {
     prepare: hostScript([
       "core/host/packages.sh",
       "core/host/cni-configs.sh",
       plugins,
       ...ownerFiles.toCheck,
-      ...own("names", "networks", ...role, "steps/preflight", "steps/prepare"),
+      ...own("names", "networks", ...roleChecks, "steps/preflight", "steps/prepare"),
     ]),
-    apply: hostScript([...ownerFiles.toTake, ...own("networks", ...role, "steps/apply")], installedFiles),
+    apply: hostScript([...staging, ...own("steps/apply")], () => installedFiles(role)),
+    session: hostScript([...staging, "core/host/session.sh", ...own("steps/session")], () => installedFiles(role)),
     verify: () => readShell(...own("steps/verify")),
     cleanup: hostScript([plugins, ...ownerFiles.toClean, ...own("names", ...role, "steps/cleanup")]),
   };
 }
 
-const scripts = { plain: buildScripts([]), adopting: buildScripts(["steps/role"]) };
+const scripts = { plain: buildScripts(false), adopting: buildScripts(true) };
 
 export const stepScripts = (adopt: boolean): StepScripts => (adopt ? scripts.adopting : scripts.plain);
 
 /** Scripts travel compressed, so this is how a preview shows that a release of the library changes the hosts. */
-export const hostProgramDigest = (): string => digest(scripts.plain.apply());
+export const hostProgramDigest = (): string =>
+  digest(JSON.stringify(installedFiles(["role"])) + readShell(...own("steps/stage", "steps/apply", "steps/session")));
+
+/** What steps/stage.sh needs of the plan. */
+export const stageVariables = ({ spec }: KubenetPlan, name: string): Record<string, ShellValue> => ({
+  adopt: spec.adopt,
+  key_version: entryOf(spec.nodes, name).keyVersion,
+  lans: foreignRoutes(spec, name).join(" "),
+});
 
 /** The first step knows nothing of the other nodes, so that adding one leaves it, and the keys, alone. */
 export function prepareVariables({ spec, nodes }: KubenetPlan, name: string): Record<string, ShellValue> {

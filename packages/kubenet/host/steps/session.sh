@@ -1,0 +1,55 @@
+# shellcheck shell=sh disable=SC2154,SC2034
+# A host's side of `rollout: "atomic"`: one function for each request. Follows core/host/session.sh.
+ssh_client=${1-}
+eval "$library"
+
+on_begin() { take_lease; }
+on_renew() { renew_lease || need_lease; }
+
+on_stage() {
+  lock
+  need_lease
+  stage_rollout
+}
+
+on_switch() {
+  lock
+  need_lease
+  switch_rollout || fail "the host cannot be made to match its new configuration. Mend the errors above, then retry."
+}
+
+on_verify() {
+  lock
+  need_lease
+  load_view
+  chosen_peers=$(peers_to_verify)
+  verify_host
+}
+
+on_confirm() {
+  lock
+  need_lease
+  take_claims "$trial/last/view"
+  finish_rollout
+}
+
+on_revert() {
+  lock
+  # Not `need_lease`: going back is right at any time, unless the trial is another rollout's by now.
+  grep -qs "^$rollout_id " "$lease" || return 0
+  rm -rf "$staged"
+  [ -d "$trial" ] || return 0
+  changes=$(revert_rollout) || fail "cannot go back to the last configuration. See the errors above."
+  echo "$changes" | systemd-cat -t kubenet || :
+}
+
+# With the program that was restored.
+on_recheck() { [ ! -f "$view" ] || "$program" verify; }
+
+# An open trial keeps its lease, whose end is its deadline.
+hang_up() {
+  [ -f "$lease" ] || return 0
+  lock
+  [ -d "$trial" ] || drop_lease
+}
+trap hang_up EXIT

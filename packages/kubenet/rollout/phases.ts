@@ -1,0 +1,98 @@
+// The order of an atomic rollout, and what a failure in each phase leads to.
+import { type Fleet, type Outcome, someOf } from "./fleet";
+import { noticeLine } from "./job";
+
+/** A rollout that has ended badly. Its message says why, and what the hosts are on now. */
+export class RolloutError extends Error {}
+
+/** Seconds that a host gets for a request. */
+const patience = { work: 120, verify: 300, lastRenewal: 10 };
+
+const mostErrorsShown = 10;
+
+export function errorsOf({ failed }: Outcome<unknown>): string[] {
+  const nodes = [...failed.keys()].sort();
+  const others = nodes.slice(mostErrorsShown);
+  return [
+    ...nodes.slice(0, mostErrorsShown).map((node) => failed.get(node) ?? ""),
+    ...(others.length > 0 ? [`It also failed on ${someOf(others)}.`] : []),
+  ];
+}
+
+export const nothingChanged = (outcome: Outcome<unknown>): RolloutError =>
+  new RolloutError([...errorsOf(outcome), "No host's network was changed."].join("\n"));
+
+export interface Conditions {
+  readonly verify: boolean;
+  /** Whether Pulumi is gone, and nobody would record the outcome. */
+  isAbandoned(): boolean;
+}
+
+async function stage(fleet: Fleet): Promise<void> {
+  // Two rollouts that each got some of the leases would wait for one another. So both ask the same host first.
+  const turns = [
+    ["begin", fleet.nodes.slice(0, 1)],
+    ["begin", fleet.nodes.slice(1)],
+    ["stage", fleet.nodes],
+  ] as const;
+  for (const [request, nodes] of turns) {
+    const outcome = await fleet.ask(request, patience.work, nodes);
+    if (outcome.failed.size === 0) continue;
+    await fleet.ask("revert", patience.work);
+    throw nothingChanged(outcome);
+  }
+}
+
+async function rollBack(fleet: Fleet, cause: string[], { verify }: Conditions): Promise<RolloutError> {
+  const reverted = await fleet.ask("revert", patience.work);
+  if (reverted.failed.size > 0) {
+    const stragglers = someOf([...reverted.failed.keys()].sort());
+    return new RolloutError(
+      [
+        ...cause,
+        ...errorsOf(reverted).filter((error) => !cause.some((told) => told.includes(error))),
+        `The change is rolled back, but there is no word of that from ${stragglers}. ` +
+          "A host that runs goes back by itself within 90 s; `podnet status` shows whether it has.",
+      ].join("\n"),
+    );
+  }
+  const rechecked = verify ? errorsOf(await fleet.ask("recheck", patience.verify)) : [];
+  const verdict = "The change is rolled back: every host is on its last configuration";
+  const ending = rechecked.length > 0 ? [`${verdict}. That has faults too:`, ...rechecked] : [`${verdict}.`];
+  return new RolloutError([...cause, ...ending].join("\n"));
+}
+
+/** Switches and verifies, or rolls back. Returns what verifying has to say. */
+async function tryOut(fleet: Fleet, conditions: Conditions): Promise<string[]> {
+  const pass = async (request: string, seconds: number) => {
+    const outcome = await fleet.ask(request, seconds);
+    const cause = conditions.isAbandoned() ? ["Pulumi has stopped."] : errorsOf(outcome);
+    if (cause.length > 0) throw await rollBack(fleet, cause, conditions);
+    return outcome.passed;
+  };
+  await pass("switch", patience.work);
+  const answers = conditions.verify ? await pass("verify", patience.verify) : [];
+  // From here on, all deadlines lie close together, and no late renewal can move one.
+  fleet.stopRenewing();
+  await pass("renew", patience.lastRenewal);
+  return [...answers].flatMap(([node, text]) => (text ? text.split("\n").map((line) => noticeLine(node, line)) : []));
+}
+
+/** The first host to confirm commits the change. So nothing is rolled back from here, even if no answer has come. */
+async function confirm(fleet: Fleet): Promise<string[]> {
+  const outcome = await fleet.ask("confirm", patience.work);
+  if (outcome.failed.size === 0) return [...outcome.passed.values()];
+  const verdict =
+    outcome.passed.size > 0
+      ? `The change is in force, but ${someOf([...outcome.failed.keys()].sort(), 20)} may differ. ` +
+        "A host that reaches its peers follows them within 90 s."
+      : "No host has said that it confirmed the change. Within 90 s, all keep it if one did, and else all go back.";
+  throw new RolloutError([...errorsOf(outcome), `${verdict} Run \`pulumi up\` again to be sure.`].join("\n"));
+}
+
+/** Returns the lines for the state to keep. */
+export async function rollOut(fleet: Fleet, conditions: Conditions): Promise<string[]> {
+  await stage(fleet);
+  const notices = await tryOut(fleet, conditions);
+  return [...(await confirm(fleet)), ...notices].sort();
+}
