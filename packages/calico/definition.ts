@@ -1,5 +1,6 @@
 import type { Role } from "../core/ansible/role";
 import type { Definition } from "../core/definition";
+import type { Inspection } from "../core/insights/inspection";
 import type { CalicoNetworkArgs } from "./args";
 import { calicoShape } from "./args/component";
 import { audit } from "./insights/audit";
@@ -26,5 +27,6 @@ export const calico = {
   policies,
   tables,
   effects,
+  loadInspection: async (): Promise<Inspection<CalicoSpec>> => (await import("./insights/inspection.js")).inspection,
   loadRole: async (): Promise<Role> => (await import("./ansible/index.js")).role,
 } as const satisfies Definition<CalicoNetworkArgs, CalicoSpec, CalicoPlan>;

@@ -4,13 +4,14 @@ import { InputError } from "../core/input-error";
 import type { DiffOptions } from "./diff/command";
 import type { ImportOptions } from "./import/command";
 import type { PlanOptions } from "./plan/command";
+import type { StatusOptions } from "./status/command";
 import { printable, type Terminal } from "./terminal";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function commands(terminal: Terminal): Command {
   const podnet = new Command("podnet")
-    .description("Checks and imports the config of pulumi-podnet.")
+    .description("Checks the config, the previews and the hosts of pulumi-podnet, and imports inventories.")
     .configureOutput({ writeOut: terminal.out, writeErr: terminal.err })
     .showHelpAfterError("(--help shows the usage)")
     .exitOverride();
@@ -37,6 +38,7 @@ function commands(terminal: Terminal): Command {
     .addOption(
       new Option("--kubespray <age>", "whose Calico defaults hold; guessed from the names").choices(["old", "current"]),
     )
+    .addOption(new Option("--rollout <kind>", "how a mesh rolls its changes out").choices(["steps", "atomic"]))
     .option("--no-adopt", "for a new cluster: take nothing over")
     .option("--project <name>", "the namespace of the config keys", "podnet")
     .action(async (source: string, options: ImportOptions) => {
@@ -55,6 +57,17 @@ function commands(terminal: Terminal): Command {
     .action(async (file: string, options: DiffOptions) => {
       const { diff } = await import("./diff/command.js");
       await diff(file, options, terminal);
+    });
+
+  podnet
+    .command("status")
+    .description("log in to all hosts of a stack, and compare them with its state; changes nothing")
+    .option("-s, --stack <name>", "by default the project's current stack")
+    .addOption(new Option("-f, --format <format>").choices(["table", "json", "mermaid", "dot"]).default("table"))
+    .addOption(new Option("--json", "the same as --format json").implies({ format: "json" }))
+    .action(async (options: StatusOptions) => {
+      const { status } = await import("./status/command.js");
+      await status(options, terminal);
     });
 
   return podnet;

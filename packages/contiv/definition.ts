@@ -1,5 +1,6 @@
 import type { Role } from "../core/ansible/role";
 import type { Definition } from "../core/definition";
+import type { Inspection } from "../core/insights/inspection";
 import type { ContivNetworkArgs } from "./args";
 import { contivShape } from "./args/component";
 import { audit } from "./insights/audit";
@@ -24,5 +25,6 @@ export const contiv = {
   audit,
   tables,
   effects,
+  loadInspection: async (): Promise<Inspection<ContivSpec>> => (await import("./insights/inspection.js")).inspection,
   loadRole: async (): Promise<Role> => (await import("./ansible/index.js")).role,
 } as const satisfies Definition<ContivNetworkArgs, ContivSpec, ContivPlan>;

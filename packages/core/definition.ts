@@ -2,10 +2,11 @@ import type { z } from "zod";
 import type { Role } from "./ansible/role";
 import type { Audit } from "./insights/audit";
 import type { Effects } from "./insights/effects";
+import type { Inspection } from "./insights/inspection";
 import type { NodeFacts } from "./insights/instance";
 import type { Rule } from "./insights/policy";
 import type { Ranges } from "./insights/ranges";
-import type { GraphFormat, Tables } from "./insights/tables";
+import type { GraphFormat, Pair, Tables } from "./insights/tables";
 import type { Checked } from "./report";
 
 /**
@@ -43,7 +44,9 @@ export interface Definition<Args = unknown, Spec = unknown, Plan = unknown> {
 
   /** What `podnet plan` prints. */
   tables?(spec: Spec): Tables;
-  graph?(spec: Spec, format: GraphFormat): string;
+  graph?(spec: Spec, format: GraphFormat, deadPairs?: readonly Pair[]): string;
+  /** What `podnet status` asks of each host. It is loaded on demand. */
+  loadInspection?(): Promise<Inspection<Spec>>;
   /** What `podnet diff` says of a change. */
   readonly effects: Effects<Spec>;
   /** The Ansible role that it replaces. Only `podnet import` needs it, so it is loaded on demand. */

@@ -1,5 +1,6 @@
 import type { Role } from "../core/ansible/role";
 import type { Definition } from "../core/definition";
+import type { Inspection } from "../core/insights/inspection";
 import type { KubenetMeshArgs } from "./args";
 import { kubenetShape } from "./args/component";
 import { audit } from "./insights/audit";
@@ -25,5 +26,6 @@ export const kubenet = {
   tables,
   graph,
   effects,
+  loadInspection: async (): Promise<Inspection<KubenetSpec>> => (await import("./insights/inspection.js")).inspection,
   loadRole: async (): Promise<Role> => (await import("./ansible/index.js")).role,
 } as const satisfies Definition<KubenetMeshArgs, KubenetSpec, KubenetPlan>;

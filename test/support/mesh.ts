@@ -1,5 +1,7 @@
+import type { Pair } from "../../packages/core/insights/tables";
+import { pairsOf } from "../../packages/core/records";
 import type { KubenetMeshArgs, KubenetNodeArgs } from "../../packages/kubenet";
-import { type Host, Lab, type Pod, reaches } from "./lab";
+import { type Host, Lab, type Pod, reaches, startPing } from "./lab";
 import { secret, type StackOptions, TestStack } from "./stack";
 
 type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
@@ -122,6 +124,31 @@ export class LabMesh {
       }),
     );
     return (await Promise.all(results)).flat();
+  }
+
+  /** Pings between the pods of each pair while the work goes on, and returns the pairs that have lost a packet. */
+  async lossesDuring(
+    work: () => Promise<unknown>,
+    pairs: readonly Pair[] = [...pairsOf(Object.keys(this.args.nodes))],
+  ): Promise<string[]> {
+    for (const node of new Set(pairs.flat())) await this.pod(node);
+    const pings = await Promise.all(
+      pairs.map(async ([from, to]) => ({
+        name: `${from}-${to}`,
+        ping: await startPing(await this.pod(from), (await this.pod(to)).address),
+      })),
+    );
+    const stop = () => Promise.all(pings.map(async ({ name, ping }) => ((await ping.stop()).lost > 0 ? [name] : [])));
+    await work().catch(async (error: unknown) => {
+      await stop();
+      throw error;
+    });
+    return (await stop()).flat();
+  }
+
+  /** What `networkOf` says of every host. */
+  networks(): Promise<string[][]> {
+    return Promise.all([...new Set(this.hosts.values())].map(networkOf));
   }
 
   async status(node: string): Promise<MeshStatus> {

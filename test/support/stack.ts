@@ -165,6 +165,23 @@ export class TestStack {
     return this.start(args, options).done;
   }
 
+  /** Runs `podnet` in the project's folder, and in the namespace that Pulumi runs in. */
+  podnet(...args: string[]): Promise<RunResult> {
+    const [command = "", ...rest] = [
+      ...this.launcher.slice(0, -1),
+      process.execPath,
+      repoPath("dist/cli/main.js"),
+      ...args,
+    ];
+    return start(command, rest, { cwd: this.dir, env: this.env }).done;
+  }
+
+  /** Runs a line that a user is told to paste, with `pulumi up` made unattended. */
+  paste(line: string): Promise<RunResult> {
+    const [command = "", ...rest] = [...this.launcher.slice(0, -1), "sh", "-c", `${line} --yes --skip-preview`];
+    return start(command, rest, { cwd: this.dir, env: this.env }).done;
+  }
+
   /** The stack's outputs, with secrets in clear. */
   async outputs<T = Bag>(): Promise<T> {
     const stored = this.state().find(({ type }) => type === "pulumi:pulumi:Stack")?.outputs ?? {};

@@ -48,9 +48,11 @@ function place(step: Step): Placed | undefined {
   const { definition } = component;
   const title = titleOf({ kind: definition.className, name: component.name });
   if (object) return { title, changes: ownObjectChanges(definition, object, step), place: "in the cluster" };
-  if (type === "command:remote:Command") return { title, changes: [], place: "on hosts" };
+  const shortName = name.slice(component.name.length + 1);
+  const logsIn = type === "command:local:Command" && definition.effects.hostCommands?.includes(shortName);
+  if (logsIn || type === "command:remote:Command") return { title, changes: [], place: "on hosts" };
   const [, part] = Object.entries(definition.effects.parts ?? {}).find(([kind]) => componentType(kind) === type) ?? [];
-  return part && { title, changes: partChanges(definition, part, name.slice(component.name.length + 1), step) };
+  return part && { title, changes: partChanges(definition, part, shortName, step) };
 }
 
 /** So that a preview with steps never reads as one without. */

@@ -14,7 +14,7 @@ import { toStackConfig, toTypeScript } from "./output";
 import { loadInventory, type SourceOptions } from "./sources/load";
 import { listUnreadVariables } from "./unread";
 
-export interface ImportOptions extends SourceOptions, Pick<Context, "adopt" | "kubespray"> {
+export interface ImportOptions extends SourceOptions, Pick<Context, "adopt" | "rollout" | "kubespray"> {
   readonly format: "yaml" | "ts";
   readonly project: string;
 }
@@ -50,7 +50,8 @@ export async function importInventory(source: string, options: ImportOptions, te
   const inventory = await loadInventory(source, options);
   const journal = new Journal(inventory.locate);
   const roles = await loadRoles();
-  const drafts = draftsOf(roles, { inventory, journal, adopt: options.adopt, kubespray: options.kubespray });
+  const { adopt, rollout, kubespray } = options;
+  const drafts = draftsOf(roles, { inventory, journal, adopt, rollout, kubespray });
   listUnreadVariables(hostsOrVars(inventory), [...roles.values()], journal);
   const { imported, warnings, problems } = check(drafts, journal);
 

@@ -10,7 +10,7 @@ import { maxYamlBytes, YamlFile } from "../files/yaml";
 import { parsePath, problemsError } from "../findings";
 import { printable, type Terminal } from "../terminal";
 import { componentsIn, encryptedFault } from "./stack-file";
-import { formatTable } from "./table";
+import { formatTable } from "../table";
 
 export interface PlanOptions {
   readonly format: "table" | "json" | GraphFormat;

@@ -7,6 +7,8 @@ export interface Context {
   readonly journal: Journal;
   /** The cluster runs already. */
   readonly adopt: boolean;
+  /** How a mesh is to roll its changes out. */
+  readonly rollout?: "steps" | "atomic";
   /** Whose defaults hold for Calico: the role's of 2020, or today's. By default it is told from the names. */
   readonly kubespray?: "old" | "current";
 }

@@ -31,6 +31,8 @@ export interface Effects<Spec> {
 
   /** What an update means in which only a secret input differs. */
   readonly secretChange?: SecretChange;
+  /** Its local Commands that log in to hosts, by the last part of their names. */
+  readonly hostCommands?: readonly string[];
   /** The small components under it, by the names of their classes. */
   readonly parts?: Readonly<Record<string, Part>>;
 

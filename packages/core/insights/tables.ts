@@ -4,3 +4,6 @@ export type Cell = string | number | boolean | readonly string[] | Readonly<Reco
 export type Tables = Record<string, Record<string, Record<string, Cell>>>;
 
 export type GraphFormat = "mermaid" | "dot";
+
+/** Two nodes, by name. */
+export type Pair = readonly [string, string];

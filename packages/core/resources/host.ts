@@ -36,6 +36,8 @@ export interface StepArgs {
 /** A step that has an attempt id of its own, and that a cleanup can follow. */
 export interface TrackedStep extends Pick<Step, "command" | "answer" | "passed"> {
   readonly attempt: pulumi.Output<string>;
+  /** New when the step is replaced. Unknown while it has not run, as a preview makes one up. */
+  readonly id: pulumi.Output<string>;
   /** The ID and the place of the claim that its cleanup keeps on the host. core/host/owner.sh describes both. */
   readonly claim: pulumi.Output<string>;
 }
@@ -92,8 +94,7 @@ export class Host {
    */
   cleanup(first: TrackedStep, name: string, args: StepArgs, opts: Options = {}): Step {
     // The first step's id too: `--replace` of that alone may be meant for a machine that has lost its mark.
-    const run = pulumi.unsecret(first.answer).apply(() => first.command.id);
-    const given = { claim: first.claim, attempt: pulumi.interpolate`${first.attempt} ${run}` };
+    const given = { claim: first.claim, attempt: pulumi.interpolate`${first.attempt} ${first.id}` };
     const work = this.offline ? offline : { ...this.work(args, given), delete: loader("delete") };
     if (this.offline) void this.warnIfNeverReached(first);
     return this.register(name, work, { ...opts, dependsOn: [first.passed, ...(opts.dependsOn ?? [])] });
@@ -130,7 +131,8 @@ export class Host {
     const hub = new Hub(`${fullName}/attempt`, inputs, { parent, leafAfter, ...this.whileOffline });
     const claim = pulumi.all([hub.id, urnOf(parent)]).apply(([id, urn]) => `${digest(id)} ${digest(urn + fullName)}`);
     const { command, answer, passed } = this.run(name, args, { attempt: hub.attempt, claim }, opts, extra);
-    return { command, answer, passed, attempt: hub.attempt, claim };
+    const id = pulumi.unsecret(answer).apply(() => command.id);
+    return { command, answer, passed, attempt: hub.attempt, id, claim };
   }
 
   private run(
@@ -191,7 +193,7 @@ export class Host {
 }
 
 /** A packed script tells a reader nothing. The readable change is on the component. */
-const hideDiffs = ["stdin", "stdout", "create", "update", "delete"];
+const hideDiffs = ["stdin"];
 
 /** With no command, the provider does not dial. */
 const offline = { stdin: "offline" };

@@ -36,9 +36,8 @@ export class Hub {
       create: unknownWith(input, printAttempt),
       stdin: leafAfter ? pulumi.output(leafAfter.then(() => withoutDependencies(input))) : input,
       logging: local.Logging.None,
-      addPreviousOutputInEnv: false,
     };
-    const hub = withoutStackTraces(() => new local.Command(name, args, { hideDiffs: ["stdin", "create"], ...opts }));
+    const hub = withoutStackTraces(() => new local.Command(name, args, { hideDiffs: ["stdin"], ...opts }));
     this.text = hub.stdin.apply((echoed) => echoed ?? "");
     this.attempt = hub.stdout;
     this.resource = hub;

@@ -80,7 +80,7 @@ function zonesOf(vars: Variables, nodeNames: readonly string[]): Draft<KubenetMe
 }
 
 function draft({ context }: Cluster): Draft<KubenetMeshArgs> | undefined {
-  const { journal, adopt } = context;
+  const { journal, adopt, rollout } = context;
   const hosts = hostsWithRole(context);
   if (hosts.length === 0) return undefined;
   refuseSeveralClusters(hosts);
@@ -104,6 +104,7 @@ function draft({ context }: Cluster): Draft<KubenetMeshArgs> | undefined {
   };
   return {
     adopt: adopt || undefined,
+    rollout,
     podCidr: vars.get([root, "pod_ip_range"]),
     nodePrefixLength: vars.get([root, "pod_ip_range_size"]),
     serviceCidr: vars.get([root, "service_ip_range"]),

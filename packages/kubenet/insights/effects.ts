@@ -29,7 +29,7 @@ const zoneMembers: Judge = ({ path, before, after }, staying) => {
 const settings: EffectTable = [
   ["podCidr|nodePrefixLength|mtu|bridge|cniNetworkName", podsRestart],
   ["podCidrV6", unlessAdded(podsRestart)],
-  ["serviceCidr|serviceCidrV6", harmless],
+  ["serviceCidr|serviceCidrV6|rollout", harmless],
   ["keepaliveSeconds", ({ after }) => (after === 0 ? "Nodes behind NAT may become unreachable." : harmless)],
   ["masquerade", "Connections from pods to the outside break."],
   ["usePresharedKey", "A pair may pause if it renews its session while one end waits."],
@@ -55,13 +55,14 @@ export const effects: Effects<KubenetSpec> = {
   contents: (spec) => [...podRanges(spec), ...named("zone", spec.zones)],
   removal: networkLost,
   renames,
+  hostCommands: ["rollout"],
   secretChange: { text: "A node's host changes, which is a secret.", interruption: tunnelsPause },
   parts: {
     KubenetNode: {
       key: "nodes",
       inputs: ["endpoint", "siteEndpoint", "instanceId"],
       secretChange: (node) => ({
-        text: `Node ${node}: an endpoint or instanceId changes, which is a secret.`,
+        text: `Node ${node}: its host, an endpoint or instanceId changes, which is a secret.`,
         interruption: tunnelsPause,
       }),
     },

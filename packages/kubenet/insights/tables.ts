@@ -1,4 +1,4 @@
-import type { GraphFormat, Tables } from "../../core/insights/tables";
+import type { GraphFormat, Pair, Tables } from "../../core/insights/tables";
 import { mapRecord } from "../../core/records";
 import { planFromSpec } from "../plan";
 import { toDot, toMermaid } from "../plan/graph";
@@ -21,4 +21,5 @@ export function tables(spec: KubenetSpec): Tables {
 
 const writers = { mermaid: toMermaid, dot: toDot };
 
-export const graph = (spec: KubenetSpec, format: GraphFormat): string => writers[format](planFromSpec(spec));
+export const graph = (spec: KubenetSpec, format: GraphFormat, deadPairs?: readonly Pair[]): string =>
+  writers[format](planFromSpec(spec), deadPairs);

@@ -1,3 +1,4 @@
+import type { Pair } from "../../core/insights/tables";
 import { sortedEntries } from "../../core/records";
 import { encryptedPart, type KubenetPath, KubenetVia } from "./paths";
 import type { KubenetPlan } from ".";
@@ -12,7 +13,7 @@ interface Edge {
   readonly from: string;
   readonly to: string;
   readonly label: string;
-  readonly style: "tunnel" | "direct" | "relayed";
+  readonly style: "tunnel" | "direct" | "relayed" | "dead";
 }
 
 /** Above this, a line for every pair is unreadable, and tunnels, sites and zones are drawn as hubs. */
@@ -27,7 +28,7 @@ export function describePath({ via, zone, relay, site, fallback }: KubenetPath):
 }
 
 /** Ids are made up, so that no name can be taken for syntax. */
-function draw(plan: KubenetPlan): { vertices: Vertex[]; edges: Edge[] } {
+function draw(plan: KubenetPlan, deadPairs: readonly Pair[]): { vertices: Vertex[]; edges: Edge[] } {
   const vertices = new Map<string, Vertex>();
   const edges: Edge[] = [];
   const vertex = (key: string, label: (string | undefined)[] = [key], isNode = false): string => {
@@ -43,6 +44,7 @@ function draw(plan: KubenetPlan): { vertices: Vertex[]; edges: Edge[] } {
   const connect = (from: string, to: string, style: Edge["style"], label = "") =>
     edges.push({ from, to, label, style });
 
+  const dead = new Set(deadPairs.map((pair) => pair.toSorted().join()));
   const nodes = sortedEntries(plan.nodes);
   for (const [name, { podCidr, podCidrV6 }] of nodes) {
     vertex(
@@ -53,11 +55,12 @@ function draw(plan: KubenetPlan): { vertices: Vertex[]; edges: Edge[] } {
   }
   for (const [name, { peers, zones }] of nodes) {
     const { site, relay, routes = [] } = plan.spec.nodes[name] ?? {};
-    if (nodes.length <= maxNodesDrawnPairwise) {
-      for (const [peer, path] of sortedEntries(peers)) {
-        if (name < peer) connect(node(name), node(peer), styles[path.via], describePath(path));
-      }
-    } else {
+    const isPairwise = nodes.length <= maxNodesDrawnPairwise;
+    for (const [peer, path] of isPairwise || dead.size > 0 ? sortedEntries(peers) : []) {
+      if (dead.has(`${name},${peer}`)) connect(node(name), node(peer), "dead", `DEAD: ${describePath(path)}`);
+      else if (isPairwise && name < peer) connect(node(name), node(peer), styles[path.via], describePath(path));
+    }
+    if (!isPairwise) {
       if (Object.values(peers).some(encryptedPart)) connect(node(name), vertex("tunnels"), "tunnel");
       if (site !== undefined) connect(node(name), vertex(`site ${site}`), "tunnel");
       if (relay !== undefined) connect(node(name), node(relay), "relayed", "relay");
@@ -75,11 +78,11 @@ function draw(plan: KubenetPlan): { vertices: Vertex[]; edges: Edge[] } {
 }
 
 /** The mesh as a Mermaid flowchart. */
-export function toMermaid(plan: KubenetPlan): string {
+export function toMermaid(plan: KubenetPlan, deadPairs: readonly Pair[] = []): string {
   // Mermaid reads labels as Markdown, in which even an underscore has a meaning.
   const escape = (text: string) => text.replace(/[^a-z0-9 .,:/-]/gi, (character) => `#${character.charCodeAt(0)};`);
-  const links = { tunnel: "---", direct: "===", relayed: "-.-" };
-  const { vertices, edges } = draw(plan);
+  const links = { tunnel: "---", direct: "===", relayed: "-.-", dead: "x--x" };
+  const { vertices, edges } = draw(plan, deadPairs);
   return [
     "flowchart LR",
     ...vertices.map(({ id, label, isNode }) => {
@@ -87,13 +90,14 @@ export function toMermaid(plan: KubenetPlan): string {
       return `  ${id}${isNode ? text : `(${text})`}`;
     }),
     ...edges.map(({ from, to, label, style }) => `  ${from} ${links[style]}${label && `|"${escape(label)}"|`} ${to}`),
+    ...edges.flatMap(({ style }, position) => (style === "dead" ? `  linkStyle ${position} stroke:red` : [])),
   ].join("\n");
 }
 
 /** The mesh in Graphviz's language. */
-export function toDot(plan: KubenetPlan): string {
-  const lines = { tunnel: "solid", direct: "bold", relayed: "dashed" };
-  const { vertices, edges } = draw(plan);
+export function toDot(plan: KubenetPlan, deadPairs: readonly Pair[] = []): string {
+  const lines = { tunnel: "solid", direct: "bold", relayed: "dashed", dead: "dotted, color=red" };
+  const { vertices, edges } = draw(plan, deadPairs);
   return [
     "graph mesh {",
     ...vertices.map(

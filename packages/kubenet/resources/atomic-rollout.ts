@@ -44,7 +44,7 @@ export function rollOutAtomically(
     .map(([node]) => entryOf(nodes, node).apply(deployment));
   const working = members.filter(([, node]) => !node.leaveToAnsible && !node.host.offline).map(([node]) => node);
   const hosts = pulumi.output(Object.fromEntries(working.map((node) => [node, entryOf(nodes, node).access])));
-  const job = pulumi.all([roster, hosts, presharedKey]).apply(([known, access, key]) => {
+  const job = pulumi.all([roster, hosts, presharedKey, hub.attempt]).apply(([known, access, key, attempt]) => {
     const leftOut = working.filter((node) => !lookUp(known, node));
     if (leftOut.length > 0) {
       throw plainError(
@@ -52,7 +52,14 @@ export function rollOutAtomically(
         parent,
       );
     }
-    return writeJob({ hostProgram: hostProgramDigest(), spec, roster: known, presharedKey: key, hosts: access });
+    return writeJob({
+      attempt,
+      hostProgram: hostProgramDigest(),
+      spec,
+      roster: known,
+      presharedKey: key,
+      hosts: access,
+    });
   });
 
   const rollout = new local.Command(
@@ -61,15 +68,12 @@ export function rollOutAtomically(
       interpreter: ["node", "--eval"],
       create: unknownWith(job, `require("${program}")`),
       stdin: pulumi.secret(job),
-      // After a kill the hosts may have gone forward, so a revert must run this too.
-      environment: { PODNET_ATTEMPT: hub.attempt },
       logging: local.Logging.Stderr,
       addPreviousOutputInEnv: false,
     },
     {
       parent,
       dependsOn: handBacks.map(({ passed }) => passed),
-      hideDiffs: ["create", "stdin", "environment", "stdout", "stderr"],
     },
   );
   // `stdout` is missing where `--target` has left a new rollout out.

@@ -20,7 +20,7 @@ import { wgQuickConfig } from "../plan/wg-quick";
 import { KubenetNode } from "./node";
 import { rollOutAtomically } from "./atomic-rollout";
 import { rollOutInSteps } from "./step-rollout";
-import { KubenetExternalPeer, KubenetZone } from "./parts";
+import { KubenetExternalPeer, KubenetSettings, KubenetZone } from "./parts";
 
 /** What a mesh knows of one of its nodes. */
 export interface KubenetNodeOutputs {
@@ -72,11 +72,14 @@ export class KubenetMesh extends pulumi.ComponentResource {
 
   constructor(name: string, args: KubenetMeshArgs, opts?: pulumi.ComponentResourceOptions) {
     const { type, inputs, contextOf } = construct(kubenet, name, args);
-    super(type, name, { ...inputs, hostProgram: hostProgramDigest() }, opts);
+    // The CLI would list every node around one that changes. The children show all that these two hold.
+    const hideDiffs = ["spec", "endpoints", ...(opts?.hideDiffs ?? [])];
+    super(type, name, { ...inputs, hostProgram: hostProgramDigest() }, { ...opts, hideDiffs });
     const context = contextOf(this);
     const { spec, plan } = context;
     const child = { parent: this };
 
+    new KubenetSettings(`${name}/settings`, spec, args.listenPort, child);
     for (const [zone, zoneSpec] of sortedEntries(spec.zones)) new KubenetZone(`${name}/${zone}`, zoneSpec, child);
     const presharedKey = spec.usePresharedKey
       ? pulumi.secret(new RandomBytes(`${name}/preshared-key`, { length: 32 }, child).base64)
@@ -117,7 +120,7 @@ function gatherRoster(
   const { name, parent: mesh, args, spec } = context;
   const externalPeers = mapRecord(args.externalPeers, ({ publicKey }, peer) => {
     const key = whenKnown(publicKey, publicKeyRule, ["externalPeers", peer, "publicKey"], mesh);
-    new KubenetExternalPeer(`${name}/${peer}`, { publicKey }, { parent: mesh });
+    new KubenetExternalPeer(`${name}/${peer}`, { ...entryOf(spec.externalPeers, peer), publicKey }, { parent: mesh });
     return pulumi.output(key).apply((known) => ({ publicKey: known.trim() }));
   });
   const entries = pulumi.output({ ...mapRecord(nodes, (node) => node.entry), ...externalPeers });
@@ -125,8 +128,10 @@ function gatherRoster(
     const roster = withoutUndefined(known) as Roster;
     report.problems.push(...checkRoster(spec, roster).problems);
     // With the digest, every change that reaches a host is a new attempt.
-    return JSON.stringify({ digest: digest(JSON.stringify(spec) + hostProgramDigest()), roster });
+    // The word in front keeps the CLI from unfolding the JSON in a preview.
+    return `roster ${JSON.stringify({ digest: digest(JSON.stringify(spec) + hostProgramDigest()), roster })}`;
   });
   const hub = new Hub(`${name}/roster`, text, { parent: mesh });
-  return { hub, roster: hub.text.apply((echoed) => (JSON.parse(echoed) as { roster: Roster }).roster) };
+  const read = (echoed: string) => (JSON.parse(echoed.replace(/^roster /, "")) as { roster: Roster }).roster;
+  return { hub, roster: hub.text.apply(read) };
 }

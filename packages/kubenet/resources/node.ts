@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { canonicalHost } from "../../core/addresses";
 import { hostAddress } from "../../core/fields";
 import type { SshArgs } from "../../core/hosts";
-import { entryOf } from "../../core/records";
+import { entryOf, withoutUndefined } from "../../core/records";
 import { whenKnown } from "../../core/resources/checked";
 import { Host, type StepArgs } from "../../core/resources/host";
 import type { Hub } from "../../core/resources/hub";
@@ -35,6 +35,15 @@ export interface Deployment {
   readonly presharedKey: pulumi.Output<string> | undefined;
 }
 
+/** What a preview shows of a node: its subnet, and what its args set. Its key shows `keyVersion`. */
+function shownInputs({ name, args, plan }: NodeSetup): pulumi.Inputs {
+  const { index, keyVersion, host: facts, ...settings } = entryOf(plan.spec.nodes, name);
+  const { host, endpoint, siteEndpoint, instanceId, offline } = args;
+  const given = Object.entries(settings).filter(([key]) => key in withoutUndefined(args));
+  const { podCidr } = entryOf(plan.nodes, name);
+  return { podCidr, host, endpoint, siteEndpoint, instanceId, offline, ...Object.fromEntries(given) };
+}
+
 /** One machine of the mesh. The mesh takes all nodes through each of the steps together. */
 export class KubenetNode extends pulumi.ComponentResource {
   /** Undefined while the host has never been online. */
@@ -48,18 +57,13 @@ export class KubenetNode extends pulumi.ComponentResource {
   private readonly scripts: StepScripts;
   private readonly cleanup: Step;
   private readonly claim: pulumi.Output<string>;
+  private readonly firstStepId: pulumi.Output<string>;
   private readonly handBack: StepArgs;
 
   constructor(setup: NodeSetup, opts: pulumi.ComponentResourceOptions) {
     const { mesh, name, args, ssh, plan } = setup;
-    const { podCidr, podCidrV6, tunnelAddress } = entryOf(plan.nodes, name);
-    const { endpoint, siteEndpoint, instanceId } = args;
-    super(
-      componentType("KubenetNode"),
-      `${mesh}/${name}`,
-      { podCidr, tunnelAddress, endpoint, siteEndpoint, instanceId },
-      opts,
-    );
+    const { podCidr, podCidrV6 } = entryOf(plan.nodes, name);
+    super(componentType("KubenetNode"), `${mesh}/${name}`, shownInputs(setup), opts);
 
     this.#setup = setup;
     this.spec = entryOf(plan.spec.nodes, name);
@@ -78,6 +82,7 @@ export class KubenetNode extends pulumi.ComponentResource {
     const variables = { adopt, leave_to_ansible: this.spec.leaveToAnsible, other_owners: adopt ? "replace" : "refuse" };
     this.cleanup = this.host.cleanup(key.step, "cleanup", { script, variables });
     this.claim = key.step.claim;
+    this.firstStepId = key.step.id;
     this.handBack = { script, variables: { ...variables, verb: "delete", claim: this.claim } };
     this.entry = this.rosterEntry(key);
 
@@ -121,11 +126,14 @@ export class KubenetNode extends pulumi.ComponentResource {
     for (const notice of notices) await pulumi.log.warn(`${notice} (when this node was last verified)`, this);
   }
 
-  /** What an atomic rollout logs in with, once the host is claimed. */
+  /** What an atomic rollout logs in with, once the host is claimed. It changes when the first step is replaced. */
   get access(): pulumi.Output<HostAccess> {
     return pulumi
-      .all([this.host.access, this.claim, whenDone([this.cleanup.passed])])
-      .apply(([{ login, variables }, claim]): HostAccess => ({ login, variables: { ...variables, claim } }));
+      .all([this.host.access, this.claim, this.firstStepId, whenDone([this.cleanup.passed])])
+      .apply(([{ login, variables }, claim, id]): HostAccess => ({
+        login,
+        variables: { ...variables, claim, first_step: id },
+      }));
   }
 
   /** It stays known while the mesh changes. Otherwise a preview would replace whatever has it among its triggers. */

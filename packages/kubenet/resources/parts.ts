@@ -5,7 +5,15 @@ import type { Host, StepArgs, TrackedStep } from "../../core/resources/host";
 import { isKnown } from "../../core/resources/outputs";
 import { componentType } from "../../core/summary";
 import { type HostReport, parseHostReport } from "../plan/roster";
-import type { KubenetZoneSpec } from "../spec";
+import type { KubenetExternalPeerSpec, KubenetSpec, KubenetZoneSpec } from "../spec";
+
+/** Shows in a preview the settings that hold for all nodes. */
+export class KubenetSettings extends pulumi.ComponentResource {
+  constructor(name: string, spec: KubenetSpec, listenPort: number | undefined, opts: pulumi.ComponentResourceOptions) {
+    const { nodes, zones, externalPeers, ...settings } = spec;
+    super(componentType("KubenetSettings"), name, { ...settings, listenPort }, opts);
+  }
+}
 
 /** A direct link. Its members' steps do the work; this shows it, and changes to it, in a preview. */
 export class KubenetZone extends pulumi.ComponentResource {
@@ -16,7 +24,11 @@ export class KubenetZone extends pulumi.ComponentResource {
 
 /** Shows in a preview which key may enter the mesh. It can be unknown, so the spec does not hold it. */
 export class KubenetExternalPeer extends pulumi.ComponentResource {
-  constructor(name: string, args: { publicKey: pulumi.Input<string> }, opts: pulumi.ComponentResourceOptions) {
+  constructor(
+    name: string,
+    args: KubenetExternalPeerSpec & { publicKey: pulumi.Input<string> },
+    opts: pulumi.ComponentResourceOptions,
+  ) {
     super(componentType("KubenetExternalPeer"), name, args, opts);
   }
 }

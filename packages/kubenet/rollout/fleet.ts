@@ -57,7 +57,7 @@ export class Fleet {
   /** Sends one of the requests of host/steps/session.sh. */
   ask(request: string, seconds: number, nodes = this.nodes): Promise<Outcome> {
     const work = async (node: string) => (await this.sessions.get(node)?.request(request, seconds)) ?? "";
-    return runPhase(request, nodes, work, this.report);
+    return runPhase(request.replace("_", " "), nodes, work, this.report);
   }
 
   stopRenewing(): void {

@@ -6,6 +6,8 @@ import type { KubenetSpec } from "../spec";
 
 /** The Command's stdin. It has the spec and not the views, which would grow with the square of the nodes. */
 export interface Job {
+  /** After a kill the hosts may have gone forward, so a revert must be a new job too. */
+  readonly attempt: string;
   readonly hostProgram: string;
   readonly spec: KubenetSpec;
   readonly roster: Roster;

@@ -28,19 +28,18 @@ export interface Conditions {
   isAbandoned(): boolean;
 }
 
-async function stage(fleet: Fleet): Promise<void> {
-  // Two rollouts that each got some of the leases would wait for one another. So both ask the same host first.
-  const turns = [
-    ["begin", fleet.nodes.slice(0, 1)],
-    ["begin", fleet.nodes.slice(1)],
-    ["stage", fleet.nodes],
-  ] as const;
-  for (const [request, nodes] of turns) {
+/** Returns whether any host's view changes. */
+async function stage(fleet: Fleet): Promise<boolean> {
+  const pass = async (request: string, nodes: readonly string[]) => {
     const outcome = await fleet.ask(request, patience.work, nodes);
-    if (outcome.failed.size === 0) continue;
+    if (outcome.failed.size === 0) return [...outcome.passed.values()];
     await fleet.ask("revert", patience.work);
     throw nothingChanged(outcome);
-  }
+  };
+  // Two rollouts that each got some of the leases would wait for one another. So both ask the same host first.
+  await pass("begin", fleet.nodes.slice(0, 1));
+  await pass("begin", fleet.nodes.slice(1));
+  return (await pass("stage", fleet.nodes)).some((answer) => answer.endsWith("changes"));
 }
 
 async function rollBack(fleet: Fleet, cause: string[], { verify }: Conditions): Promise<RolloutError> {
@@ -63,7 +62,7 @@ async function rollBack(fleet: Fleet, cause: string[], { verify }: Conditions): 
 }
 
 /** Switches and verifies, or rolls back. Returns what verifying has to say. */
-async function tryOut(fleet: Fleet, conditions: Conditions): Promise<string[]> {
+async function tryOut(fleet: Fleet, changesViews: boolean, conditions: Conditions): Promise<string[]> {
   const pass = async (request: string, seconds: number) => {
     const outcome = await fleet.ask(request, seconds);
     const cause = conditions.isAbandoned() ? ["Pulumi has stopped."] : errorsOf(outcome);
@@ -71,7 +70,8 @@ async function tryOut(fleet: Fleet, conditions: Conditions): Promise<string[]> {
     return outcome.passed;
   };
   await pass("switch", patience.work);
-  const answers = conditions.verify ? await pass("verify", patience.verify) : [];
+  // A rollout that changes nothing is a repair, and could be about any pair.
+  const answers = conditions.verify ? await pass(changesViews ? "verify" : "verify_all", patience.verify) : [];
   // From here on, all deadlines lie close together, and no late renewal can move one.
   fleet.stopRenewing();
   await pass("renew", patience.lastRenewal);
@@ -92,7 +92,7 @@ async function confirm(fleet: Fleet): Promise<string[]> {
 
 /** Returns the lines for the state to keep. */
 export async function rollOut(fleet: Fleet, conditions: Conditions): Promise<string[]> {
-  await stage(fleet);
-  const notices = await tryOut(fleet, conditions);
+  const changesViews = await stage(fleet);
+  const notices = await tryOut(fleet, changesViews, conditions);
   return [...(await confirm(fleet)), ...notices].sort();
 }

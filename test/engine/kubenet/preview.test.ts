@@ -23,6 +23,7 @@ describe("a preview of a mesh", () => {
       "KubenetMesh$KubenetNode$command:remote:Command::mesh/dione/cleanup",
       "KubenetMesh$KubenetNode$command:remote:Command::mesh/dione/verify",
       "KubenetMesh$KubenetNode::mesh/dione",
+      "KubenetMesh$KubenetSettings::mesh/settings",
       "KubenetMesh$KubenetZone::mesh/encoder",
       "KubenetMesh$command:local:Command::mesh/applied",
       "KubenetMesh$command:local:Command::mesh/roster",

@@ -15,7 +15,7 @@ check_owner() {
     other=$(other_owner)
     [ -z "$other" ] || { $adopt && has_our_pods; } ||
       refuse "it belongs to the mesh $other, and a host has room for one. Remove it there first. If that is this mesh's old name, set adopt to true; or put the name back, run \`up\`, and then rename it with aliases."
-  elif [ -e "/sys/class/net/$tunnel" ]; then
+  elif [ -e "/sys/class/net/$tunnel" ] && ! holds "/sys/class/net/$bridge/ifalias" kubenet; then
     refuse "something else has made $tunnel. Remove that first."
   fi
 }

@@ -9,7 +9,9 @@ on_renew() { renew_lease || need_lease; }
 on_stage() {
   lock
   need_lease
+  set -e
   stage_rollout
+  holds "$view" "$new_view" || echo changes
 }
 
 on_switch() {
@@ -18,12 +20,16 @@ on_switch() {
   switch_rollout || fail "the host cannot be made to match its new configuration. Mend the errors above, then retry."
 }
 
-on_verify() {
+on_verify_all() {
   lock
   need_lease
   load_view
-  chosen_peers=$(peers_to_verify)
   verify_host
+}
+
+on_verify() {
+  chosen_peers=$(peers_to_verify)
+  on_verify_all
 }
 
 on_confirm() {

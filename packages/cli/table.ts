@@ -1,4 +1,4 @@
-import type { Cell, Tables } from "../../core/insights/tables";
+import type { Cell, Tables } from "../core/insights/tables";
 
 function textOf(cell: Cell): string {
   if (typeof cell !== "object") return String(cell ?? "");

@@ -1,0 +1,12 @@
+import { type Inspection, inspectionScript } from "../../core/insights/inspection";
+import { entryOf } from "../../core/records";
+import type { ContivSpec } from "../spec";
+
+export const inspection: Inspection<ContivSpec> = {
+  script: inspectionScript("core/host/cni-configs.sh", "contiv/host/paths.sh", "contiv/host/inspect.sh"),
+  variablesOf: (spec) => (node) => ({
+    config_dir: spec.etcd.configDir,
+    data_dir: spec.etcd.dataDir,
+    control_plane: entryOf(spec.nodes, node).controlPlane,
+  }),
+};
