@@ -15,6 +15,7 @@ import { describeToolchain, pulumiToolchain, say, withProgress } from "./toolcha
 const plugins = ["command", "random"] as const;
 const indexes = { master: 100, dione: 101, helene: 102 };
 const network = {
+  rollout: "atomic",
   podCidr: "172.18.0.0/16",
   serviceCidr: "172.18.192.0/18",
   zones: { encoder: { transferCidr: "172.18.191.0/24", interfaces: { dione: "eno2", helene: "eno2" } } },

@@ -1,5 +1,3 @@
-import { cpus } from "node:os";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { LabMesh } from "../support/mesh";
 import type { Row } from "./row";
 
@@ -14,14 +12,6 @@ export async function medianOf(runs: number, measure: () => Promise<number>): Pr
   const figures: number[] = [];
   while (figures.length < runs) figures.push(await measure());
   return median(figures);
-}
-
-/** How many cores the whole machine keeps busy over that time. */
-export async function busyCores(seconds: number): Promise<number> {
-  const busyMs = () => cpus().reduce((sum, { times }) => sum + times.user + times.nice + times.sys + times.irq, 0);
-  const before = busyMs();
-  await sleep(seconds * 1000);
-  return (busyMs() - before) / 1000 / seconds;
 }
 
 export const median = (figures: number[]): number => figures.toSorted((a, b) => a - b)[figures.length >> 1] ?? NaN;

@@ -1,16 +1,24 @@
-// KubenetMesh against the Ansible role, and against itself at ten times the size.
+// KubenetMesh against the Ansible role, and its two rollouts against each other at ten times the size.
 import { readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
+import type { KubenetRollout } from "../../packages/kubenet";
 import { planKubenet } from "../../packages/kubenet/plan";
 import { ansibleBaseline, playRole } from "../support/ansible-baseline";
 import { LabMesh } from "../support/mesh";
+import { holdAt, killAll, type Phase, phases, settled } from "../support/rollout";
 import { linuxRoot, skipped } from "../support/skip";
 import { TestStack } from "../support/stack";
-import { addNode, busyCores, growth, median, medianOf, numbered, secondsOf, showSeconds, using } from "./measure";
+import { addNode, growth, median, medianOf, numbered, secondsOf, showSeconds, using } from "./measure";
 import type { Row } from "./row";
 
-const stages = { "first up": 5, "nothing changed": 8, "one node added": 5 };
-type Times = Record<keyof typeof stages, number>;
+const stages = ["first up", "nothing changed", "one node added"] as const;
+type Times = Record<(typeof stages)[number], number>;
+
+/** How many times faster than Ansible each is to be. */
+const goals: Record<KubenetRollout, Times> = {
+  steps: { "first up": 5, "nothing changed": 8, "one node added": 5 },
+  atomic: { "first up": 7, "nothing changed": 10, "one node added": 8 },
+};
 
 async function timeStages(mesh: LabMesh, deploy: () => Promise<unknown>): Promise<Times> {
   const [first, again] = [await secondsOf(deploy), await secondsOf(deploy)];
@@ -18,63 +26,111 @@ async function timeStages(mesh: LabMesh, deploy: () => Promise<unknown>): Promis
   return { "first up": first, "nothing changed": again, "one node added": await secondsOf(deploy) };
 }
 
-async function tenHosts(): Promise<Times> {
-  const runs: Times[] = [];
-  while (runs.length < 5)
-    runs.push(await using(LabMesh.create(numbered(10)), (mesh) => timeStages(mesh, () => mesh.up())));
-  return Object.fromEntries(
-    Object.keys(stages).map((stage) => [stage, median(runs.map((run) => run[stage as keyof Times]))]),
-  ) as Times;
-}
+const onHosts = <T>(count: number, rollout: KubenetRollout, use: (mesh: LabMesh) => Promise<T>): Promise<T> =>
+  using(LabMesh.create(numbered(count)), (mesh) => {
+    mesh.args.rollout = rollout;
+    return use(mesh);
+  });
 
-async function againstAnsible(ours: Times): Promise<Row[]> {
+const faster = (work: string, ours: number, theirs: number, factor: number): Row => ({
+  work,
+  figure: `${showSeconds(ours)}, ${(theirs / ours).toFixed(1)} times faster than ${showSeconds(theirs)}`,
+  target: `${factor} times faster`,
+  met: theirs >= factor * ours,
+});
+
+async function againstAnsible(): Promise<Row[]> {
   if (skipped("the comparison with Ansible", ansibleBaseline)) return [];
+  const runs: Record<KubenetRollout, Times[]> = { atomic: [], steps: [] };
+  const rollouts = ["atomic", "steps"] as const;
+  // In turns, so that a busy minute of the machine slows both.
+  for (const rollout of Array.from({ length: 5 }, () => rollouts).flat()) {
+    runs[rollout].push(await onHosts(10, rollout, (mesh) => timeStages(mesh, () => mesh.up())));
+  }
   const theirs = await using(LabMesh.create(numbered(10)), (mesh) =>
     timeStages(mesh, () => playRole(mesh.lab, mesh.args)),
   );
-  return (Object.entries(stages) as [keyof Times, number][]).map(([stage, factor]) => ({
-    work: `10 hosts, ${stage}`,
-    figure: `${showSeconds(ours[stage])}, ${(theirs[stage] / ours[stage]).toFixed(1)} times faster than ${showSeconds(theirs[stage])}`,
-    target: `${factor} times faster`,
-    met: theirs[stage] >= factor * ours[stage],
-  }));
+  return rollouts.flatMap((rollout) =>
+    stages.map((stage) =>
+      faster(
+        `10 hosts, ${rollout}, ${stage}`,
+        median(runs[rollout].map((run) => run[stage])),
+        theirs[stage],
+        goals[rollout][stage],
+      ),
+    ),
+  );
 }
 
-async function hundredHosts(mesh: LabMesh, ten: Times): Promise<Row[]> {
-  // Every Node process that Pulumi starts loads this, and the program's own leaves its peak.
+interface Costs extends Times {
+  readonly stateMb: number;
+  readonly memoryMb: number;
+  readonly statusSeconds: number;
+}
+
+async function costsOf(mesh: LabMesh): Promise<Costs> {
+  // Every Node process that Pulumi starts loads this. The program and the rollout leave their peaks.
   const [hook, peaks] = [path.join(mesh.lab.folder, "peak.js"), path.join(mesh.lab.folder, "peaks")];
   const record = `require("fs").appendFileSync(${JSON.stringify(peaks)}, process.resourceUsage().maxRSS + "\\n")`;
-  await writeFile(hook, `if (process.argv[1]?.includes("cmd/run")) process.on("exit", () => ${record});`);
+  await writeFile(hook, `if ((process.argv[1] ?? "cmd/run").includes("cmd/run")) process.on("exit", () => ${record});`);
   const stateSizes: number[] = [];
   const times = await timeStages(mesh, async () => {
     await mesh.configured.up({ env: { NODE_OPTIONS: `--require ${hook}` } });
     stateSizes.push(Buffer.byteLength(mesh.stack.stateText()) / 1e6);
   });
-  const [state = NaN] = stateSizes;
-  const memory = (Math.max(...(await readFile(peaks, "utf8")).split("\n").map(Number)) * 1024) / 1e6;
+  const memoryMb = (Math.max(...(await readFile(peaks, "utf8")).split("\n").map(Number)) * 1024) / 1e6;
+  const statusSeconds = await secondsOf(async () => {
+    const { code, output } = await mesh.stack.podnet("status");
+    if (code !== 0) throw new Error(`podnet status failed:\n${output}`);
+  });
+  return { ...times, stateMb: stateSizes[0] ?? NaN, memoryMb, statusSeconds };
+}
+
+const megabytes = (work: string, figure: number, most: number): Row => ({
+  work,
+  figure: `${figure.toFixed(1)} MB`,
+  target: `${most} MB`,
+  met: figure <= most,
+});
+
+async function hundredHosts(): Promise<Row[]> {
+  const [atomic, steps] = [await onHosts(100, "atomic", costsOf), await onHosts(100, "steps", costsOf)];
   return [
-    growth("100 hosts, first up", times["first up"], ten["first up"], 20),
-    { work: "100 hosts, nothing changed", figure: showSeconds(times["nothing changed"]) },
-    growth("100 hosts, one node added", times["one node added"], ten["one node added"], 20),
-    { work: "100 hosts at rest", figure: `${(await busyCores(30)).toFixed(1)} cores busy` },
-    { work: "100 hosts, state file", figure: `${state.toFixed(1)} MB`, target: "6 MB", met: state <= 6 },
-    {
-      work: "100 hosts, the program's peak memory",
-      figure: `${memory.toFixed(0)} MB`,
-      target: "500 MB",
-      met: memory <= 500,
-    },
+    faster("100 hosts, atomic against steps, first up", atomic["first up"], steps["first up"], 2.5),
+    faster("100 hosts, atomic against steps, one node added", atomic["one node added"], steps["one node added"], 8),
+    growth(
+      "100 hosts, atomic, one node added against nothing changed",
+      atomic["one node added"],
+      atomic["nothing changed"],
+      3,
+    ),
+    { work: "100 hosts, steps, nothing changed", figure: showSeconds(steps["nothing changed"]) },
+    megabytes("100 hosts, atomic, state file", atomic.stateMb, 3),
+    megabytes("100 hosts, steps, state file", steps.stateMb, 6),
+    megabytes("100 hosts, atomic, peak memory", atomic.memoryMb, 500),
+    megabytes("100 hosts, steps, peak memory", steps.memoryMb, 500),
+    { work: "100 hosts, podnet status", figure: showSeconds(atomic.statusSeconds) },
   ];
 }
 
-/** The same work with the state written only once, which shows what its rewrites cost. */
-async function withoutCheckpoints(mesh: LabMesh): Promise<Row[]> {
-  const times = await timeStages(mesh, () => mesh.configured.up({ env: { PULUMI_SKIP_CHECKPOINTS: "true" } }));
-  return (["first up", "one node added"] as const).map((stage) => ({
-    work: `100 hosts without checkpoints, ${stage}`,
-    figure: showSeconds(times[stage]),
-  }));
-}
+/** From a kill until the hosts have gone back, or forward, by themselves. */
+const afterKill = (phase: Phase): Promise<Row> =>
+  onHosts(3, "atomic", async (mesh) => {
+    await mesh.up();
+    const hold = await holdAt(mesh.host("n2"), phase);
+    mesh.node("n2").keyVersion = 2;
+    const up = mesh.configured.startUp();
+    await hold.reached();
+    await killAll(up);
+    await hold.release();
+    const seconds = await secondsOf(() => settled(mesh));
+    return {
+      work: `a key rotation killed at ${phase}, until all pairs work`,
+      figure: showSeconds(seconds),
+      target: "90 s",
+      met: seconds <= 90,
+    };
+  });
 
 const unreachedNodes = (count: number) =>
   Object.fromEntries(
@@ -97,11 +153,10 @@ export default async function benchmark(): Promise<Row[]> {
     },
   ];
   if (skipped("the benchmarks on hosts", linuxRoot)) return rows;
-  const ten = await tenHosts();
   return [
-    ...(await againstAnsible(ten)),
-    ...(await using(LabMesh.create(numbered(100)), (mesh) => hundredHosts(mesh, ten))),
-    ...(await using(LabMesh.create(numbered(100)), withoutCheckpoints)),
+    ...(await againstAnsible()),
+    ...(await hundredHosts()),
+    ...(await Promise.all(phases.map(afterKill))),
     ...rows,
   ];
 }

@@ -16,6 +16,7 @@ const lifetimeSeconds = 3600;
 export class Session {
   private printed = "";
   private hasEnded = false;
+  private exitStatus?: number | null;
   private onNews?: () => void;
 
   private constructor(
@@ -34,6 +35,7 @@ export class Session {
       this.hasEnded = true;
       this.onNews?.();
     };
+    channel.on("exit", (code: number | null) => (this.exitStatus = code));
     channel.on("close", end).on("error", end);
     client.on("close", end);
   }
@@ -46,10 +48,12 @@ export class Session {
     let session: Session;
     try {
       const client = await dialer.dial(login);
-      const channel = await new Promise<ClientChannel>((resolve, reject) =>
-        client.exec(loader("update"), (error, opened) => (error ? reject(error) : resolve(opened))),
+      // Made in the callback, since a login that runs nothing may have ended before an `await` returns.
+      session = await new Promise((resolve, reject) =>
+        client.exec(loader("update"), (error, channel) =>
+          error ? reject(error) : resolve(new Session(node, channel, client)),
+        ),
       );
-      session = new Session(node, channel, client);
     } catch (error) {
       const cure = error instanceof LoginRefused ? advice : "If the machine is down, set offline on its node.";
       throw new HostError(`${node}: cannot log in: ${(error as Error).message}. ${cure}`);
@@ -79,12 +83,10 @@ export class Session {
   }
 
   private async greet(): Promise<void> {
-    let status: number | null | undefined;
-    this.channel.on("exit", (code: number | null) => (status = code));
     try {
       await this.request("hello", 60);
     } catch (error) {
-      if (status === 0) throw new HostError(noAnswer(this.node, this.printed));
+      if (this.exitStatus === 0) throw new HostError(noAnswer(this.node, this.printed));
       throw this.printed.trim() ? new HostError(`${this.node}: no root shell starts: ${this.printed.trim()}`) : error;
     }
   }

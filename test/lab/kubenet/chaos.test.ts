@@ -1,7 +1,11 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import type { Pair } from "../../../packages/core/insights/tables";
+import { pairsOf } from "../../../packages/core/records";
+import { planKubenet } from "../../../packages/kubenet/plan";
 import { eventually } from "../../support/lab";
 import { LabMesh } from "../../support/mesh";
+import { holdAt, killAll, phases, settled } from "../../support/rollout";
 import { linuxRoot, skipped } from "../../support/skip";
 
 const seed = Number(process.env.PODNET_CHAOS_SEED ?? 7);
@@ -61,29 +65,79 @@ function setZone(mesh: LabMesh, members: string[], fallback = false): void {
   mesh.args.zones = { rack: { transferCidr: "10.9.0.0/24", interfaces, fallback } };
 }
 
-describe.skipIf(skipped("random changes and faults", linuxRoot))(`all pods reach each other (seed ${seed})`, () => {
-  let mesh: LabMesh;
-  const kinds = Object.keys({ ...changes, ...faults });
-  const events = fc.noBias(fc.tuple(fc.constantFrom(...names), fc.constantFrom(...kinds)));
-
-  beforeAll(async () => {
-    mesh = await LabMesh.create({ a: 1, b: 2, c: 3, d: 4 });
-    await mesh.lab.cable("eno2", [...mesh.hosts.values()]);
-    setZone(mesh, ["a", "b"]);
+/** Each takes the place of `up`, which must undo it. */
+const mishaps: Record<string, Event> = {
+  "gets a port that is blocked": async (mesh, name) => {
+    const { listenPort } = mesh.node(name);
+    const paths = Object.values(planKubenet(mesh.args).nodes[name]?.peers ?? {});
+    if (!paths.some(({ via }) => via === "tunnel")) return;
+    const rules = (verb: string) =>
+      `iptables ${verb} INPUT -p udp --dport 4999 -j DROP; iptables ${verb} OUTPUT -p udp --sport 4999 -j DROP`;
+    await mesh.host(name).run(rules("-A"));
+    mesh.node(name).listenPort = 4999;
+    expect(await mesh.configured.upFailure()).toContain(
+      "The change is rolled back: every host is on its last configuration.",
+    );
+    expect(await mesh.brokenPairs()).toEqual([]);
+    await mesh.host(name).run(rules("-D"));
+    mesh.node(name).listenPort = listenPort;
+  },
+  "rotates its key, and Pulumi is killed": async (mesh, name) => {
+    const keyVersion = (mesh.node(name).keyVersion ?? 1) + 1;
+    const hold = await holdAt(mesh.host(name), phases[keyVersion % phases.length] ?? "stage");
+    mesh.node(name).keyVersion = keyVersion;
+    const up = mesh.configured.startUp();
+    await hold.reached();
+    await killAll(up);
+    await hold.release();
+    await settled(mesh);
+    await mesh.stack.pulumi(["cancel", "--yes"]);
     await mesh.up();
-  });
-  afterAll(() => mesh.dispose());
+  },
+};
 
-  it.each(fc.sample(events, { seed, numRuns }))("after %s %s", async (name, drawn) => {
-    const event = name in mesh.args.nodes ? drawn : "leaves or joins";
-    await (changes[event] ?? faults[event])?.(mesh, name);
-    if (event in changes) {
+/** The pairs that an event on this node is not about: it is neither one of their ends nor their relay. */
+function bystanders(mesh: LabMesh, name: string): Pair[] {
+  const { nodes } = planKubenet(mesh.args);
+  return [...pairsOf(Object.keys(nodes))].filter(([a, b]) => {
+    const { relay, fallback } = nodes[a]?.peers[b] ?? {};
+    return ![a, b, relay, fallback?.relay].includes(name);
+  });
+}
+
+const runs = [
+  { rollout: "steps", kinds: Object.keys({ ...changes, ...faults }) },
+  { rollout: "atomic", kinds: Object.keys({ ...changes, ...faults, ...mishaps }) },
+] as const;
+
+describe.skipIf(skipped("random changes and faults", linuxRoot)).each(runs)(
+  `with $rollout, all pods reach each other and no bystander loses a ping (seed ${seed})`,
+  ({ rollout, kinds }) => {
+    let mesh: LabMesh;
+    const events = fc.noBias(fc.tuple(fc.constantFrom(...names), fc.constantFrom(...kinds)));
+
+    async function live(event: string, name: string): Promise<void> {
+      await (changes[event] ?? faults[event] ?? mishaps[event])?.(mesh, name);
+      if (event in faults) await eventually(async () => expect(await mesh.brokenPairs({ seconds: 1 })).toEqual([]));
+      if (!(event in changes)) return;
       const { rack } = mesh.args.zones ?? {};
       setZone(mesh, Object.keys(rack?.interfaces ?? {}), rack?.fallback);
       await mesh.up();
-      expect(await mesh.brokenPairs()).toEqual([]);
-    } else {
-      await eventually(async () => expect(await mesh.brokenPairs({ seconds: 1 })).toEqual([]));
     }
-  });
-});
+
+    beforeAll(async () => {
+      mesh = await LabMesh.create({ a: 1, b: 2, c: 3, d: 4 });
+      await mesh.lab.cable("eno2", [...mesh.hosts.values()]);
+      setZone(mesh, ["a", "b"]);
+      mesh.args.rollout = rollout;
+      await mesh.up();
+    });
+    afterAll(() => mesh.dispose());
+
+    it.each(fc.sample(events, { seed, numRuns }))("after %s %s", async (name, drawn) => {
+      const event = name in mesh.args.nodes ? drawn : "leaves or joins";
+      expect(await mesh.lossesDuring(() => live(event, name), bystanders(mesh, name))).toEqual([]);
+      expect(await mesh.brokenPairs()).toEqual([]);
+    });
+  },
+);

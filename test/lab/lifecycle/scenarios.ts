@@ -19,6 +19,7 @@ type Scenarios = (shared: SharedSite, subject: Subject) => void;
 // Each starts from the nodes that the one before has left, which saves an `up`. A move is the end of its site.
 const inOrder: Scenarios[] = [
   greeting,
+  drift,
   forcedCommand,
   protection,
   replacements,
@@ -55,6 +56,22 @@ function greeting(shared: SharedSite): void {
     expect(await site.faults()).toEqual([]);
     await expectCleanRemoval(site);
     await mend();
+  });
+}
+
+function drift(shared: SharedSite): void {
+  it("podnet status names a host that has lost its files, and its command repairs that", async () => {
+    const site = await shared.deployed();
+    const healthy = await site.stack.podnet("status");
+    expect(healthy.code, healthy.output).toBe(0);
+
+    await site.host("b").run("rm -rf /var/lib/kubenet /var/lib/podnet/*/owner");
+    const { code, stdout } = await site.stack.podnet("status");
+    expect([code, stdout]).toEqual([1, expect.stringMatching(/^a +yes +healthy.*\nb +yes +unhealthy/m)]);
+    const repair = await site.stack.paste(/^To repair: (.*)$/m.exec(stdout)?.[1] ?? "false");
+    expect(repair.code, repair.output).toBe(0);
+    expect(await site.stack.podnet("status")).toMatchObject({ code: 0 });
+    expect(await site.faults()).toEqual([]);
   });
 }
 

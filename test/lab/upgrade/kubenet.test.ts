@@ -25,3 +25,8 @@ async function watch(site: MeshSite): Promise<() => Promise<void>> {
 }
 
 describeUpgrades(mesh, { watch });
+
+describeUpgrades(
+  { ...mesh, title: "KubenetMesh that turns to an atomic rollout" },
+  { variant: true, watch: (site) => watch(Object.assign(site, { rollout: "atomic" })) },
+);

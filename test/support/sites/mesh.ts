@@ -1,4 +1,4 @@
-import type { KubenetMeshArgs } from "../../../packages/kubenet";
+import type { KubenetMeshArgs, KubenetRollout } from "../../../packages/kubenet";
 import { type Host, Lab, type Pod, reaches } from "../lab";
 import { networkOf } from "../mesh";
 import { linuxRoot } from "../skip";
@@ -9,6 +9,7 @@ const plugins = ["bridge", "host-local", "loopback", "portmap"];
 /** A mesh with a preshared key. Hosts a and c, while both are nodes, are a zone; all other pairs have a tunnel. */
 export class MeshSite extends Site {
   protected readonly component = "KubenetMesh";
+  rollout?: KubenetRollout;
   private podsStarted = 0;
 
   static async boot(names: readonly string[]): Promise<MeshSite> {
@@ -24,6 +25,7 @@ export class MeshSite extends Site {
     return {
       podCidr: "172.18.0.0/16",
       usePresharedKey: true,
+      rollout: this.rollout,
       nodes: this.eachNode((host) => ({ host: host.address, index: this.hosts.indexOf(host) + 1 })),
       zones: members.length > 1 ? { rack: { transferCidr: "10.9.0.0/24", interfaces } } : undefined,
     };
@@ -95,4 +97,10 @@ export const mesh: Subject<MeshSite> = {
     "cniConfigDir cannot be written": { cniConfigDir: "/proc/cni" },
   },
   boot: (names) => MeshSite.boot(names),
+};
+
+export const atomicMesh: Subject<MeshSite> = {
+  ...mesh,
+  title: "KubenetMesh with an atomic rollout",
+  boot: async (names) => Object.assign(await MeshSite.boot(names), { rollout: "atomic" }),
 };

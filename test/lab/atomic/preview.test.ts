@@ -1,0 +1,66 @@
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { LabMesh } from "../../support/mesh";
+import { linuxRoot, skipped } from "../../support/skip";
+
+/** It exports nothing: the CLI prints an output that changes whole, and no option of a resource shortens that. */
+const source = `
+  const { KubenetMesh } = require("pulumi-podnet");
+  new KubenetMesh("mesh", new (require("@pulumi/pulumi").Config)().requireObject("mesh"));`;
+
+const packedText = /[\w+/]{60}/;
+
+describe.skipIf(skipped("previews of a live mesh", linuxRoot))("the preview of a live mesh", () => {
+  let mesh: LabMesh;
+
+  async function previewWith(change: () => unknown): Promise<string> {
+    const args = structuredClone(mesh.args);
+    change();
+    return mesh.configured.previewText().finally(() => (mesh.args = args));
+  }
+  const addNode = () => (mesh.args.nodes.d = { index: 4, host: "192.0.2.99" });
+
+  beforeAll(async () => {
+    mesh = await LabMesh.create({ a: 1, b: 2, c: 3 }, { source });
+    await mesh.up();
+  });
+  afterAll(() => mesh.dispose());
+
+  it("has no packed text with steps", async () => {
+    expect(await previewWith(addNode)).not.toMatch(packedText);
+    expect(await previewWith(() => (mesh.node("b").keyVersion = 2))).not.toMatch(packedText);
+  });
+
+  it("shows an added node in at most 60 lines with atomic, and in as many in a larger mesh", async () => {
+    mesh.args.rollout = "atomic";
+    await mesh.up();
+    const small = await previewWith(addNode);
+    expect(small).toMatch(/host +: "192.0.2.99"\n +podCidr *: "172.18.4.0\/24"/);
+    expect(small).not.toMatch(packedText);
+    expect(small.trim().split("\n").length, small).toBeLessThanOrEqual(60);
+
+    for (const index of [5, 6, 7]) mesh.enlist(await mesh.lab.addHost(`n${index}`), { index });
+    await mesh.up();
+    expect((await previewWith(addNode)).split("\n")).toHaveLength(small.split("\n").length);
+  });
+
+  it("shows each changed setting, of the mesh and of a node", async () => {
+    const text = await previewWith(() => {
+      Object.assign(mesh.args, { mtu: 1400, listenPort: 4000 });
+      Object.assign(mesh.node("a"), { host: "192.0.2.41", keyVersion: 2 });
+      Object.assign(mesh.node("b"), { behindNat: true, index: 12 });
+      mesh.node("c").offline = true;
+    });
+    const changed = text.split("\n").map((line) => line.trim().replace(/ +:/, ":"));
+    expect(changed).toEqual(
+      expect.arrayContaining([
+        "~ mtu: 1420 => 1400",
+        "+ listenPort: 4000",
+        '~ host: "192.0.2.1" => "192.0.2.41"',
+        "~ version: 1 => 2",
+        "+ behindNat: true",
+        '~ podCidr: "172.18.2.0/24" => "172.18.12.0/24"',
+        "+ offline: true",
+      ]),
+    );
+  });
+});

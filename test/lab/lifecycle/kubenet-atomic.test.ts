@@ -1,0 +1,4 @@
+import { atomicMesh } from "../../support/sites";
+import { describeLifecycle } from "./scenarios";
+
+describeLifecycle(atomicMesh);
