@@ -43,6 +43,15 @@ describe.skipIf(skipped("previews of a live mesh", linuxRoot))("the preview of a
     expect((await previewWith(addNode)).split("\n")).toHaveLength(small.split("\n").length);
   });
 
+  it("is followed by an `up` in which an old node probes the new one, and only four of the others", async () => {
+    const spy = '#!/bin/sh\nfor last; do :; done; echo "$last" >>/run/pinged; exec /usr/bin/ping "$@"\n';
+    await mesh.host("a").writeFile("/usr/local/sbin/ping", spy, "755");
+    mesh.enlist(await mesh.lab.addHost("n8"), { index: 8 });
+    expect(await mesh.up()).not.toContain("warning");
+    const pinged = (await mesh.host("a").run("grep '254$' /run/pinged | sort -u")).trim().split("\n");
+    expect([pinged.length, pinged.at(-1)]).toEqual([5, "172.18.8.254"]);
+  });
+
   it("shows each changed setting, of the mesh and of a node", async () => {
     const text = await previewWith(() => {
       Object.assign(mesh.args, { mtu: 1400, listenPort: 4000 });

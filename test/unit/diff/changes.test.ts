@@ -178,7 +178,7 @@ describe("a whole component", () => {
     const node = { type: "podnet:index:KubenetNode", name: "a", inputs: { endpoint: "[secret]" } };
     const child = { ...madeBy(parent, node), parent };
     expect(await changeLines(step(parent, parent))).toEqual(["! A node's host changes, which is a secret."]);
-    expect(await changeLines(step(child, child))).toEqual([expect.stringMatching(/^! Node a: an endpoint/)]);
+    expect(await changeLines(step(child, child))).toEqual([expect.stringMatching(/^! Node a: its host, an endpoint/)]);
     expect(await changeLines(step(parent, parent, "same"), step(child, child, "same"))).toEqual([]);
   });
 

@@ -28,6 +28,7 @@ on_verify_all() {
 }
 
 on_verify() {
+  load_view
   chosen_peers=$(peers_to_verify)
   on_verify_all
 }
