@@ -3,6 +3,7 @@ import { KubenetMesh } from "pulumi-podnet";
 // With no key or password, the SSH agent logs in.
 const mesh = new KubenetMesh("pods", {
   podCidr: "172.18.0.0/16",
+  rollout: "atomic",
   ssh: { user: "admin" },
   nodes: {
     control: { index: 1, host: "192.0.2.1" },

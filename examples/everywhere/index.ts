@@ -2,6 +2,7 @@ import { KubenetMesh } from "pulumi-podnet";
 
 const mesh = new KubenetMesh("pods", {
   podCidr: "172.18.0.0/16",
+  rollout: "atomic",
   podCidrV6: "fd00:18::/48",
   serviceCidr: "172.18.192.0/18",
   usePresharedKey: true,

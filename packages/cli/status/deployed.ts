@@ -6,7 +6,7 @@ import { shellVariables } from "../../core/scripts";
 import type { HostAccess, Login } from "../../core/ssh/access";
 import { type Component, definitionOf, nodesOf, readComponent } from "../../policy/component";
 import { parseUrn } from "../../policy/object";
-import { type Fingerprints, fingerprintsIn } from "./fingerprints";
+import { type Fingerprints, fingerprintsIn } from "../../core/insights/fingerprints";
 import type { Resource } from "./state";
 
 export interface DeployedNode {

@@ -1,9 +1,10 @@
+import pLimit from "p-limit";
 import type { Inspection } from "../../core/insights/inspection";
 import type { ShellValue } from "../../core/scripts";
 import type { Dialer } from "../../core/ssh/dialer";
 import { HostError, Session } from "../../core/ssh/session";
 import type { DeployedNode } from "./deployed";
-import { type Fingerprints, fingerprintsIn, parts } from "./fingerprints";
+import { type Fingerprints, fingerprintsIn, parts } from "../../core/insights/fingerprints";
 
 /** How a part on the host compares with the state's. It is `unknown` until an `up` has recorded one. */
 export type Match = "same" | "differs" | "missing" | "unknown";
@@ -15,6 +16,9 @@ export interface NodeStatus extends Partial<Record<keyof Fingerprints, Match>> {
   readonly faults: string[];
   readonly deadPeers: string[];
 }
+
+/** Each host probes all the others. If hundreds did so at once, they would lose pings to each other's load. */
+const inTurn = pLimit(8);
 
 const advice = "Correct its login in the args and run `pulumi up`, since the one in the state is used.";
 
@@ -28,6 +32,13 @@ function compare(
     return actual === expected ? "same" : "differs";
   };
   return found ? Object.fromEntries(parts.map((part) => [part, matchOf(found[part], recorded?.[part])])) : {};
+}
+
+/** A peer counts as dead only if a second look finds it so too. */
+async function answerOf(session: Session, inspection: Inspection): Promise<string> {
+  const ask = () => inTurn(() => session.request("inspect", 300));
+  const answer = await ask();
+  return inspection.read?.(answer).deadPeers.length ? ask() : answer;
 }
 
 export async function inspectNode(
@@ -49,7 +60,7 @@ export async function inspectNode(
       script: inspection.script,
       advice,
     });
-    const answer = await session.request("inspect", 300);
+    const answer = await answerOf(session, inspection);
     const { faults: more = [], deadPeers = [] } = inspection.read?.(answer) ?? {};
     const faults = [...[...answer.matchAll(/^fault (.*)$/gm)].map(([, fault = ""]) => fault), ...more];
     const health = faults.length + deadPeers.length > 0 ? "unhealthy" : "healthy";

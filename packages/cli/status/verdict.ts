@@ -6,7 +6,7 @@ import { listWords } from "../../core/report";
 import { shellQuote } from "../../core/scripts";
 import { formatTable } from "../table";
 import type { Deployed } from "./deployed";
-import { parts } from "./fingerprints";
+import { parts } from "../../core/insights/fingerprints";
 import type { NodeStatus } from "./inspect";
 
 export interface Inspected extends Deployed {

@@ -3,7 +3,6 @@ import path from "node:path";
 import { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { entryOf, lookUp, mapRecord, sortedEntries } from "../../core/records";
-import { listWords } from "../../core/report";
 import { plainError } from "../../core/resources/checked";
 import type { Context } from "../../core/resources/component";
 import { unknownWith } from "../../core/resources/outputs";
@@ -11,6 +10,7 @@ import type { Dependency } from "../../core/resources/step";
 import { hostProgramDigest } from "../plan/scripts";
 import { noticesIn, writeJob } from "../rollout/job";
 import type { KubenetSpec } from "../spec";
+import { refuseHalfAtomicRollout } from "./half-rollout";
 import type { Deployment, KubenetNode } from "./node";
 
 /** By name, since a path among the inputs would preview as a change in every other checkout. */
@@ -45,13 +45,6 @@ export function rollOutAtomically(
   const working = members.filter(([, node]) => !node.leaveToAnsible && !node.host.offline).map(([node]) => node);
   const hosts = pulumi.output(Object.fromEntries(working.map((node) => [node, entryOf(nodes, node).access])));
   const job = pulumi.all([roster, hosts, presharedKey, hub.attempt]).apply(([known, access, key, attempt]) => {
-    const leftOut = working.filter((node) => !lookUp(known, node));
-    if (leftOut.length > 0) {
-      throw plainError(
-        `The first step of ${listWords(leftOut)} is left out. Run \`pulumi up\` on the whole mesh, without --target or --exclude.`,
-        parent,
-      );
-    }
     return writeJob({
       attempt,
       hostProgram: hostProgramDigest(),
@@ -80,5 +73,10 @@ export function rollOutAtomically(
   (rollout.stdout as pulumi.Output<string | undefined>).apply(async (stdout = "") => {
     for (const { node, notice } of noticesIn(stdout)) await lookUp(nodes, node)?.warnOf([notice]);
   });
+  refuseHalfAtomicRollout(
+    parent,
+    rollout,
+    working.map((node) => ({ name: node, cleanup: entryOf(nodes, node).cleanup })),
+  );
   return mapRecord(nodes, () => rollout);
 }

@@ -1,6 +1,8 @@
 // `--target`, `--exclude` and `ignoreChanges` can let some hosts change while the steps that would complete the change,
 // or tell of the damage, are left out. A step that is left out hands back its old inputs, which is how this sees it.
+import type { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
+import { fingerprintsIn } from "../../core/insights/fingerprints";
 import { listWords } from "../../core/report";
 import type { Hub } from "../../core/resources/hub";
 import { isKnown } from "../../core/resources/outputs";
@@ -59,17 +61,49 @@ function leftOutOfUpdate(nodes: readonly NodeSteps[], { roster, applied }: Hubs)
   });
 }
 
-export function refuseHalfRollout(mesh: pulumi.Resource, nodes: readonly NodeSteps[], hubs: Hubs): void {
-  const leftOut = pulumi.runtime.isDryRun() ? leftOutOfPreview(nodes) : leftOutOfUpdate(nodes, hubs);
+function refuse(mesh: pulumi.Resource, leftOut: pulumi.Output<string[]>, fault: (nodes: string) => string): void {
   leftOut.apply(async (names) => {
     if (names.length === 0) return;
-    const step = nodes.some(({ verify }) => verify) ? "verify" : "apply";
-    await pulumi.log.error(
-      `Hosts of this mesh change, but the ${step} step of ${listWords(names)} is left out, so pairs may be cut. ` +
-        "Run `pulumi up` on the whole mesh, without --target, --exclude or ignoreChanges. To spare a host, set offline on it.",
-      mesh,
-    );
+    const cure =
+      "Run `pulumi up` on the whole mesh, without --target, --exclude or ignoreChanges. To spare a host, set offline on it.";
+    await pulumi.log.error(`${fault(listWords(names))} ${cure}`, mesh);
     // Throwing would stop the resources that are targeted, such as the firewall rule that mends a failed rollout.
     process.exitCode = 1;
   });
+}
+
+export function refuseHalfRollout(mesh: pulumi.Resource, nodes: readonly NodeSteps[], hubs: Hubs): void {
+  const leftOut = pulumi.runtime.isDryRun() ? leftOutOfPreview(nodes) : leftOutOfUpdate(nodes, hubs);
+  const step = nodes.some(({ verify }) => verify) ? "verify" : "apply";
+  refuse(
+    mesh,
+    leftOut,
+    (names) => `Hosts of this mesh change, but the ${step} step of ${names} is left out, so pairs may be cut.`,
+  );
+}
+
+/** An atomic rollout runs whole or not at all. But a new node needs both it and its own steps. */
+export function refuseHalfAtomicRollout(
+  mesh: pulumi.Resource,
+  rollout: local.Command,
+  nodes: readonly { readonly name: string; readonly cleanup: Step }[],
+): void {
+  if (pulumi.runtime.isDryRun()) {
+    const outlooks = nodes.map(({ name, cleanup }) => ({ name, isRegistered: isKnown(cleanup.command.logging) }));
+    const leftOut = pulumi
+      .all([pulumi.output(outlooks), isKnown(rollout.logging), isKnown(rollout.stdout)])
+      .apply(([all, isRegistered, staysAsItIs]) =>
+        isRegistered && !staysAsItIs ? all.filter((node) => !node.isRegistered).map(({ name }) => name) : [],
+      );
+    refuse(mesh, leftOut, (names) => `The mesh's rollout runs, but the steps of ${names} are left out.`);
+    return;
+  }
+  const outcomes = pulumi.output(nodes.map(({ name, cleanup }) => ({ name, hasRun: cleanup.command.stdout })));
+  const unreached = pulumi
+    .all([outcomes, rollout.stdout as pulumi.Output<string | undefined>])
+    .apply(([all, stdout = ""]) => {
+      const reached = fingerprintsIn(stdout);
+      return all.filter(({ name, hasRun }) => hasRun && !reached.has(name)).map(({ name }) => name);
+    });
+  refuse(mesh, unreached, (names) => `The mesh's rollout is left out, so there is no pod network yet on ${names}.`);
 }

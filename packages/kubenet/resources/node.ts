@@ -50,12 +50,12 @@ export class KubenetNode extends pulumi.ComponentResource {
   readonly entry: pulumi.Output<RosterEntry | undefined>;
   /** Unknown until the node's first `up`. */
   readonly deployed: pulumi.Output<unknown>;
+  readonly cleanup: Step;
   /** Hidden from the SDK, which searches a step and its parents for unknowns, and would walk the whole plan each time. */
   readonly #setup: NodeSetup;
   private readonly spec: KubenetNodeSpec;
   private readonly host: Host;
   private readonly scripts: StepScripts;
-  private readonly cleanup: Step;
   private readonly claim: pulumi.Output<string>;
   private readonly firstStepId: pulumi.Output<string>;
   private readonly handBack: StepArgs;

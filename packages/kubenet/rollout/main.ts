@@ -1,14 +1,14 @@
 // The program of the mesh's `rollout` Command. It reads a job from stdin, and reports progress and errors on stderr.
 import { randomUUID } from "node:crypto";
 import { text } from "node:stream/consumers";
-import { entryOf } from "../../core/records";
+import { entryOf, lookUp } from "../../core/records";
 import { Dialer } from "../../core/ssh/dialer";
 import { Session } from "../../core/ssh/session";
 import { planFromSpec } from "../plan";
 import { presharedKeyLines } from "../plan/preshared-keys";
 import { hostProgramDigest, stageVariables, stepScripts } from "../plan/scripts";
 import { Views } from "../plan/view";
-import { Fleet, runPhase } from "./fleet";
+import { Fleet, runPhase, someOf } from "./fleet";
 import { type Job, readJob } from "./job";
 import { nothingChanged, rollOut, RolloutError } from "./phases";
 
@@ -38,6 +38,12 @@ async function run(job: Job, dialer: Dialer, isAbandoned: () => boolean): Promis
   if (job.hostProgram !== hostProgramDigest()) {
     throw new RolloutError(
       'The project has another release of pulumi-podnet than the one that made this mesh. Keep one, or set rollout: "steps".',
+    );
+  }
+  const leftOut = Object.keys(job.hosts).filter((node) => !lookUp(job.roster, node));
+  if (leftOut.length > 0) {
+    throw new RolloutError(
+      `The roster lacks ${someOf(leftOut)}. Run \`pulumi up\` on the whole mesh, without --target or --exclude.`,
     );
   }
   const opened = await runPhase("log in", Object.keys(job.hosts), sessionOpener(job, dialer), report);

@@ -69,7 +69,7 @@ describe.skipIf(skipped("interrupted rollouts", linuxRoot)).concurrent("an atomi
     }),
   );
 
-  it("whose Pulumi alone is killed rolls itself back", ({ expect }) =>
+  it("whose Pulumi alone is killed does not go on to confirm", ({ expect }) =>
     withMesh(async (mesh) => {
       const { oldKey, hold, up } = await rotateUntil(mesh, "verify");
       await killPulumi(up);

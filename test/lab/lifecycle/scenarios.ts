@@ -65,7 +65,7 @@ function drift(shared: SharedSite): void {
     const healthy = await site.stack.podnet("status");
     expect(healthy.code, healthy.output).toBe(0);
 
-    await site.host("b").run("rm -rf /var/lib/kubenet /var/lib/podnet/*/owner");
+    await site.host("b").run("cd /var/lib; rm -f kubenet/owner kubenet/view kubenet/*key podnet/*/owner");
     const { code, stdout } = await site.stack.podnet("status");
     expect([code, stdout]).toEqual([1, expect.stringMatching(/^a +yes +healthy.*\nb +yes +unhealthy/m)]);
     const repair = await site.stack.paste(/^To repair: (.*)$/m.exec(stdout)?.[1] ?? "false");

@@ -55,6 +55,11 @@ function withSameArgs<S extends Site>(release: Release, subject: Subject<S>, opt
     });
     afterAll(() => site.dispose());
 
+    it("is healthy to podnet status before the upgrade", async () => {
+      const { code, output } = await site.stack.podnet("status");
+      expect([code, output]).toEqual([0, expect.stringMatching(/^a +yes +healthy/m)]);
+    });
+
     it("deletes and replaces nothing that is live, and has an empty preview afterwards", async () => {
       const before = await site.snapshot();
       const check = await options.watch?.(site);

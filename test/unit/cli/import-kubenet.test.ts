@@ -23,6 +23,12 @@ function componentsMadeBy(program: string): unknown[][] {
 }
 
 describe("importing the kubenet role", () => {
+  it("sets the rollout that is asked for, and refuses one that does not exist", async () => {
+    expect(configOf(await importVars(roleVars, "--rollout", "atomic")).mesh?.rollout).toBe("atomic");
+    const { status, err } = await importVars(roleVars, "--rollout", "canary");
+    expect([status, err]).toEqual([1, expect.stringContaining("steps, atomic")]);
+  });
+
   it("turns its vars file into a config that plans the role's addresses", async () => {
     const imported = await importVars(roleVars);
     expect(configOf(imported)).toEqual({

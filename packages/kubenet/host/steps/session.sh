@@ -36,6 +36,7 @@ on_verify() {
 on_confirm() {
   lock
   need_lease
+  set -e
   take_claims "$trial/last/view"
   finish_rollout
 }
