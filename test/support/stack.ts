@@ -165,21 +165,13 @@ export class TestStack {
     return this.start(args, options).done;
   }
 
-  /** Runs `podnet` in the project's folder, and in the namespace that Pulumi runs in. */
   podnet(...args: string[]): Promise<RunResult> {
-    const [command = "", ...rest] = [
-      ...this.launcher.slice(0, -1),
-      process.execPath,
-      repoPath("dist/cli/main.js"),
-      ...args,
-    ];
-    return start(command, rest, { cwd: this.dir, env: this.env }).done;
+    return this.runBesidePulumi([process.execPath, repoPath("dist/cli/main.js"), ...args]);
   }
 
-  /** Runs a line that a user is told to paste, with `pulumi up` made unattended. */
+  /** Runs a `pulumi up` that a user is told to paste, unattended. */
   paste(line: string): Promise<RunResult> {
-    const [command = "", ...rest] = [...this.launcher.slice(0, -1), "sh", "-c", `${line} --yes --skip-preview`];
-    return start(command, rest, { cwd: this.dir, env: this.env }).done;
+    return this.runBesidePulumi(["sh", "-c", `${line} --yes --skip-preview`]);
   }
 
   /** The stack's outputs, with secrets in clear. */
@@ -205,6 +197,12 @@ export class TestStack {
     for (const { child } of this.running) child.kill("SIGKILL");
     await Promise.allSettled([...this.running].map(({ done }) => done));
     await rm(this.dir, { recursive: true, force: true });
+  }
+
+  /** In the project's folder, and in the namespace that Pulumi runs in. */
+  private runBesidePulumi(argv: readonly string[]): Promise<RunResult> {
+    const [command = "", ...args] = this.launcher.slice(0, -1).concat(argv);
+    return start(command, args, { cwd: this.dir, env: this.env }).done;
   }
 
   private start(args: readonly string[], options: CallOptions): Running {

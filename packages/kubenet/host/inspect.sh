@@ -9,7 +9,8 @@ on_inspect() {
   need_first_cni_config "$cni_file"
   for plugin in bridge host-local loopback portmap; do need_files "$cni_bin_dir/$plugin"; done
   echo "installed $node $(fingerprints)"
-  [ -f "$program" ] && [ -f "$view" ] || { need_files "$program" "$view" && return; }
+  need_files "$program" "$view"
+  [ -s "$program" ] && [ -s "$view" ] || return 0
   report=$("$program" status --json 2>/dev/null)
   case $report in '{'*) echo "status $report" ;; *) fault "\`kubenet status\` does not run" ;; esac
 }
