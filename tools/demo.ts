@@ -8,6 +8,7 @@ import type { KubenetMeshArgs } from "../packages/kubenet";
 import { prepareLab, quote, reaches } from "../test/support/lab";
 import { LabMesh } from "../test/support/mesh";
 import { main } from "./main";
+import { repoPath } from "./paths";
 import { linuxRoot } from "../test/support/skip";
 import { TestStack } from "../test/support/stack";
 import { describeToolchain, pulumiToolchain, say, withProgress } from "./toolchain";
@@ -50,17 +51,18 @@ function keep({ lab, stack }: LabMesh): void {
     value === undefined ? [] : [`${name}=${quote(value)}`],
   );
   const ssh = `ssh -i ${lab.keyFile} -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null`;
-  writeFileSync(
-    path.join(stack.dir, "pulumi"),
-    `#!/bin/sh\ncd ${quote(stack.dir)}\nexec ip netns exec ${lab.namespace} env ${settings.join(" ")} pulumi "$@"\n`,
-    { mode: 0o700 },
-  );
+  const programs = { pulumi: "pulumi", podnet: `node ${quote(repoPath("dist", "cli", "main.js"))}` };
+  for (const [name, program] of Object.entries(programs)) {
+    const script = `#!/bin/sh\ncd ${quote(stack.dir)}\nexec ip netns exec ${lab.namespace} env ${settings.join(" ")} ${program} "$@"\n`;
+    writeFileSync(path.join(stack.dir, name), script, { mode: 0o700 });
+  }
   const config = path.join(stack.dir, `Pulumi.${stack.name}.yaml`);
   writeFileSync(config, stringify(parse(readFileSync(config, "utf8")), { lineWidth: 0 }));
   console.log(`
 The hosts keep running.
   A host:     ip netns exec ${lab.namespace} ${ssh} root@192.0.2.1 kubenet status
   The stack:  ${stack.dir}/pulumi preview      (its config is Pulumi.${stack.name}.yaml there)
+  All hosts:  ${stack.dir}/podnet status
   Clean up:   ${lab.keep()}; rm -r ${stack.dir}`);
 }
 

@@ -6,7 +6,7 @@ import { printable, type Terminal } from "../terminal";
 import { type Deployed, deployedIn } from "./deployed";
 import { inspectNode } from "./inspect";
 import { readState } from "./state";
-import { deadPairsOf, describe, type Inspected, isHealthy, repairCommand } from "./verdict";
+import { deadPairsOf, describe, type Inspected, isHealthy, repairCommand, withStragglersNamed } from "./verdict";
 
 export interface StatusOptions {
   readonly stack?: string;
@@ -21,7 +21,7 @@ async function inspect(deployed: Deployed, dialer: Dialer): Promise<Inspected> {
   const statuses = deployed.nodes.map(
     async (node) => [node.name, await inspectNode(node, inspection, variablesOf(node.name), dialer)] as const,
   );
-  return { ...deployed, statuses: Object.fromEntries(await Promise.all(statuses)) };
+  return { ...deployed, statuses: withStragglersNamed(Object.fromEntries(await Promise.all(statuses))) };
 }
 
 function toJson(all: readonly Inspected[], repair: string | undefined): string {

@@ -15,6 +15,7 @@ export interface NodeStatus extends Partial<Record<keyof Fingerprints, Match>> {
   readonly health: "healthy" | "unhealthy" | "offline" | "unknown";
   readonly faults: string[];
   readonly deadPeers: string[];
+  readonly confirmed?: boolean;
 }
 
 /** Each host probes all the others. If hundreds did so at once, they would lose pings to each other's load. */
@@ -61,10 +62,17 @@ export async function inspectNode(
       advice,
     });
     const answer = await answerOf(session, inspection);
-    const { faults: more = [], deadPeers = [] } = inspection.read?.(answer) ?? {};
+    const { faults: more = [], deadPeers = [], confirmed } = inspection.read?.(answer) ?? {};
     const faults = [...[...answer.matchAll(/^fault (.*)$/gm)].map(([, fault = ""]) => fault), ...more];
     const health = faults.length + deadPeers.length > 0 ? "unhealthy" : "healthy";
-    return { reachable: true, health, ...compare(fingerprintsIn(answer).get(node), fingerprints), faults, deadPeers };
+    return {
+      reachable: true,
+      health,
+      ...compare(fingerprintsIn(answer).get(node), fingerprints),
+      faults,
+      deadPeers,
+      confirmed,
+    };
   } catch (error) {
     if (!(error instanceof HostError)) throw error;
     const fault = error.message.replace(`${node}: `, "");

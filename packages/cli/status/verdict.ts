@@ -17,6 +17,19 @@ const driftOf = (status: NodeStatus): string[] => parts.filter((part) => /differ
 
 const isAtFault = (status: NodeStatus): boolean => status.faults.length + driftOf(status).length > 0;
 
+/** A rollout that was cut off after its commit is not in the state. So a host that has missed it is the one that matches. */
+export function withStragglersNamed(statuses: Record<string, NodeStatus>): Record<string, NodeStatus> {
+  const ahead = sortedEntries(statuses).flatMap(([node, status]) =>
+    status.confirmed && status.view === "differs" ? node : [],
+  );
+  const fault = `it has missed a rollout that ${listWords(ahead)} confirmed`;
+  return mapRecord(statuses, (status) =>
+    ahead.length > 0 && status.confirmed === false && status.view === "same"
+      ? { ...status, health: "unhealthy", faults: [...status.faults, fault] }
+      : status,
+  );
+}
+
 export const isHealthy = ({ statuses }: Inspected): boolean =>
   Object.values(statuses).every((status) => !isAtFault(status) && status.deadPeers.length === 0);
 

@@ -5,6 +5,8 @@ export interface Health {
   readonly faults: string[];
   /** The nodes whose pods it cannot reach. */
   readonly deadPeers: string[];
+  /** Whether the last rollout that it took part in was confirmed on it. */
+  readonly confirmed?: boolean;
 }
 
 /** How `podnet status` looks at a host of one component. */

@@ -9,6 +9,7 @@ on_inspect() {
   need_first_cni_config "$cni_file"
   for plugin in bridge host-local loopback portmap; do need_files "$cni_bin_dir/$plugin"; done
   echo "installed $node $(fingerprints)"
+  if [ -d "$confirmed" ]; then echo "rollout confirmed"; else echo "rollout unconfirmed"; fi
   need_files "$program" "$view"
   [ -s "$program" ] && [ -s "$view" ] || return 0
   report=$("$program" status --json 2>/dev/null)

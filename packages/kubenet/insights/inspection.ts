@@ -31,6 +31,7 @@ export const inspection: Inspection<KubenetSpec> = {
         ...peersThatAre("no-fallback").map((peer) => `the tunnel to fall back on to ${peer} is dead`),
       ],
       deadPeers: peersThatAre("down"),
+      confirmed: /^rollout (un)?confirmed$/m.test(answer) ? /^rollout confirmed$/m.test(answer) : undefined,
     };
   },
 };

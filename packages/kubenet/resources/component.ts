@@ -117,7 +117,7 @@ function gatherRoster(
   context: Context<KubenetMeshArgs, KubenetSpec, KubenetPlan>,
   nodes: Record<string, KubenetNode>,
 ): { hub: Hub; roster: pulumi.Output<Roster> } {
-  const { name, parent: mesh, args, spec } = context;
+  const { name, parent: mesh, args, spec, plan } = context;
   const externalPeers = mapRecord(args.externalPeers, ({ publicKey }, peer) => {
     const key = whenKnown(publicKey, publicKeyRule, ["externalPeers", peer, "publicKey"], mesh);
     new KubenetExternalPeer(`${name}/${peer}`, { ...entryOf(spec.externalPeers, peer), publicKey }, { parent: mesh });
@@ -127,9 +127,11 @@ function gatherRoster(
   const text = checkLater(context, entries, (known, report) => {
     const roster = withoutUndefined(known) as Roster;
     report.problems.push(...checkRoster(spec, roster).problems);
-    // With the digest, every change that reaches a host is a new attempt.
+    // With the digest, every change that reaches a host is a new attempt, also one in how a release writes views.
+    const views = new Views(plan, roster);
+    const sent = [JSON.stringify(spec), hostProgramDigest(), ...Object.keys(spec.nodes).map((node) => views.of(node))];
     // The word in front keeps the CLI from unfolding the JSON in a preview.
-    return `roster ${JSON.stringify({ digest: digest(JSON.stringify(spec) + hostProgramDigest()), roster })}`;
+    return `roster ${JSON.stringify({ digest: digest(sent.join()), roster })}`;
   });
   const hub = new Hub(`${name}/roster`, text, { parent: mesh });
   const read = (echoed: string) => (JSON.parse(echoed.replace(/^roster /, "")) as { roster: Roster }).roster;

@@ -22,7 +22,11 @@ export async function runPhase<Answer>(
 ): Promise<Outcome<Answer>> {
   const outcome: Outcome<Answer> = { passed: new Map(), failed: new Map() };
   const pending = new Set(nodes);
+  let lastReported: number | undefined;
   const ticker = setInterval(() => {
+    // An error quotes every line, so none is repeated.
+    if (pending.size === lastReported) return;
+    lastReported = pending.size;
     report(
       `${title}: ${nodes.length - pending.size} of ${nodes.length} hosts done, waiting for ${someOf([...pending])}`,
     );

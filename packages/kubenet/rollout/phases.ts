@@ -56,7 +56,11 @@ async function rollBack(fleet: Fleet, cause: string[], { verify }: Conditions): 
     );
   }
   const rechecked = verify ? errorsOf(await fleet.ask("recheck", patience.verify)) : [];
-  const verdict = "The change is rolled back: every host is on its last configuration";
+  const keepers = [...reverted.passed].flatMap(([node, answer]) => (answer.startsWith("keeps") ? node : [])).sort();
+  const verdict =
+    keepers.length > 0
+      ? `The change is rolled back, except on ${someOf(keepers)}, where the last configuration had been lost`
+      : "The change is rolled back: every host is on its last configuration";
   const ending = rechecked.length > 0 ? [`${verdict}. That has faults too:`, ...rechecked] : [`${verdict}.`];
   return new RolloutError([...cause, ...ending].join("\n"));
 }
@@ -69,6 +73,7 @@ async function tryOut(fleet: Fleet, changesViews: boolean, conditions: Condition
     if (cause.length > 0) throw await rollBack(fleet, cause, conditions);
     return outcome.passed;
   };
+  if (conditions.isAbandoned()) throw await rollBack(fleet, ["Pulumi has stopped."], conditions);
   await pass("switch", patience.work);
   // A rollout that changes nothing is a repair, and could be about any pair.
   const answers = conditions.verify ? await pass(changesViews ? "verify" : "verify_all", patience.verify) : [];

@@ -22,6 +22,8 @@ const keyOf = (mesh: LabMesh) => mesh.host("b").run("wg show kube-wg0 public-key
 /** Starts to rotate b's key, and returns when b is in the middle of that phase. */
 async function rotateUntil(mesh: LabMesh, phase: Phase) {
   const [oldKey, hold] = [await keyOf(mesh), await holdAt(mesh.host("b"), phase)];
+  // Its own firewall must not keep a host from asking its peers.
+  await mesh.host("b").run("iptables -A INPUT -p icmp -j DROP");
   mesh.node("b").keyVersion = 2;
   const up = mesh.configured.startUp();
   await hold.reached();
@@ -69,6 +71,16 @@ describe.skipIf(skipped("interrupted rollouts", linuxRoot)).concurrent("an atomi
     }),
   );
 
+  it("that is killed and reverted at once ends with the old key", ({ expect }) =>
+    withMesh(async (mesh) => {
+      const { oldKey, hold, up } = await rotateUntil(mesh, "verify");
+      await killAll(up);
+      await hold.release();
+      await revertArgs(mesh);
+      expect(await keyOf(mesh)).toBe(oldKey);
+      expect(await mesh.brokenPairs()).toEqual([]);
+    }));
+
   it("whose Pulumi alone is killed does not go on to confirm", ({ expect }) =>
     withMesh(async (mesh) => {
       const { oldKey, hold, up } = await rotateUntil(mesh, "verify");
@@ -99,7 +111,7 @@ describe.skipIf(skipped("interrupted rollouts", linuxRoot)).concurrent("an atomi
       expect((await up.done).output).toContain("The change is in force, but b may differ.");
       expect(await eventually(() => keyOf(mesh).then((key) => key.includes("=") && key))).toBe(oldKey);
       const { code, stdout } = await mesh.stack.podnet("status");
-      expect([code, stdout]).toEqual([1, expect.stringContaining("b: its pods do not reach those of a and c")]);
+      expect([code, stdout]).toEqual([1, expect.stringContaining("b: it has missed a rollout that a and c confirmed")]);
 
       await revertArgs(mesh);
       expect(await mesh.brokenPairs()).toEqual([]);

@@ -1,4 +1,7 @@
+import { writeFile } from "node:fs/promises";
+import path from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { repoPath } from "../../../tools/paths";
 import { LabMesh } from "../../support/mesh";
 import { linuxRoot, skipped } from "../../support/skip";
 
@@ -50,6 +53,16 @@ describe.skipIf(skipped("previews of a live mesh", linuxRoot))("the preview of a
     expect(await mesh.up()).not.toContain("warning");
     const pinged = (await mesh.host("a").run("grep '254$' /run/pinged | sort -u")).trim().split("\n");
     expect([pinged.length, pinged.at(-1)]).toEqual([5, "172.18.8.254"]);
+  });
+
+  it("has the rollout run for a release that only writes views differently", async () => {
+    const release = path.join(mesh.lab.folder, "release.js");
+    const patch = `const { prototype } = require(${JSON.stringify(repoPath("dist/kubenet/plan/view.js"))}).Views;
+      const { of } = prototype;
+      prototype.of = function (node) { return of.call(this, node) + "\\nnovelty"; };`;
+    await writeFile(release, patch);
+    const { changes } = await mesh.configured.preview({ env: { NODE_OPTIONS: `--require ${release}` } });
+    expect(changes).toEqual(["update mesh/rollout", "update mesh/roster"]);
   });
 
   it("shows each changed setting, of the mesh and of a node", async () => {

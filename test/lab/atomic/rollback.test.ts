@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { LabMesh, networkOf } from "../../support/mesh";
+import { holdAt } from "../../support/rollout";
 import { linuxRoot, skipped } from "../../support/skip";
 
 const rolledBack = "The change is rolled back: every host is on its last configuration.";
@@ -127,5 +128,21 @@ describe.skipIf(skipped("atomic rollouts that fail", linuxRoot))("an atomic mesh
     mesh.node("c").offline = undefined;
     await mesh.up();
     expect(await mesh.brokenPairs()).toEqual([]);
+  });
+
+  it("says so if a host had nothing to go back to, and restores the network of one that cannot restore its program", async () => {
+    await mesh.host("a").run("rm /var/lib/kubenet/view");
+    await mesh.host("c").run("echo '# An older release.' >>/usr/local/sbin/kubenet");
+    await mesh.host("b").writeFile("/usr/local/sbin/iptables-restore", "#!/bin/sh\nexit 1\n", "755");
+    const hold = await holdAt(mesh.host("c"), "switch");
+    Object.assign(mesh.args, { keepaliveSeconds: 7, masquerade: false });
+    const failure = mesh.configured.upFailure();
+    await hold.reached();
+    await mesh.host("c").run("mkdir /usr/local/sbin/.kubenet.new");
+    await hold.release();
+    expect(await failure).toContain(
+      "The change is rolled back, except on a, where the last configuration had been lost",
+    );
+    expect(await mesh.host("c").run("wg show kube-wg0 persistent-keepalive")).toMatch(/\t10$/m);
   });
 });

@@ -28,7 +28,11 @@ signal_confirmation() {
 }
 
 # signals_no_confirmation PROBE_ADDRESS. It waits long enough for a handshake to be repeated.
-signals_no_confirmation() { ! ping -n -c 1 -i 0.3 -w 7 "$1" | grep -q ' ttl=2[0-9][0-9] '; }
+# Both ask, since the host's firewall may drop pings, and a pod may hold the probe's address.
+signals_no_confirmation() {
+  set -- ping -n -c 1 -i 0.3 -w 7 "$1"
+  ! { in_probe "$@" & "$@"; wait; } | grep -q ' ttl=2[0-9][0-9] '
+}
 
 sync_probe() {
   built='' pairs=''

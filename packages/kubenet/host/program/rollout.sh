@@ -11,10 +11,10 @@ install_from() {
   shift
   for file; do
     copy=$folder/${file##*/}
-    [ -f "$copy" ] || continue
+    [ -s "$copy" ] || continue
     case $file in
-    "$program") put_text "$file" 755 "$(cat "$copy")" ;;
-    "$units"/*) put_text "$file" 644 "$(cat "$copy")" ;;
+    "$program") put_text "$file" 755 "$(cat "$copy")" && sync "$file" ;;
+    "$units"/*) put_text "$file" 644 "$(cat "$copy")" && sync "$file" ;;
     *) mv -f "$copy" "$file" ;;
     esac || fail "cannot install $file. See the error above."
   done
@@ -74,6 +74,7 @@ peers_to_verify() {
 # Gives up the way back.
 keep_rollout() {
   mv "$trial" "$confirmed" || fail "cannot rename $trial. See the error above."
+  sync "$state"
   signal_confirmation
   read -r version <"$state/key-version"
   rm -rf "${confirmed:?}"/* "$key_file.staged-$version"
@@ -94,7 +95,9 @@ leave_mesh() {
 revert_rollout() {
   echo "going back to the last confirmed configuration"
   tried_cni_file=$(cni_file_in_view)
-  install_from "$trial/last" "$view" "$key_file" "$state/key-version" "$units/kubenet.service" "$units/kubenet.timer" "$program"
+  install_from "$trial/last" "$view" "$key_file" "$state/key-version"
+  # These need free space. Without it, the newer program restores the network.
+  (install_from "$trial/last" "$units/kubenet.service" "$units/kubenet.timer" "$program") || :
   if [ -f "$trial/first" ] || [ ! -f "$view" ]; then
     { [ ! -f "$view" ] || leave_mesh; } && rm -rf "$trial"
     return

@@ -51,8 +51,15 @@ current_key() {
   if [ "$version" = "$key_version" ]; then public_key_of "$key_file"; else public_key_of "$key_file.staged-$key_version"; fi
 }
 
+# Until an interrupted rollout has gone back or forward, nobody knows which key is the current one.
+wait_for_trial() {
+  waits=0
+  while [ -d "$trial" ] && [ $((waits += 1)) -le 90 ]; do sleep 1; done
+}
+
 check_owner
 stop_if_refused
+wait_for_trial
 have ip || install_packages ip iproute2 iproute
 find_default_route
 

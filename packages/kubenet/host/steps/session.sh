@@ -47,6 +47,7 @@ on_revert() {
   grep -qs "^$rollout_id " "$lease" || return 0
   rm -rf "$staged"
   [ -d "$trial" ] || return 0
+  [ -f "$trial/first" ] || [ -f "$trial/last/view" ] || echo keeps
   changes=$(revert_rollout) || fail "cannot go back to the last configuration. See the errors above."
   echo "$changes" | systemd-cat -t kubenet || :
 }

@@ -56,6 +56,9 @@ stage_rollout() (
   stage_if_changed "$state/key-version" "$key_version"
   stage_file "$view" "$new_view"
   [ "$new_key" = "$key_file" ] || stage_file "$key_file" "$(cat "$new_key")"
+  # After a power cut, a copy that had not reached the disk would be restored empty.
+  for file in "$staged"/*/*; do [ ! -f "$file" ] || set -- "$@" "$file"; done
+  sync "$@"
   # Keys that were staged for a rotation that has since been given up.
   for file in "$key_file".staged-*; do [ ! -f "$file" ] || [ "$file" = "$new_key" ] || rm "$file"; done
 )
