@@ -87,6 +87,24 @@ describe.skipIf(skipped("endpoints that roam", linuxRoot))("two hosts with sever
     for (const { done } of verifies) expect(await done).toMatchObject({ status: 0, output: "" });
   });
 
+  it("keep a session that carries traffic, though a busy host's first probes time out", async () => {
+    // Pings fail until the verify step has tried the peer's own address, after which it would renew the session.
+    const slowPing = `#!/bin/sh
+      [ ! -f /run/tried ] || exec /usr/bin/ping "$@"
+      case "$*" in *172.18.0.2) : >/run/tried ;; esac
+      sleep 1; exit 1`;
+    await a.writeFile("/usr/local/sbin/ping", slowPing, "755");
+    // A peer that is made anew counts from zero.
+    const received = async () => Number(await a.run("wg show kube-wg0 transfer | cut -f 2"));
+    await b.run("ping -fq -c 200 -s 1300 172.18.0.1");
+    const losses = await mesh.lossesDuring(async () => {
+      const before = await received();
+      await a.run("kubenet verify; rm /usr/local/sbin/ping /run/tried");
+      expect(await received()).toBeGreaterThan(before);
+    }, [["b", "a"]]);
+    expect(losses).toEqual([]);
+  });
+
   it("replace a session that carries one way only, though the deaf end's keepalives arrive", async () => {
     const deafUntilTheNextHandshake = `table ip deaf {
       set shaken { type ipv4_addr; flags dynamic; }

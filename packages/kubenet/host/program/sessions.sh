@@ -29,18 +29,20 @@ forget_crossed_handshakes() {
     key > own_key && has_heard && !has_shaken && keepalive != "off" { print key, endpoint }' | forget_sessions
 }
 
-# renew_dead_sessions FAILED_CHECKS: where neither a peer's probe nor its host answers through a session.
+# renew_dead_sessions FAILED_CHECKS ROUND: where neither a peer's probe nor its host answers through a session.
 # In wireguard-go, a crossing can leave one that carries one way only. The deaf end's keepalives hide that for 2 minutes.
 renew_dead_sessions() (
   dead=$({ echo "$1" | sed 's/^/failed /' && wg show "$tunnel" dump; } | with_peers '
     $1 == "failed" { failed[$2, $3] }
-    /\t/ && NF == 8 && $5 { session_at[$1] = $3 }
+    /\t/ && NF == 8 && $5 { session_at[$1] = $3; received[$1] = $6 }
     END {
       for (i = 1; i <= n; i++) if (!direct(i) && key[i] in session_at) {
         split(targets[i], probe, ","); split(prefixes[i], host, "/")
-        if ((name[i], probe[1]) in failed) print key[i], session_at[key[i]], host[1]
+        if ((name[i], probe[1]) in failed) print key[i], session_at[key[i]], host[1], received[key[i]]
       }
     }' - | silent peer_answers)
+  # A busy host's pings time out too, and a renewal loses packets. So a session that still receives gets more time.
+  [ "$2" -gt 2 ] || dead=$({ wg show "$tunnel" transfer && echo "$dead"; } | awk 'NF == 3 { now[$1] = $2 } NF == 4 && now[$1] == $4')
   [ -n "$dead" ] || return 0
   lock
   echo "$dead" | forget_sessions

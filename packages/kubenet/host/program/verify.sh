@@ -91,7 +91,7 @@ verify_pings() {
     [ -n "$pending" ] || return 0
     [ "$(date +%s)" -lt "$deadline" ] || break
     # Seldom enough for a handshake to be repeated in between.
-    [ $(((rounds += 1) % 7)) != 2 ] || renew_dead_sessions "$pending"
+    [ $(((rounds += 1) % 7)) != 2 ] || renew_dead_sessions "$pending" "$rounds"
     sleep 0.1
   done
   [ -n "$pending" ] || return 0
