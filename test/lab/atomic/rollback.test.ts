@@ -55,7 +55,10 @@ describe.skipIf(skipped("atomic rollouts that fail", linuxRoot))("an atomic mesh
 
   it("rolls back a port that a firewall blocks, and takes the same args once that is mended", async () => {
     await firewall("-A", 4000);
+    const received = async () => Number(await mesh.host("b").readFile("/sys/class/net/kube-wg0/statistics/rx_packets"));
+    const before = await received();
     const output = await failedUp(() => (mesh.args.listenPort = 4000));
+    expect((await received()) - before, "the failed probes must not arrive later, in a burst").toBeLessThan(100);
     expect(output).toMatch(/a cannot reach b \(172.18.2.254\) by tunnel: nothing comes back from 192.0.2.2:4000/);
     expect(output).toMatch(/verify: \d of 3 hosts done, waiting for/);
     expect(output).toContain(rolledBack);

@@ -49,6 +49,14 @@ renew_dead_sessions() (
   sync_wireguard >/dev/null
 )
 
+# WireGuard queues what it has no session for, and sends it in one burst once it has. After a failed verify that is a
+# hundred full-size pings, which overflow the socket of the peer's wireguard-go and cost its other pairs packets.
+drop_queued_probes() (
+  lock
+  wg show "$tunnel" dump | awk -v now="$(date +%s)" 'NR > 1 && $3 ~ /:/ && now - $5 > 180 { print $1, $3 }' | forget_sessions
+  sync_wireguard >/dev/null
+)
+
 # For when all hosts have applied, and no peer pulls a moved endpoint back for good.
 settle_sessions() {
   forget_crossed_handshakes

@@ -103,6 +103,7 @@ verify_pings() {
     wait
     [ -z "$others" ] || echo "$node cannot reach these either:$others"
   } >&2
+  drop_queued_probes
   return 1
 }
 
