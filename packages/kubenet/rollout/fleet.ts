@@ -9,10 +9,6 @@ export interface Outcome<Answer = string> {
 
 const progressEveryMs = 5000;
 
-/** The first few of many names. */
-export const someOf = (names: readonly string[], most = 5): string =>
-  listWords(names.length > most ? [...names.slice(0, most), `${names.length - most} more`] : [...names]);
-
 /** Does one piece of work for every node at once, waits for all, and tells meanwhile whom it waits for. */
 export async function runPhase<Answer>(
   title: string,
@@ -28,7 +24,7 @@ export async function runPhase<Answer>(
     if (pending.size === lastReported) return;
     lastReported = pending.size;
     report(
-      `${title}: ${nodes.length - pending.size} of ${nodes.length} hosts done, waiting for ${someOf([...pending])}`,
+      `${title}: ${nodes.length - pending.size} of ${nodes.length} hosts done, waiting for ${listWords([...pending])}`,
     );
   }, progressEveryMs);
   const attempt = async (node: string) => {

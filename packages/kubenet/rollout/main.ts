@@ -2,13 +2,14 @@
 import { randomUUID } from "node:crypto";
 import { text } from "node:stream/consumers";
 import { entryOf, lookUp } from "../../core/records";
+import { listWords } from "../../core/report";
 import { Dialer } from "../../core/ssh/dialer";
 import { Session } from "../../core/ssh/session";
 import { planFromSpec } from "../plan";
 import { presharedKeyLines } from "../plan/preshared-keys";
 import { hostProgramDigest, stageVariables, stepScripts } from "../plan/scripts";
 import { Views } from "../plan/view";
-import { Fleet, runPhase, someOf } from "./fleet";
+import { Fleet, runPhase } from "./fleet";
 import { type Job, readJob } from "./job";
 import { nothingChanged, rollOut, RolloutError } from "./phases";
 
@@ -43,7 +44,7 @@ async function run(job: Job, dialer: Dialer, isAbandoned: () => boolean): Promis
   const leftOut = Object.keys(job.hosts).filter((node) => !lookUp(job.roster, node));
   if (leftOut.length > 0) {
     throw new RolloutError(
-      `The roster lacks ${someOf(leftOut)}. Run \`pulumi up\` on the whole mesh, without --target or --exclude.`,
+      `The roster lacks ${listWords(leftOut)}. Run \`pulumi up\` on the whole mesh, without --target or --exclude.`,
     );
   }
   const opened = await runPhase("log in", Object.keys(job.hosts), sessionOpener(job, dialer), report);

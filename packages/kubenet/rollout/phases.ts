@@ -1,5 +1,6 @@
 // The order of an atomic rollout, and what a failure in each phase leads to.
-import { type Fleet, type Outcome, someOf } from "./fleet";
+import { listWords } from "../../core/report";
+import type { Fleet, Outcome } from "./fleet";
 import { noticeLine } from "./job";
 
 /** A rollout that has ended badly. Its message says why, and what the hosts are on now. */
@@ -15,7 +16,7 @@ export function errorsOf({ failed }: Outcome<unknown>): string[] {
   const others = nodes.slice(mostErrorsShown);
   return [
     ...nodes.slice(0, mostErrorsShown).map((node) => failed.get(node) ?? ""),
-    ...(others.length > 0 ? [`It also failed on ${someOf(others)}.`] : []),
+    ...(others.length > 0 ? [`It also failed on ${listWords(others)}.`] : []),
   ];
 }
 
@@ -45,7 +46,7 @@ async function stage(fleet: Fleet): Promise<boolean> {
 async function rollBack(fleet: Fleet, cause: string[], { verify }: Conditions): Promise<RolloutError> {
   const reverted = await fleet.ask("revert", patience.work);
   if (reverted.failed.size > 0) {
-    const stragglers = someOf([...reverted.failed.keys()].sort());
+    const stragglers = listWords([...reverted.failed.keys()].sort());
     return new RolloutError(
       [
         ...cause,
@@ -59,7 +60,7 @@ async function rollBack(fleet: Fleet, cause: string[], { verify }: Conditions): 
   const keepers = [...reverted.passed].flatMap(([node, answer]) => (answer.startsWith("keeps") ? node : [])).sort();
   const verdict =
     keepers.length > 0
-      ? `The change is rolled back, except on ${someOf(keepers)}, where the last configuration had been lost`
+      ? `The change is rolled back, except on ${listWords(keepers)}, where the last configuration had been lost`
       : "The change is rolled back: every host is on its last configuration";
   const ending = rechecked.length > 0 ? [`${verdict}. That has faults too:`, ...rechecked] : [`${verdict}.`];
   return new RolloutError([...cause, ...ending].join("\n"));
@@ -89,7 +90,7 @@ async function confirm(fleet: Fleet): Promise<string[]> {
   if (outcome.failed.size === 0) return [...outcome.passed.values()];
   const verdict =
     outcome.passed.size > 0
-      ? `The change is in force, but ${someOf([...outcome.failed.keys()].sort(), 20)} may differ. ` +
+      ? `The change is in force, but ${listWords([...outcome.failed.keys()].sort(), "and", 20)} may differ. ` +
         "A host that reaches its peers follows them within 90 s."
       : "No host has said that it confirmed the change. Within 90 s, all keep it if one did, and else all go back.";
   throw new RolloutError([...errorsOf(outcome), `${verdict} Run \`pulumi up\` again to be sure.`].join("\n"));
