@@ -132,6 +132,8 @@ describe.skipIf(skipped("endpoints that roam", linuxRoot))("two hosts with sever
     await ping.stop();
     expect(warning).toContain(`b answers from ${b.address}:51820`);
     expect(warning).toContain(named);
+    // A repair that tried the dead endpoint again would cut the pair until b speaks.
+    expect(await a.run("kubenet sync")).toBe("");
     expect(await mesh.brokenPairs()).toEqual([]);
 
     Object.assign(mesh.node("b"), { endpoint: undefined, endpointPort: undefined });

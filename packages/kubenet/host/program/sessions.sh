@@ -89,16 +89,16 @@ doubt_endpoints() {
 # doubt_endpoint NAME ADDRESS ENDPOINT SEEN_AT moved|- KEY
 doubt_endpoint() {
   name=$1 address=$2 dialled=$3 seen_at=$4 history=$5 key=$6
-  if answers "$name" "$address" >/dev/null 2>&1; then
-    [ "$history" = moved ] || return 0
-  elif [ "$history" = moved ]; then
+  if [ "$history" = moved ]; then
     stop_moving "$key"
+  elif answers "$name" "$address" >/dev/null 2>&1; then
+    return 0
   fi
   echo "$name answers from $seen_at, and not at its endpoint $dialled. If that endpoint is wrong, correct it:" \
     "$node cannot dial $name again after a restart"
 }
 
-# stop_moving KEY: each further try would cut the pair until the peer speaks.
+# stop_moving KEY: if the address or the port is dead, each further try would cut the pair until the peer speaks.
 stop_moving() (
   lock
   put_text "$state/endpoints" 600 "$(awk -v key="$1" '$2 == key && NF == 6 { $6 = 0 } 1' "$state/endpoints")"
