@@ -1,6 +1,6 @@
 import { ansibleBaseline, ansiblePackages } from "../../test/support/ansible-baseline";
 import { prepareCluster } from "../../test/support/cluster";
-import { prepareLab } from "../../test/support/lab";
+import { debianReleases, prepareLab } from "../../test/support/lab";
 import { prepareVirtualMachine } from "../../test/support/lab/image";
 import { linuxRoot, requirement, skipped } from "../../test/support/skip";
 import {
@@ -41,7 +41,7 @@ export async function prepareTiers(wanted: Tier[], tally: Tally): Promise<Tier[]
   };
   const downloads = async () => {
     if (!linuxRoot.met) return;
-    await prepareLab();
+    for (const release of debianReleases) await prepareLab(release);
     if (tiers.includes("vm")) await prepareVirtualMachine();
     if (canGetKubernetes()) await prepareCluster();
     if (tiers.includes("lab") && ansibleBaseline.met) await ensureSystemPackages(ansiblePackages);

@@ -38,4 +38,6 @@ echo 'nameserver 127.0.0.1' | put /etc/resolv.conf
 for source in "$image"/etc/apt/sources.list "$image"/etc/apt/sources.list.d/*; do
   [ ! -e "$source" ] || put "${source#"$image"}" </dev/null
 done
-install -D -m 755 "$(dirname "$0")/serve-debs.sh" "$layer/usr/local/sbin/serve-debs"
+for program in lab-signing-key serve-debs serve-rpm; do
+  install -D -m 755 "$(dirname "$0")/$program.sh" "$layer/usr/local/sbin/$program"
+done

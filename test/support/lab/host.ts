@@ -59,10 +59,15 @@ export abstract class Host extends Machine {
   }
 
   /**
-   * Gives apt an offline repository with these packages, or with all that the image carries: wireguard-tools,
+   * Gives apt a signed, offline repository with these packages, or with all that the image carries: wireguard-tools,
    * wireguard-go, containernetworking-plugins, iputils-ping and iptables. apt learns of it at its next update.
    */
   async serveDebs(names: readonly string[] = []): Promise<void> {
     await this.run(["/usr/local/sbin/serve-debs", ...names]);
+  }
+
+  /** On Debian 13: moves the files into a signed RPM, in an offline repository that is dnf's only one. */
+  async serveRpm(name: string, files: readonly string[]): Promise<void> {
+    await this.run(["/usr/local/sbin/serve-rpm", name, ...files]);
   }
 }

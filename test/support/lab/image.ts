@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import { run } from "../../../tools/run";
 import { cached } from "../../../tools/toolchain/cache";
@@ -15,12 +16,19 @@ const systemPackages = [
   "socat",
 ];
 
-/** Installs what a lab needs on this machine, and returns the hosts' root file system. Quick once it has run. */
-export async function prepareLab(): Promise<string> {
+/** The Debian releases that a host can have. */
+export const debianReleases = [12, 13] as const;
+export type DebianRelease = (typeof debianReleases)[number];
+
+const suites = { 12: "bookworm", 13: "trixie" };
+
+/** Installs what a lab needs on this machine, and returns a release's root file system. Quick once it has run. */
+export async function prepareLab(release: DebianRelease = 12): Promise<string> {
   await ensureSystemPackages(systemPackages);
   const script = path.join(__dirname, "build-image.sh");
-  const folder = await cached("host-image", readFileSync(script, "utf8"), (tmpDir) =>
-    run("sh", [script, path.join(tmpDir, "root"), ...debianSources()]),
+  const suite = suites[release];
+  const folder = await cached(`debian-${release}`, readFileSync(script, "utf8"), async (tmpDir) =>
+    run("sh", [script, path.join(tmpDir, "root"), suite, ...(await sourcesFor(suite, tmpDir))]),
   );
   return path.join(folder, "root");
 }
@@ -33,6 +41,17 @@ export async function prepareVirtualMachine(): Promise<{ kernel: string; layer: 
     run("sh", [script, tmpDir, ...debianSources()]),
   );
   return { kernel: path.join(folder, "vmlinuz"), layer: path.join(folder, "layer") };
+}
+
+/** Copies `debianSources` into the folder, with their mirror and keyring but for this suite. */
+function sourcesFor(suite: string, folder: string): Promise<string[]> {
+  return Promise.all(
+    debianSources().map(async (file) => {
+      const copy = path.join(folder, path.basename(file));
+      await writeFile(copy, readFileSync(file, "utf8").replace(/(?<=\s)bookworm\b/g, suite));
+      return copy;
+    }),
+  );
 }
 
 /** This machine's own apt sources for bookworm. With none, mmdebstrap picks Debian's default mirror. */

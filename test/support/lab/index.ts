@@ -1,7 +1,7 @@
 export type { Cable } from "./cable";
 export { eventually } from "./eventually";
 export type { Connection, Host } from "./host";
-export { prepareLab } from "./image";
+export { type DebianRelease, debianReleases, prepareLab } from "./image";
 export { generateKey } from "./keys";
 export { Lab, type HostOptions, type MachineOptions } from "./lab";
 export type { Machine } from "./machine";

@@ -4,7 +4,7 @@ import { run } from "../../../tools/run";
 import { Cable } from "./cable";
 import { ContainerHost } from "./container-host";
 import type { Host, HostSettings } from "./host";
-import { prepareLab, prepareVirtualMachine } from "./image";
+import { type DebianRelease, prepareLab, prepareVirtualMachine } from "./image";
 import { generateKey } from "./keys";
 import { Machine, type MachineSettings } from "./machine";
 import { Nat } from "./nat";
@@ -13,7 +13,7 @@ import { labAddress, labAddress6, Port, Switch } from "./switch";
 import { VirtualHost } from "./virtual-host";
 import { Workspace } from "./workspace";
 
-export interface HostOptions {
+interface UplinkOptions {
   /** By default the first free one from 192.0.2.1, or on the NAT's LAN. */
   address?: string;
   /** Of eth0. */
@@ -21,7 +21,12 @@ export interface HostOptions {
   behind?: Nat;
 }
 
-export interface MachineOptions extends HostOptions {
+export interface HostOptions extends UplinkOptions {
+  /** 12 by default. 13 also has gawk as its awk, needrestart, sudo-rs, dnf, and cloud-init and AppArmor switched off. */
+  debian?: DebianRelease;
+}
+
+export interface MachineOptions extends UplinkOptions {
   /** Puts eth0 on this cable instead of the lab's switch. `address` is then needed; it is a /24 unless it says. */
   cable?: Cable;
   /** On a cable: a /64 unless it says. */
@@ -45,12 +50,12 @@ export class Lab extends Shell {
   private readonly names = new Set<string>();
   private readonly addresses = new Set<string>();
   private readonly bootLanes = Array.from({ length: 2 * availableParallelism() }, () => Promise.resolve());
+  private readonly layers = new Map<DebianRelease, Promise<string[]>>();
   private nats = 0;
 
   private constructor(
     private readonly workspace: Workspace,
     private readonly network: Switch,
-    private readonly layers: string[],
     readonly ssh: { privateKey: string },
   ) {
     super();
@@ -60,13 +65,11 @@ export class Lab extends Shell {
   }
 
   static async create(): Promise<Lab> {
-    const image = await prepareLab();
+    await prepareLab();
     const workspace = await Workspace.create();
     const network = await Switch.create(workspace.id);
     const { privateKey } = await generateKey(workspace.path("key"));
-    const layer = workspace.path("layer");
-    await run("sh", [path.join(__dirname, "build-layer.sh"), layer, image, workspace.path("key.pub")]);
-    return new Lab(workspace, network, [layer, image], { privateKey });
+    return new Lab(workspace, network, { privateKey });
   }
 
   wrap(argv: readonly string[]): string[] {
@@ -78,7 +81,7 @@ export class Lab extends Shell {
     const host = new ContainerHost({
       ...this.placeHost(name, options),
       folder: this.workspace.path("hosts", name),
-      layers: this.layers,
+      layers: await this.layersOf(options),
       cgroupParents: this.workspace.cgroupParents,
     });
     await options.behind?.forwardSsh(host.connection.ssh.port, host.address);
@@ -93,7 +96,7 @@ export class Lab extends Shell {
     const host = new VirtualHost({
       ...placed,
       folder: this.workspace.path("hosts", name),
-      layers: [layer, ...this.layers],
+      layers: [layer, ...(await this.layersOf(options))],
       lab: this,
       keyFile: this.keyFile,
       kernel,
@@ -111,7 +114,7 @@ export class Lab extends Shell {
   }
 
   /** Adds a router. The first one's LAN is 192.168.11.0/24, the next one's 192.168.12.0/24. */
-  async addNat(name: string, options: Omit<HostOptions, "behind"> = {}): Promise<Nat> {
+  async addNat(name: string, options: Omit<UplinkOptions, "behind"> = {}): Promise<Nat> {
     const settings = this.place(name, options, "down");
     const prefix = `192.168.${10 + ++this.nats}`;
     const nat = new Nat(settings, await this.network.addBridge(), prefix);
@@ -137,6 +140,18 @@ export class Lab extends Shell {
   /** Ends every process in the lab and removes all of it. That also happens when this process ends. */
   dispose(): Promise<void> {
     return this.workspace.dispose();
+  }
+
+  /** The release's image, under this lab's settings. */
+  private layersOf({ debian = 12 }: HostOptions): Promise<string[]> {
+    const build = async () => {
+      const [layer, image] = [this.workspace.path(`layer-${debian}`), await prepareLab(debian)];
+      await run("sh", [path.join(__dirname, "build-layer.sh"), layer, image, `${this.keyFile}.pub`]);
+      return [layer, image];
+    };
+    const layers = this.layers.get(debian) ?? build();
+    this.layers.set(debian, layers);
+    return layers;
   }
 
   private placeHost(name: string, options: HostOptions): HostSettings {
