@@ -1,4 +1,5 @@
 import { addressAt } from "../core/addresses";
+import { type CniPluginsArgs, cniPluginsSpec } from "../core/cni-plugins";
 import { withoutLastSlash } from "../core/fields";
 import { type HostFacts, hostFacts } from "../core/hosts";
 import { resolveImages } from "../core/manifests/images";
@@ -74,6 +75,7 @@ export interface ContivSpec {
   readonly logLevels: Required<ContivLogLevelsArgs>;
   readonly cniVersion: string;
   readonly installPackages: boolean;
+  readonly cniPlugins?: Required<CniPluginsArgs>;
   readonly verify: boolean;
 }
 
@@ -177,6 +179,7 @@ export function toSpec(args: ContivNetworkArgs): ContivSpec {
     ),
     cniVersion: args.cniVersion ?? "0.3.1",
     installPackages: args.installPackages ?? true,
+    cniPlugins: cniPluginsSpec(args.cniPlugins),
     verify: args.verify ?? true,
   });
 }

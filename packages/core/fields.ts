@@ -78,3 +78,19 @@ export const absolutePath = matching(
 
 /** The one spelling of a folder that has passed `absolutePath`. */
 export const withoutLastSlash = (path: string): string => path.replace(/\/$/, "");
+
+// A URL is shown in the preview and kept in the state, so it can hold no credentials.
+export const plainUrl = matching(
+  /^https?:\/\/[^\s/@]+\/\S*$/,
+  "is not a plain URL. Write it like https://example.com/file, with no login.",
+);
+
+export const sha256 = matching(
+  /^[0-9a-f]{64}$/,
+  "is not a SHA-256. Give the 64 lower-case hex digits that sha256sum prints.",
+);
+
+export const architecture = z.enum(
+  ["amd64", "arm64", "ppc64le", "s390x"],
+  "is no architecture. Use amd64, arm64, ppc64le or s390x.",
+);

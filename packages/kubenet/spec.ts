@@ -1,4 +1,5 @@
 import { canonicalCidr } from "../core/addresses";
+import { type CniPluginsArgs, cniPluginsSpec } from "../core/cni-plugins";
 import { withoutLastSlash } from "../core/fields";
 import { type HostFacts, hostFacts } from "../core/hosts";
 import { compareText, mapRecord, sortedEntries, sortedRecord, withoutUndefined } from "../core/records";
@@ -49,6 +50,7 @@ export interface KubenetSpec {
   readonly masquerade: boolean;
   readonly usePresharedKey: boolean;
   readonly installPackages: boolean;
+  readonly cniPlugins?: Required<CniPluginsArgs>;
   readonly verify: boolean;
   readonly rollout: KubenetRollout;
   readonly adopt: boolean;
@@ -95,6 +97,7 @@ export function toSpec(args: KubenetMeshArgs): KubenetSpec {
     masquerade: args.masquerade ?? true,
     usePresharedKey: args.usePresharedKey ?? false,
     installPackages: args.installPackages ?? true,
+    cniPlugins: cniPluginsSpec(args.cniPlugins),
     verify: args.verify ?? true,
     rollout: args.rollout ?? "steps",
     adopt: args.adopt ?? false,

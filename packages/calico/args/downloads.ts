@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { absolutePath, dnsSubdomain, flag, matching, nonEmptyText } from "../../core/fields";
+import { absolutePath, architecture, dnsSubdomain, flag, nonEmptyText, plainUrl, sha256 } from "../../core/fields";
 import { imageReference, imageRegistry } from "../../core/manifests/images";
 import { object, record, type Shape } from "../../core/shape";
 
@@ -31,13 +31,6 @@ export const imagesShape: Shape<CalicoImagesArgs> = object({
   pullSecrets: z.array(dnsSubdomain).optional(),
 });
 
-// A URL is shown in the preview and kept in the state, so it can hold no credentials.
-const url = matching(
-  /^https?:\/\/[^\s/@]+\/\S*$/,
-  "is not a plain URL. Write it like https://example.com/file, with no login.",
-);
-const sha256 = matching(/^[0-9a-f]{64}$/, "is not a SHA-256. Give the 64 lower-case hex digits that sha256sum prints.");
-
 /** Where the CRDs come from. Set one of `compact`, `file`, `url` and `none`. They stay on `destroy`. */
 export interface CalicoCrdsArgs {
   /** This library's own, which carry Calico's defaults but no schema. They never overwrite upstream's. */
@@ -55,15 +48,10 @@ export interface CalicoCrdsArgs {
 export const crdsShape: Shape<CalicoCrdsArgs> = object({
   compact: flag.optional(),
   file: nonEmptyText.optional(),
-  url: url.optional(),
+  url: plainUrl.optional(),
   sha256: sha256.optional(),
   none: flag.optional(),
 });
-
-const architecture = z.enum(
-  ["amd64", "arm64", "ppc64le", "s390x"],
-  "is no architecture. Use amd64, arm64, ppc64le or s390x.",
-);
 
 /** calicoctl on the hosts. */
 export interface CalicoctlArgs {
@@ -91,7 +79,7 @@ export interface CalicoctlArgs {
 
 export const calicoctlShape: Shape<CalicoctlArgs> = object({
   download: flag.optional(),
-  url: url.optional(),
+  url: plainUrl.optional(),
   sha256: record(architecture, sha256).optional(),
   binDir: absolutePath.optional(),
 });

@@ -3,7 +3,7 @@ import { type Effect, type EffectTable, harmless, unjudged } from "../../core/in
 
 /** The settings that have one name in all components. */
 const common: EffectTable = [
-  ["verify|installPackages|adopt", harmless],
+  ["verify|installPackages|cniPlugins|adopt", harmless],
   ["nodes * host *", harmless],
 ];
 

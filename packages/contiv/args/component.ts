@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type CniPluginsArgs, cniPluginsShape } from "../../core/cni-plugins";
 import { cidr, dnsSubdomain, flag, interfaceName, matching } from "../../core/fields";
 import { type SshArgs, sshShape } from "../../core/hosts";
 import { object, record, type Shape } from "../../core/shape";
@@ -112,6 +113,11 @@ export interface ContivNetworkArgs {
    */
   readonly installPackages?: boolean;
   /**
+   * Takes the CNI plugins that a host lacks from upstream's tarball, whatever `installPackages` says.
+   * @default the distribution's package
+   */
+  readonly cniPlugins?: CniPluginsArgs;
+  /**
    * Wait for each rollout, and until every node's netplugin has registered.
    * @default true
    */
@@ -146,5 +152,6 @@ export const contivShape: Shape<BeforeConsent> = object({
   logLevels: logLevelsShape.optional(),
   cniVersion: cniVersion.optional(),
   installPackages: flag.optional(),
+  cniPlugins: cniPluginsShape.optional(),
   verify: flag.optional(),
 });

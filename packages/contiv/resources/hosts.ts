@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { checksum } from "../../core/checksum";
+import { cniPluginVariables } from "../../core/cni-plugins";
 import { Hub } from "../../core/resources/hub";
 import { remember } from "../../core/resources/memory";
 import type { Dependency } from "../../core/resources/step";
@@ -38,7 +39,12 @@ export function prepareHosts({ name, parent, spec, nodes, members, paths }: Cont
   const preparations = checks.map(({ host, common, step }) => {
     const leaving = { ...paths, vxlan_port: spec.ports.vxlan, delete_data: spec.etcd.deleteData };
     const cleanup = host.cleanup(step, "cleanup", { script: scripts.cleanup, variables: leaving });
-    const variables = { ...common, install_packages: spec.installPackages, checked: checked.text };
+    const variables = {
+      ...common,
+      install_packages: spec.installPackages,
+      ...cniPluginVariables(spec.cniPlugins),
+      checked: checked.text,
+    };
     return host.step(
       "prepare",
       { script: scripts.prepare, variables, timeoutSeconds: 900 },

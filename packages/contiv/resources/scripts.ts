@@ -1,3 +1,4 @@
+import { cniPluginFiles } from "../../core/cni-plugins";
 import { hostScript, ownerFiles } from "../../core/scripts";
 
 const core = (...names: string[]) => names.map((name) => `core/host/${name}.sh`);
@@ -8,8 +9,8 @@ const withHttp = [...core("wait"), ...own("http")];
 /** Those that include paths.sh need the variables `config_dir` and `data_dir`. */
 export const scripts = {
   check: hostScript([...withHttp, ...ownerFiles.toCheck, ...own("paths", "check")]),
-  prepare: hostScript([...core("packages", "cni-plugins"), ...ownerFiles.toTake, ...own("paths", "prepare")]),
-  cleanup: hostScript([...core("cni-plugins"), ...ownerFiles.toClean, ...own("paths", "cleanup")]),
+  prepare: hostScript([...core("packages"), ...cniPluginFiles, ...ownerFiles.toTake, ...own("paths", "prepare")]),
+  cleanup: hostScript([...core("cni-links"), ...ownerFiles.toClean, ...own("paths", "cleanup")]),
   etcdAuthority: hostScript([...withOpenssl, ...own("etcd-authority")]),
   proxyCertificate: hostScript([...withOpenssl, ...own("paths", "proxy-certificate")]),
   credentials: hostScript([...withOpenssl, ...own("paths", "credentials")]),

@@ -1,5 +1,6 @@
 import type { Input } from "@pulumi/pulumi";
 import { z } from "zod";
+import { type CniPluginsArgs, cniPluginsShape } from "../../core/cni-plugins";
 import { absolutePath, cidr, flag, integer, interfaceName, matching, port } from "../../core/fields";
 import { type SshArgs, sshShape } from "../../core/hosts";
 import { input, object, record, type Shape } from "../../core/shape";
@@ -118,6 +119,11 @@ export interface KubenetMeshArgs {
    */
   readonly installPackages?: boolean;
   /**
+   * Takes the CNI plugins that a host lacks from upstream's tarball, whatever `installPackages` says.
+   * @default the distribution's package
+   */
+  readonly cniPlugins?: CniPluginsArgs;
+  /**
    * `up` ends only when a full-size packet from every node's pod network has reached every other node.
    * @default true
    */
@@ -172,6 +178,7 @@ export const kubenetShape: Shape<KubenetMeshArgs> = object({
   masquerade: flag.optional(),
   usePresharedKey: flag.optional(),
   installPackages: flag.optional(),
+  cniPlugins: cniPluginsShape.optional(),
   verify: flag.optional(),
   rollout: z.enum(KubenetRollout).optional(),
   adopt: flag.optional(),

@@ -1,5 +1,6 @@
 // The scripts of a node's steps, and the variables that each is given.
 import { digest } from "../../core/checksum";
+import { cniPluginFiles, cniPluginVariables } from "../../core/cni-plugins";
 import { entryOf, sortedEntries } from "../../core/records";
 import { type HostScript, hostScript, ownerFiles, readHostFile, readShell, type ShellValue } from "../../core/scripts";
 import { cniFile } from "./cni";
@@ -36,21 +37,20 @@ const installedFiles = (role: string[]): Record<string, string> => ({
 export type StepScripts = Record<"prepare" | "apply" | "session" | "verify" | "cleanup", HostScript>;
 
 function buildScripts(adopt: boolean): StepScripts {
-  const plugins = "core/host/cni-plugins.sh";
   const [role, roleChecks] = adopt ? [["role"], ["steps/role"]] : [[], []];
   const staging = [...ownerFiles.toTake, ...own("networks", "fingerprints", ...roleChecks, "steps/stage")];
   return {
     prepare: hostScript([
       "core/host/packages.sh",
       "core/host/cni-configs.sh",
-      plugins,
+      ...cniPluginFiles,
       ...ownerFiles.toCheck,
       ...own("names", "networks", ...roleChecks, "steps/preflight", "steps/prepare"),
     ]),
     apply: hostScript([...staging, ...own("steps/apply")], () => installedFiles(role)),
     session: hostScript([...staging, "core/host/session.sh", ...own("steps/session")], () => installedFiles(role)),
     verify: () => readShell(...own("steps/verify")),
-    cleanup: hostScript([plugins, ...ownerFiles.toClean, ...own("names", ...role, "steps/cleanup")]),
+    cleanup: hostScript(["core/host/cni-links.sh", ...ownerFiles.toClean, ...own("names", ...role, "steps/cleanup")]),
   };
 }
 
@@ -93,6 +93,7 @@ export function prepareVariables({ spec, nodes }: KubenetPlan, name: string): Re
     cni_file: cniFile(spec),
     cni_bin_dir: spec.cniBinDir,
     install_packages: spec.installPackages,
+    ...cniPluginVariables(spec.cniPlugins),
     adopt: spec.adopt,
     leave_to_ansible: node.leaveToAnsible,
     ...(spec.adopt && { pod_subnet: podCidr, network: spec.cniNetworkName }),

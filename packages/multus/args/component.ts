@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type CniPluginsArgs, cniPluginsShape } from "../../core/cni-plugins";
 import { absolutePath, cidr, dnsLabel, dnsSubdomain, flag, integer, matching } from "../../core/fields";
 import { type HostArgs, hostShape, type SshArgs, sshShape } from "../../core/hosts";
 import { object, record, type Shape } from "../../core/shape";
@@ -102,6 +103,11 @@ export interface MultusAttachmentsArgs {
    * @default true
    */
   readonly installPackages?: boolean;
+  /**
+   * Takes the CNI plugins that a host lacks from upstream's tarball, whatever `installPackages` says.
+   * @default the distribution's package
+   */
+  readonly cniPlugins?: CniPluginsArgs;
   /** Starts a pod on the attachments, to look around from. */
   readonly testPod?: MultusTestPodArgs;
   /**
@@ -138,6 +144,7 @@ export const multusShape: Shape<MultusAttachmentsArgs> = object({
   nodes: record(dnsSubdomain, hostShape).optional(),
   provide: provideShape.optional(),
   installPackages: flag.optional(),
+  cniPlugins: cniPluginsShape.optional(),
   testPod: testPodShape.optional(),
   verify: flag.optional(),
   timeoutSeconds: integer(10, 86_400).optional(),

@@ -1,3 +1,4 @@
+import { cniPluginFiles, cniPluginVariables } from "../../core/cni-plugins";
 import type { HostArgs } from "../../core/hosts";
 import { entryOf, mapRecord, sortedEntries } from "../../core/records";
 import { childOptions } from "../../core/resources/component";
@@ -10,7 +11,7 @@ import type { Context } from "./context";
 
 const places = { node_config_dir: nodeConfigDir, dhcp_socket: dhcpSocket };
 
-const prepareScript = hostScript(["core/host/packages.sh", "core/host/cni-plugins.sh", "multus/host/prepare.sh"]);
+const prepareScript = hostScript(["core/host/packages.sh", ...cniPluginFiles, "multus/host/prepare.sh"]);
 const applyScript = hostScript(["multus/host/needs.sh", "multus/host/claims.sh", "multus/host/apply.sh"], () => ({
   ...places,
   root: "",
@@ -44,6 +45,7 @@ function setUpHost(context: Context, node: string, login: HostArgs, rights: Depe
         bin_dir: spec.cniBinDir,
         plugins: spec.provide.plugins ? [...new Set(plugins.map(({ subject }) => subject))].join(" ") : "",
         install_packages: spec.installPackages,
+        ...cniPluginVariables(spec.cniPlugins),
       },
     },
     childOptions(context),

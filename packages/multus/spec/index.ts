@@ -1,3 +1,4 @@
+import { type CniPluginsArgs, cniPluginsSpec } from "../../core/cni-plugins";
 import { withoutLastSlash } from "../../core/fields";
 import { type HostFacts, hostFacts } from "../../core/hosts";
 import { resolveImages } from "../../core/manifests/images";
@@ -51,6 +52,7 @@ export interface MultusSpec {
   readonly nodes: Record<string, { readonly host: HostFacts }>;
   readonly provide: Required<MultusProvideArgs>;
   readonly installPackages: boolean;
+  readonly cniPlugins?: Required<CniPluginsArgs>;
   /** Exactly the images that will run. */
   readonly images: { readonly multus?: string; readonly whereabouts?: string; readonly busybox?: string };
   readonly testPod?: MultusTestPodSpec;
@@ -117,6 +119,7 @@ export function toSpec(args: MultusAttachmentsArgs): MultusSpec {
       args.provide,
     ),
     installPackages: args.installPackages ?? true,
+    cniPlugins: cniPluginsSpec(args.cniPlugins),
     images: imagesSpec(args, multus),
     testPod: testPodSpec(args),
     verify: args.verify ?? true,

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import type { z } from "zod";
+import { cniPluginsShape } from "../../../packages/core/cni-plugins";
 import * as fields from "../../../packages/core/fields";
 import { hostKeyRule, loginRules } from "../../../packages/core/hosts";
 
@@ -31,6 +32,21 @@ describe.each<[name: string, rule: z.ZodType, good: unknown[], bad: unknown[]]>(
     hostKeyRule,
     [hostKey, `${hostKey} root@a\r\n`],
     [`a ${hostKey}`, "SHA256:abc", `${hostKey}\n${hostKey}`],
+  ],
+  [
+    "cniPlugins",
+    cniPluginsShape,
+    [
+      { version: "v1.10.0" },
+      { version: "1.9.0-rc.1", url: "http://mirror/{arch}.tgz", sha256: { arm64: "0".repeat(64) } },
+    ],
+    [
+      {},
+      { version: "../1.10.0" },
+      { version: "1.10.0", url: "https://me:secret@mirror/a.tgz" },
+      { version: "1.10.0", sha256: { x86_64: "0".repeat(64) } },
+      { version: "1.10.0", sha256: { amd64: "0" } },
+    ],
   ],
   ["user", loginRules.user, ["admin", "CORP\\a.b", "a@example.com"], ["", "a b", "a;b"]],
   ["privateKey", loginRules.privateKey, ["-----BEGIN OPENSSH PRIVATE KEY-----"], ["~/.ssh/id_ed25519", hostKey]],
