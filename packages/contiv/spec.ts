@@ -13,6 +13,7 @@ import type {
   ContivGlobalsArgs,
   ContivImagesArgs,
   ContivLogLevelsArgs,
+  ContivNetctlArgs,
   ContivNetMode,
   ContivNetworkArgs,
   ContivNetworkType,
@@ -74,6 +75,9 @@ export interface ContivSpec {
   readonly images: Required<Pick<ContivImagesArgs, "netplugin" | "ovs" | "etcd">> & { readonly apiProxy?: string };
   readonly logLevels: Required<ContivLogLevelsArgs>;
   readonly cniVersion: string;
+  readonly cniConfigDir: string;
+  readonly cniBinDir: string;
+  readonly netctl: Required<ContivNetctlArgs>;
   readonly installPackages: boolean;
   readonly cniPlugins?: Required<CniPluginsArgs>;
   readonly verify: boolean;
@@ -85,6 +89,12 @@ export const defaultTenant = "default";
 export const podNetwork = "default-net";
 /** Gives hosts their routes to pods. */
 export const hostNetwork = "contivh1";
+
+export const defaultFolders = {
+  cniConfigDir: "/etc/cni/net.d",
+  cniBinDir: "/opt/cni/bin",
+  netctl: { binDir: "/usr/local/bin" },
+};
 
 const defaultGlobals: ContivSpec["globals"] = {
   arpMode: "proxy",
@@ -178,6 +188,9 @@ export function toSpec(args: ContivNetworkArgs): ContivSpec {
       args.logLevels,
     ),
     cniVersion: args.cniVersion ?? "0.3.1",
+    cniConfigDir: withoutLastSlash(args.cniConfigDir ?? defaultFolders.cniConfigDir),
+    cniBinDir: withoutLastSlash(args.cniBinDir ?? defaultFolders.cniBinDir),
+    netctl: { binDir: withoutLastSlash(args.netctl?.binDir ?? defaultFolders.netctl.binDir) },
     installPackages: args.installPackages ?? true,
     cniPlugins: cniPluginsSpec(args.cniPlugins),
     verify: args.verify ?? true,

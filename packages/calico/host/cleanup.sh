@@ -5,7 +5,7 @@ keep_claims
 if [ -f "$ledger" ]; then
   # In reverse order, a folder comes after its files.
   sort -r "$ledger" | while read -r path; do
-    if [ -d "$path" ]; then rmdir "$path" 2>/dev/null || :; else rm -f "$path"; fi
+    if [ -d "$path" ]; then rmdir "$path" 2>/dev/null || :; elif is_writable "${path%/*}"; then rm -f "$path"; fi
   done
   ! grep -qxF "$network_manager_file" "$ledger" || reload_network_manager || :
 fi

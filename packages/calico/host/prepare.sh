@@ -1,10 +1,11 @@
 # shellcheck shell=sh disable=SC2154
-# Gives a host what Calico needs outside its pods. Follows download.sh, owner.sh and files.sh.
+# Gives a host what Calico needs outside its pods. Follows download.sh, owner.sh, files.sh and obstacles.sh.
 
 # Felix would carry on unencrypted, and say so only in its log.
 check_wireguard() {
   [ -d /sys/module/wireguard ] || modprobe wireguard 2>/dev/null ||
-    fail "this kernel has no WireGuard. Boot one that has (Linux 5.6 or later), or set wireguard to false."
+    fail "this kernel has no WireGuard. Boot one that has (Linux 5.6 or later), or set wireguard to false." \
+      "Its module may be in kernel-modules-extra on RHEL, or in linux-modules-extra-$(uname -r) on Ubuntu."
 }
 
 # NetworkManager would take over Calico's links and bring them down.
@@ -51,6 +52,7 @@ provide_certificate() {
     return
   fi
   [ -f "$3" ] || fail "$3 does not exist. Put etcd's certificate there, or correct etcd.files."
+  [ -s "$3" ] || fail "$3 is empty. Put etcd's certificate there, or correct etcd.files."
   [ "$(stat -Lc %d:%i "$3")" != "$(stat -c %d:%i "$target" 2>/dev/null)" ] || return 0
   if ln -Lf "$3" "$target.new" 2>/dev/null; then mv -f "$target.new" "$target"; else put "$target" 600 <"$3"; fi
 }
@@ -87,14 +89,19 @@ wait_for_etcd() {
 set -f
 refuse_other_owner
 refuse_move
+refuse_obstacles
+wrapper="#!/bin/sh
+$wrapper_settings
+$wrapper"
+# A read-only folder will do while it has all that is asked for.
+read_only=$(read_only_programs calicoctl.binDir "$bin_dir")
+[ -z "$read_only" ] || holds "$bin_dir/calicoctl.sh" "$wrapper" || fail "$read_only"
 [ "$wireguard" != true ] || check_wireguard
 mkdir -p "$state_dir"
 keep_network_manager_off
 [ -z "$calicoctl_url" ] || install_calicoctl
 [ -z "$cert_dir" ] || provide_certificates
 note "$bin_dir/calicoctl.sh"
-put_text "$bin_dir/calicoctl.sh" 755 "#!/bin/sh
-$wrapper_settings
-$wrapper"
+put_text "$bin_dir/calicoctl.sh" 755 "$wrapper"
 [ -z "$etcd_endpoints" ] || wait_for_etcd
 take_host

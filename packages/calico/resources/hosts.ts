@@ -7,21 +7,30 @@ import type { Dependency } from "../../core/resources/step";
 import { hostScript, ownerFiles, readShell, shellVariables } from "../../core/scripts";
 import { cniFileName } from "../manifests/cni";
 import { hostCertDir } from "../manifests/wiring";
+import { hostNeeds } from "../plan/host-needs";
 import type { Context } from "./context";
 import type { EtcdAccess, TyphaFiles } from "./inputs";
 
 const files = "calico/host/files.sh";
 const packages = "core/host/packages.sh";
 
+const obstacles = ["core/host/runtime.sh", "core/host/obstacles.sh", "calico/host/obstacles.sh"];
+
 const scripts = {
   prepare: hostScript(
-    [packages, "core/host/download.sh", ...ownerFiles.toCheck, files, "calico/host/prepare.sh"],
+    [packages, "core/host/download.sh", ...ownerFiles.toCheck, files, ...obstacles, "calico/host/prepare.sh"],
     () => ({
       wrapper: readShell("calico/host/calicoctl.sh"),
     }),
   ),
   cleanup: hostScript([...ownerFiles.toClean, files, "calico/host/cleanup.sh"]),
-  typha: hostScript([packages, "core/host/certificates.sh", files, "calico/host/typha-certificates.sh"]),
+  typha: hostScript([
+    packages,
+    "core/host/certificates.sh",
+    "core/host/kept.sh",
+    files,
+    "calico/host/typha-certificates.sh",
+  ]),
   verify: hostScript(["core/host/wait.sh", "core/host/cni-configs.sh", "calico/host/verify.sh"]),
 };
 
@@ -42,6 +51,7 @@ function prepareVariables({ spec }: Context, node: string, etcd: EtcdAccess | un
   };
   return {
     ...settings,
+    ...hostNeeds(spec),
     wrapper_settings: pulumi.output(settings).apply(shellVariables),
     install_packages: spec.installPackages,
     wireguard: spec.wireguard,

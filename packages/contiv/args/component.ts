@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type CniPluginsArgs, cniPluginsShape } from "../../core/cni-plugins";
-import { cidr, dnsSubdomain, flag, interfaceName, matching } from "../../core/fields";
+import { absolutePath, cidr, dnsSubdomain, flag, interfaceName, matching } from "../../core/fields";
 import { type SshArgs, sshShape } from "../../core/hosts";
 import { object, record, type Shape } from "../../core/shape";
 import { apiProxyShape, type ContivApiProxyArgs } from "./api-proxy";
@@ -12,10 +12,12 @@ import {
   type ContivEtcdArgs,
   type ContivImagesArgs,
   type ContivLogLevelsArgs,
+  type ContivNetctlArgs,
   type ContivPortsArgs,
   etcdShape,
   imagesShape,
   logLevelsShape,
+  netctlShape,
   portsShape,
 } from "./install";
 import { type ContivNodeArgs, nodeShape } from "./nodes";
@@ -108,6 +110,18 @@ export interface ContivNetworkArgs {
    */
   readonly cniVersion?: string;
   /**
+   * Where the container runtime reads CNI files.
+   * @default "/etc/cni/net.d"
+   */
+  readonly cniConfigDir?: string;
+  /**
+   * Where the container runtime looks for CNI plugins.
+   * @default "/opt/cni/bin"
+   */
+  readonly cniBinDir?: string;
+  /** Where `netctl` goes. */
+  readonly netctl?: ContivNetctlArgs;
+  /**
    * Install the tools and CNI plugins that a host lacks.
    * @default true
    */
@@ -151,6 +165,9 @@ export const contivShape: Shape<BeforeConsent> = object({
   images: imagesShape.optional(),
   logLevels: logLevelsShape.optional(),
   cniVersion: cniVersion.optional(),
+  cniConfigDir: absolutePath.optional(),
+  cniBinDir: absolutePath.optional(),
+  netctl: netctlShape.optional(),
   installPackages: flag.optional(),
   cniPlugins: cniPluginsShape.optional(),
   verify: flag.optional(),

@@ -8,6 +8,7 @@ export {
   type ContivImagesArgs,
   ContivLogLevel,
   type ContivLogLevelsArgs,
+  type ContivNetctlArgs,
   type ContivPortsArgs,
 } from "./install";
 export type { ContivNodeArgs } from "./nodes";

@@ -79,6 +79,17 @@ export const etcdShape: Shape<ContivEtcdArgs> = object({
   deleteData: flag.optional(),
 });
 
+/** Contiv's command line, which netplugin's pod puts on every node. */
+export interface ContivNetctlArgs {
+  /**
+   * Its folder, which must be writable.
+   * @default "/usr/local/bin"
+   */
+  readonly binDir?: string;
+}
+
+export const netctlShape: Shape<ContivNetctlArgs> = object({ binDir: absolutePath.optional() });
+
 /** Whole references, each in place of upstream's. */
 export interface ContivImagesArgs {
   /** A mirror for the images that are not given whole. */

@@ -1,15 +1,6 @@
 # shellcheck shell=sh disable=SC2154
 # Changes nothing. No host is touched until every host has passed. Prints "member" if etcd has data here.
 
-uses_cri_runtime() {
-  if grep -qsE '(containerd|crio)\.sock' /var/lib/kubelet/kubeadm-flags.env /var/lib/kubelet/config.yaml \
-    /etc/kubernetes/kubelet.env /etc/kubernetes/kubelet-config.yaml; then
-    return 0
-  fi
-  # Docker brings a containerd of its own.
-  [ ! -S /run/docker.sock ] && { [ -S /run/containerd/containerd.sock ] || [ -S /run/crio/crio.sock ]; }
-}
-
 refuse_other_owner
 refuse_move
 
@@ -18,8 +9,7 @@ if [ "$own_build" = false ] && uses_cri_runtime; then
     "Set images.netplugin to a build of Contiv's master branch, which has the fix."
 fi
 
-[ -d /sys/module/openvswitch ] || modprobe -n openvswitch 2>/dev/null ||
-  fail "the kernel $(uname -r) has no openvswitch module. Install the package with its extra modules, then retry."
+refuse_obstacles
 
 if [ -n "$vlan_interface" ]; then
   [ -e "/sys/class/net/$vlan_interface" ] ||

@@ -28,7 +28,8 @@ done
 [ ! -f "$state/loaded-module" ] || modprobe -r vport_vxlan openvswitch 2>/dev/null || :
 [ ! -f "$state/wrote-module-file" ] || rm -f "$module_file"
 
-rm -f /etc/cni/net.d/1-contiv.conf /opt/cni/bin/contivk8s /usr/local/bin/netctl
+# An earlier folder may have become read-only.
+pod_files | while read -r file; do ! is_writable "${file%/*}" || rm -f "$file"; done
 remove_cni_plugins "$state/cni-plugins"
 remove_control_plane_files
 

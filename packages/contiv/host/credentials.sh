@@ -3,8 +3,14 @@
 enter_key_folder
 printf '%s\n' "$authority_certificate" >ca.crt
 
-if ! holds "$config_dir/ca.crt" "$authority_certificate" ||
-  ! openssl x509 -in "$config_dir/member.crt" -noout -text 2>/dev/null | grep -qx " *IP Address:$address *"; then
+installed_authority=$(read_kept "$config_dir/ca.crt") || exit
+read_kept "$config_dir/member.crt" >installed.crt
+described=
+[ ! -s installed.crt ] || described=$(openssl x509 -in installed.crt -noout -text 2>/dev/null) ||
+  fail "OpenSSL cannot read $config_dir/member.crt, so it is left as it is. Remove it to get a new one, then retry."
+
+if [ "$installed_authority" != "$authority_certificate" ] ||
+  ! printf '%s\n' "$described" | grep -qx " *IP Address:$address *"; then
   printf '%s\n' "$authority_key" >ca.key
   new_key member ec
   issue member contiv-etcd-member ca "subjectAltName=IP:$address" extendedKeyUsage=serverAuth,clientAuth

@@ -25,12 +25,13 @@ log_in() {
 }
 
 log_in_as_admin() {
-  for known in "$password" "$(cat "$password_file" 2>/dev/null)" admin; do
+  for known in "$password" "$last_password" admin; do
     if [ -n "$known" ] && log_in admin "$known"; then return 0; fi
   done
   return 1
 }
 
+last_password=$(read_kept "$password_file") || exit
 mkdir -p /run/contiv
 scratch=$(mktemp /run/contiv/request.XXXXXX)
 trap 'rm -f "$scratch"' EXIT

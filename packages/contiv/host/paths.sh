@@ -16,6 +16,14 @@ etcd_settings=$config_dir/contiv-etcd.env
 peer_url_file=$data_dir/podnet-peer-url
 password_file=$data_dir/podnet-admin-password
 
+# What netplugin's pod writes, one path a line: in the present folders, and in all earlier ones that were noted.
+pod_files() {
+  {
+    [ ! -f "$state/pod-files" ] || cat "$state/pod-files"
+    printf '%s\n' "$cni_dir/1-contiv.conf" "$cni_bin_dir/contivk8s" "$netctl_dir/netctl"
+  } | sort -u
+}
+
 has_etcd_data() { [ -d "$data_dir/member" ]; }
 
 remove_control_plane_files() {

@@ -4,13 +4,16 @@
 take_host
 
 have curl || install_packages curl curl curl
-provide_cni_plugins /opt/cni/bin "$state/cni-plugins" loopback portmap
+provide_cni_plugins "$cni_bin_dir" "$state/cni-plugins" loopback portmap
+put_text "$state/pod-files" 644 "$(pod_files)"
 
 if [ ! -f "$module_file" ]; then
   : >"$state/wrote-module-file"
   put_text "$module_file" 644 openvswitch
 elif ! grep -qx openvswitch "$module_file"; then
-  { cat "$module_file" && printf '\nopenvswitch\n'; } | put "$module_file" 644
+  modules=$(cat "$module_file")
+  put_text "$module_file" 644 "$modules
+openvswitch"
 fi
 if [ ! -d /sys/module/openvswitch ]; then
   : >"$state/loaded-module"

@@ -2,7 +2,7 @@
 # Waits until this node could take a pod.
 
 keys=http://127.0.0.1:$client_port/v2/keys
-cni_file=/etc/cni/net.d/1-contiv.conf
+cni_file=$cni_dir/1-contiv.conf
 
 # Each entry's value is JSON inside JSON, and expires ten seconds after its netplugin stops.
 is_registered() {
@@ -10,7 +10,7 @@ is_registered() {
   case $reply in *"\\\"Hostname\\\":\\\"$node\\\""*) ;; *) return 1 ;; esac
 }
 
-has_cni_plugin() { [ -x /opt/cni/bin/contivk8s ] && [ -f "$cni_file" ]; }
+has_cni_plugin() { [ -x "$cni_bin_dir/contivk8s" ] && [ -f "$cni_file" ]; }
 
 within 90 request "$keys/?quorum=true" ||
   fail "etcd does not answer on this node: $reply. Is it a Node of the cluster, with the role label that" \

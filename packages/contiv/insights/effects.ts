@@ -19,6 +19,8 @@ const settings: EffectTable = [
   ["etcd deleteData", harmless],
   ["logLevels netmaster", harmless],
   ["version|images|logLevels", "Contiv's agents restart."],
+  // The spec in an older state lacks them.
+  ["cniConfigDir|cniBinDir|netctl", unlessAdded("Contiv's agents restart.")],
   ["podCidr|forwardMode|netMode|fabricMode|vlanInterface", podsRestart],
   ["networks|endpointGroups * *", "Its pods must be restarted."],
   ["networks|endpointGroups *", unlessAdded("Its pods lose their network.")],

@@ -1,10 +1,19 @@
 import { type Inspection, inspectionScript } from "../../core/insights/inspection";
 import { entryOf } from "../../core/records";
+import { folderVariables } from "../plan/folders";
 import type { ContivSpec } from "../spec";
 
 export const inspection: Inspection<ContivSpec> = {
-  script: inspectionScript("core/host/cni-configs.sh", "contiv/host/paths.sh", "contiv/host/inspect.sh"),
+  script: inspectionScript(
+    "core/host/cni-configs.sh",
+    "core/host/runtime.sh",
+    "core/host/obstacles.sh",
+    "contiv/host/obstacles.sh",
+    "contiv/host/paths.sh",
+    "contiv/host/inspect.sh",
+  ),
   variablesOf: (spec) => (node) => ({
+    ...folderVariables(spec),
     config_dir: spec.etcd.configDir,
     data_dir: spec.etcd.dataDir,
     control_plane: entryOf(spec.nodes, node).controlPlane,

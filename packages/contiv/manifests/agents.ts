@@ -77,9 +77,9 @@ export function netmasterDaemonSet(spec: ContivSpec, access: Input<string>): Dae
 export function netpluginDaemonSet(spec: ContivSpec, access: Input<string>): DaemonSet {
   const { variables, keys } = sharedSettings("netplugin");
   const targets = [
-    hostMount("bin", "/usr/local/bin", { at: "/host/bin", type: "DirectoryOrCreate" }),
-    hostMount("cni-bin", "/opt/cni/bin", { at: "/host/cni-bin", type: "DirectoryOrCreate" }),
-    hostMount("cni-config", "/etc/cni/net.d", { at: "/host/cni-config", type: "DirectoryOrCreate" }),
+    hostMount("bin", spec.netctl.binDir, { at: "/host/bin", type: "DirectoryOrCreate" }),
+    hostMount("cni-bin", spec.cniBinDir, { at: "/host/cni-bin", type: "DirectoryOrCreate" }),
+    hostMount("cni-config", spec.cniConfigDir, { at: "/host/cni-config", type: "DirectoryOrCreate" }),
   ];
   const install = {
     ...container("contiv-cni", spec.images.netplugin),

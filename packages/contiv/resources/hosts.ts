@@ -4,6 +4,7 @@ import { cniPluginVariables } from "../../core/cni-plugins";
 import { Hub } from "../../core/resources/hub";
 import { remember } from "../../core/resources/memory";
 import type { Dependency } from "../../core/resources/step";
+import { folderVariables } from "../plan/folders";
 import type { Credentials } from "./credentials";
 import { scripts } from "./scripts";
 import type { Context } from "./context";
@@ -19,7 +20,12 @@ export interface PreparedHosts {
 export function prepareHosts({ name, parent, spec, nodes, members, paths }: Context): PreparedHosts {
   const checks = nodes.map((node) => {
     const controlPlane = node.address !== undefined;
-    const common = { ...paths, control_plane: controlPlane, netmaster_port: spec.ports.netmaster };
+    const common = {
+      ...paths,
+      ...folderVariables(spec),
+      control_plane: controlPlane,
+      netmaster_port: spec.ports.netmaster,
+    };
     const variables = {
       ...common,
       own_build: spec.ownBuild,
@@ -37,7 +43,12 @@ export function prepareHosts({ name, parent, spec, nodes, members, paths }: Cont
   const checked = new Hub(`${name}/checked`, "", { parent, dependsOn: checks.map(({ step }) => step.passed) });
 
   const preparations = checks.map(({ host, common, step }) => {
-    const leaving = { ...paths, vxlan_port: spec.ports.vxlan, delete_data: spec.etcd.deleteData };
+    const leaving = {
+      ...paths,
+      ...folderVariables(spec),
+      vxlan_port: spec.ports.vxlan,
+      delete_data: spec.etcd.deleteData,
+    };
     const cleanup = host.cleanup(step, "cleanup", { script: scripts.cleanup, variables: leaving });
     const variables = {
       ...common,
@@ -139,7 +150,7 @@ export function verifyHosts(context: Context, manifests: pulumi.Output<string>, 
   const { name, parent, spec } = context;
   const deployed = new Hub(`${name}/deployed`, manifests.apply(checksum), { parent, dependsOn: after });
   for (const { host } of context.nodes) {
-    const variables = { client_port: spec.ports.etcdClient };
+    const variables = { ...folderVariables(spec), client_port: spec.ports.etcdClient };
     host.stepAfter(deployed, "verify", { script: scripts.verify, variables, timeoutSeconds: 400 });
   }
 }

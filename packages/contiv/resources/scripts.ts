@@ -8,15 +8,20 @@ const withHttp = [...core("wait"), ...own("http")];
 
 /** Those that include paths.sh need the variables `config_dir` and `data_dir`. */
 export const scripts = {
-  check: hostScript([...withHttp, ...ownerFiles.toCheck, ...own("paths", "check")]),
+  check: hostScript([
+    ...withHttp,
+    ...ownerFiles.toCheck,
+    ...core("runtime", "obstacles"),
+    ...own("paths", "obstacles", "check"),
+  ]),
   prepare: hostScript([...core("packages"), ...cniPluginFiles, ...ownerFiles.toTake, ...own("paths", "prepare")]),
   cleanup: hostScript([...core("cni-links"), ...ownerFiles.toClean, ...own("paths", "cleanup")]),
   etcdAuthority: hostScript([...withOpenssl, ...own("etcd-authority")]),
-  proxyCertificate: hostScript([...withOpenssl, ...own("paths", "proxy-certificate")]),
-  credentials: hostScript([...withOpenssl, ...own("paths", "credentials")]),
+  proxyCertificate: hostScript([...withOpenssl, ...core("kept"), ...own("paths", "proxy-certificate")]),
+  credentials: hostScript([...withOpenssl, ...core("kept"), ...own("paths", "credentials")]),
   etcd: hostScript([...withHttp, ...own("paths", "etcd")]),
   manifests: hostScript(own("paths", "manifests")),
-  passwords: hostScript([...withHttp, ...own("paths", "passwords")]),
+  passwords: hostScript([...withHttp, ...core("kept"), ...own("paths", "passwords")]),
   applyGlobals: hostScript([...withHttp, ...own("netmaster", "globals-apply")]),
   applyObject: hostScript([...withHttp, ...own("netmaster", "origin", "object-apply")]),
   removeObject: hostScript([

@@ -31,6 +31,7 @@ tidy_releases() { [ ! -d "$1/$release_store" ] || with_folder_locked "$1" prune_
 remove_cni_plugins() {
   [ -f "$1" ] || return 0
   while read -r plugin_link; do
+    is_writable "${plugin_link%/*}" || continue
     if leads_to_package "$plugin_link" || leads_to_release "$plugin_link"; then rm -f "$plugin_link"; fi
     tidy_releases "${plugin_link%/*}"
     rmdir "${plugin_link%/*}" 2>/dev/null || :

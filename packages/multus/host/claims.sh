@@ -9,7 +9,8 @@ other_owners=share
 # claim_of OWNER. Format 1 had no suffix, so a cleanup that it left in a state finds nothing to remove.
 claim_of() { echo "$(printf '%s' "$1" | sha256sum | cut -c 1-16).2"; }
 own_claim=$(claim_of "$owner")
-vlan_program=/usr/local/sbin/podnet-vlan
+usual_vlan_program=/usr/local/sbin/podnet-vlan
+spare_vlan_program=/opt/bin/podnet-vlan
 units=/etc/systemd/system
 wanted=' '
 
@@ -56,5 +57,7 @@ release_unwanted() {
     rmdir "$item_dir" 2>/dev/null || :
   done
   set -- "$claims"/vlan@*
-  [ -d "$1" ] || rm -f "$vlan_program"
+  [ -d "$1" ] || for program in "$usual_vlan_program" "$spare_vlan_program"; do
+    ! is_writable "${program%/*}" || rm -f "$program"
+  done
 }

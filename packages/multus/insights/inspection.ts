@@ -2,13 +2,22 @@ import { type Inspection, inspectionScript } from "../../core/insights/inspectio
 import { entryOf } from "../../core/records";
 import { planFromSpec } from "../plan";
 import { dhcpSocket, nodeConfigDir, referencePlugins } from "../plan/distributions";
+import { hostNeeds } from "../plan/host-needs";
 import { needsTable } from "../plan/needs";
 import type { MultusSpec } from "../spec";
 
 export const inspection: Inspection<MultusSpec> = {
-  script: inspectionScript("multus/host/needs.sh", "multus/host/inspect.sh"),
+  script: inspectionScript(
+    "core/host/cni-configs.sh",
+    "core/host/runtime.sh",
+    "core/host/obstacles.sh",
+    "multus/host/obstacles.sh",
+    "multus/host/needs.sh",
+    "multus/host/inspect.sh",
+  ),
   variablesOf(spec) {
     const plan = planFromSpec(spec);
+    const neededOn = hostNeeds(spec);
     return (node) => {
       const { needs, configs } = entryOf(plan.nodes, node);
       return {
@@ -17,7 +26,7 @@ export const inspection: Inspection<MultusSpec> = {
         node_config_dir: nodeConfigDir,
         dhcp_socket: dhcpSocket,
         reference_plugins: referencePlugins.join(" "),
-        bin_dir: spec.cniBinDir,
+        ...neededOn(node),
         needs: needsTable(needs),
         configured: Object.keys(configs).join(" "),
       };

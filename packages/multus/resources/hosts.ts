@@ -4,14 +4,22 @@ import { entryOf, mapRecord, sortedEntries } from "../../core/records";
 import { childOptions } from "../../core/resources/component";
 import { Host } from "../../core/resources/host";
 import type { Dependency, Step } from "../../core/resources/step";
-import { hostScript, ownerFiles, readShell } from "../../core/scripts";
+import { hostScript, ownerFiles, readShell, type ShellValue } from "../../core/scripts";
 import { dhcpSocket, nodeConfigDir, referencePlugins } from "../plan/distributions";
+import { hostNeeds } from "../plan/host-needs";
 import { arrivesLate, needsTable } from "../plan/needs";
 import type { Context } from "./context";
 
 const places = { node_config_dir: nodeConfigDir, dhcp_socket: dhcpSocket };
 
-const prepareScript = hostScript(["core/host/packages.sh", ...cniPluginFiles, "multus/host/prepare.sh"]);
+const prepareScript = hostScript([
+  "core/host/packages.sh",
+  ...cniPluginFiles,
+  "core/host/runtime.sh",
+  "core/host/obstacles.sh",
+  "multus/host/obstacles.sh",
+  "multus/host/prepare.sh",
+]);
 const applyScript = hostScript(["multus/host/needs.sh", "multus/host/claims.sh", "multus/host/apply.sh"], () => ({
   ...places,
   root: "",
@@ -28,7 +36,13 @@ export interface HostSteps {
   readonly apply: Pick<Step, "answer" | "passed">;
 }
 
-function setUpHost(context: Context, node: string, login: HostArgs, rights: Dependency[]): HostSteps {
+function setUpHost(
+  context: Context,
+  node: string,
+  login: HostArgs,
+  needed: Record<string, ShellValue>,
+  rights: Dependency[],
+): HostSteps {
   const { name, args, spec, plan, parent } = context;
   const host = new Host({ component: name, node, args: login, ssh: args.ssh, parent });
   const { needs: all, configs } = entryOf(plan.nodes, node);
@@ -42,7 +56,7 @@ function setUpHost(context: Context, node: string, login: HostArgs, rights: Depe
       script: prepareScript,
       timeoutSeconds: 900,
       variables: {
-        bin_dir: spec.cniBinDir,
+        ...needed,
         plugins: spec.provide.plugins ? [...new Set(plugins.map(({ subject }) => subject))].join(" ") : "",
         install_packages: spec.installPackages,
         ...cniPluginVariables(spec.cniPlugins),
@@ -82,5 +96,7 @@ function setUpHost(context: Context, node: string, login: HostArgs, rights: Depe
 }
 
 /** @param rights What Multus may do. A node is cleaned before that goes. */
-export const setUpHosts = (context: Context, rights: Dependency[]): Record<string, HostSteps> =>
-  mapRecord(context.args.nodes, (login, node) => setUpHost(context, node, login, rights));
+export function setUpHosts(context: Context, rights: Dependency[]): Record<string, HostSteps> {
+  const neededOn = hostNeeds(context.spec);
+  return mapRecord(context.args.nodes, (login, node) => setUpHost(context, node, login, neededOn(node), rights));
+}

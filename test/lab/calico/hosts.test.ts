@@ -52,6 +52,31 @@ describe.skipIf(skipped("Calico's host steps", ...needsCluster))("Calico's host 
       }
     });
 
+    it("refuses hosts on which its pods could not work, before it changes them, and names each cure", async () => {
+      await a.run("mount --bind -o ro /usr/local /usr/local");
+      await b.run(`systemctl enable --quiet containerd; iptables -A FORWARD -j REJECT
+        sysctl -qw net.ipv6.conf.all.disable_ipv6=1`);
+      const output = await using({ podCidrV6: "fd00:10::/56", cni: { configDir: "/srv/net.d" } }).upFailure(
+        everyFailure,
+      );
+      for (const cure of [
+        "a: /usr/local/bin is read-only. Set calicoctl.binDir to a writable folder",
+        "b: containerd looks for CNI plugins in /usr/lib/cni, and not in /opt/cni/bin. Set cni.binDir to /usr/lib/cni",
+        "Set cni.configDir to /etc/cni/net.d",
+        "IPv6 is turned off, and podCidrV6 needs it",
+        "the iptables rule `-A FORWARD -j REJECT --reject-with icmp-port-unreachable` comes before",
+      ]) {
+        expect(output).toContain(cure);
+      }
+      expect([await leftOn(a), await leftOn(b), await site.cluster.list("daemonset", system)]).toEqual(["", "", []]);
+      await stack.destroy();
+
+      // The tests below run on what works: a link to the runtime's folder, and a rule ahead of the REJECT.
+      await a.run("umount /usr/local");
+      await b.run(`mkdir /opt/cni; ln -s /usr/lib/cni /opt/cni/bin
+        iptables -I FORWARD -m mark --mark 0x10000/0x10000 -j ACCEPT`);
+    });
+
     it("installs no calicoctl whose checksum is wrong", async () => {
       const sha256 = { amd64: "0".repeat(64), arm64: "0".repeat(64) };
       const output = await using({
@@ -109,6 +134,31 @@ describe.skipIf(skipped("Calico's host steps", ...needsCluster))("Calico's host 
       expect(await typhaSecrets()).toEqual(secrets);
       expect([before, await reloads()]).toEqual(["1\n", "1\n"]);
       expect(await b.run("sha256sum /usr/local/bin/calicoctl")).toContain(release.sha256);
+    });
+
+    it("makes no new certificates when it cannot read the old ones", async () => {
+      const bundle = "/var/lib/podnet/calico/typha.pem";
+      const secrets = await typhaSecrets();
+      await a.run(`mv ${bundle} /root; ln -s /unmounted ${bundle}`);
+      expect(await using({ typha }).upFailure()).toContain(`a: cannot read ${bundle} (No such file or directory)`);
+      expect(await typhaSecrets()).toEqual(secrets);
+      await a.run(`test -L ${bundle}; mv /root/typha.pem ${bundle}`);
+    });
+
+    it("shows in `podnet status` what has come in its way since", async () => {
+      await a.run(`iptables -N cali-FORWARD; iptables -A FORWARD -m comment --comment "cali: first" -j cali-FORWARD
+        iptables -A FORWARD -m comment --comment "the rest" -j DROP; touch /etc/cni/net.d/05-other.conf`);
+      await b.run("mv /opt/cni/bin /opt/cni/aside");
+      const { stdout } = await stack.podnet("status");
+      await a.run("iptables -F FORWARD; rm /etc/cni/net.d/05-other.conf");
+      await b.run("mv /opt/cni/aside /opt/cni/bin");
+      for (const fault of [
+        '"the rest" -j DROP` comes before',
+        "05-other.conf sorts before",
+        "Set cni.binDir to /usr/lib/cni",
+      ]) {
+        expect(stdout).toContain(fault);
+      }
     });
 
     it("takes its files away on destroy", async () => {

@@ -1,6 +1,7 @@
 // The host steps on their own: what they refuse, and what they leave alone.
 import { X509Certificate } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { folderVariables } from "../../../packages/contiv/plan/folders";
 import { scripts } from "../../../packages/contiv/resources/scripts";
 import { keyPairFault, privateKeyIn } from "../../../packages/core/pem";
 import { loader, stepInput } from "../../../packages/core/scripts";
@@ -37,8 +38,28 @@ describe.skipIf(skipped("Contiv's host steps", linuxRoot))("Contiv's host steps"
     await host.run("systemctl start containerd");
     await eventually(() => host.run("test -S /run/containerd/containerd.sock"));
     expect((await check()).stderr).toMatch(/^m1: this host runs containerd or CRI-O.*images\.netplugin/);
-    expect(await check({ own_build: true })).toMatchObject(done);
-    await host.run("systemctl stop containerd; rm -f /run/containerd/containerd.sock");
+    expect(await check({ own_build: true, cni_bin_dir: "/usr/lib/cni" })).toMatchObject(done);
+  });
+
+  test("a folder that containerd does not read is named with its arg, unless Docker runs the pods", async () => {
+    const { stderr } = await check({ own_build: true, cni_dir: "/srv/net.d" });
+    expect(stderr).toMatch(/Set cniBinDir to \/usr\/lib\/cni,.*\n.*Set cniConfigDir to \/etc\/cni\/net\.d,/);
+    await host.run("ln /run/containerd/containerd.sock /run/docker.sock");
+    expect(await check()).toMatchObject(done);
+    await host.run("systemctl stop containerd; rm -f /run/containerd/containerd.sock /run/docker.sock");
+  });
+
+  test("a read-only /usr needs another folder for netctl, and the cleanup finds the files in every folder", async () => {
+    await host.run("mount --rbind -o ro /usr /usr");
+    expect((await check()).stderr).toContain("/usr/local/bin is read-only. Set netctl.binDir to a writable folder");
+    const folders = { netctl_dir: "/opt/bin", cni_bin_dir: "/srv/bin", cni_dir: "/srv/net.d" };
+    expect([await check(folders), await prepare(folders)]).toMatchObject([done, done]);
+    await host.run("test -x /srv/bin/portmap");
+    const fromPod = ["/opt/bin/netctl", "/srv/bin/contivk8s", "/srv/net.d/1-contiv.conf"];
+    for (const file of fromPod) await host.writeFile(file, "");
+    expect(await cleanUp()).toMatchObject(done);
+    expect((await host.attempt(["ls", "/srv/bin", ...fromPod])).stdout).toBe("");
+    await host.run("umount --lazy /usr");
   });
 
   test("a wrong address or uplink is named", async () => {
@@ -53,7 +74,7 @@ describe.skipIf(skipped("Contiv's host steps", linuxRoot))("Contiv's host steps"
     expect(await check({ vlan_interface: "up0" })).toMatchObject(done);
 
     const worker = { node: "m1", config_dir: "/none", data_dir: "/none", own_build: true, control_plane: false };
-    const stdin = stepInput(scripts.check, 60, { ...worker, vlan_interface: "up0" });
+    const stdin = stepInput(scripts.check, 60, { ...worker, ...folderVariables({}), vlan_interface: "up0" });
     const overUplink = await host.attempt(`SSH_CONNECTION="198.51.100.1 40000 198.51.100.7 22" ${loader("create")}`, {
       stdin,
     });
@@ -101,6 +122,22 @@ describe.skipIf(skipped("Contiv's host steps", linuxRoot))("Contiv's host steps"
     expect(keyPairFault(stdout, key)).toBeUndefined();
     expect(new X509Certificate(stdout).subjectAltName).toBe("DNS:ui.example.com, IP Address:192.0.2.9");
     expect(await host.run("ls /run")).not.toContain("podnet-keys");
+  });
+
+  test("a key, certificate or password that cannot be read is not replaced", async () => {
+    const credentials = { ...member(), authority_certificate: "", authority_key: "", proxy_key: "" };
+    for (const [file, script] of [
+      ["/var/contiv/auth_proxy_key.pem", scripts.proxyCertificate],
+      ["/etc/contiv/etcd/ca.crt", scripts.credentials],
+      ["/etc/contiv/etcd/member.crt", scripts.credentials],
+      [`${dataDir}/podnet-admin-password`, scripts.passwords],
+    ] as const) {
+      await host.run(`mkdir -p "$(dirname ${file})"; ln -sf /unmounted ${file}`);
+      expect((await runStep(host, script, credentials)).stderr).toContain(`cannot read ${file} (No such file`);
+      await host.run(`test -L ${file}; rm ${file}`);
+    }
+    await host.writeFile("/var/contiv/auth_proxy_key.pem", "no key");
+    expect((await runStep(host, scripts.proxyCertificate, {})).stderr).toContain("finds no plain RSA key");
   });
 
   test("a node does not found a second etcd while the first is out of reach", async () => {

@@ -1,9 +1,11 @@
 // Real Multus and whereabouts, run by the component's DaemonSets with its rights, over a KubenetMesh.
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import type { CniPluginsArgs } from "../../../packages/core/cni-plugins";
 import type { MultusAttachmentOutputs, MultusAttachmentsArgs } from "../../../packages/multus";
 import { annotationsFor } from "../../../packages/multus/plan/pod-networks";
 import { toSpec } from "../../../packages/multus/spec";
 import { Cluster, type KubePod, needsCluster } from "../../support/cluster";
+import { serveCniPlugins } from "../../support/cni-release";
 import { eventually, type Host, reaches } from "../../support/lab";
 import { LabMesh } from "../../support/mesh";
 import { addImage, addressesOf, goToBuild, labImages, linkOf, MultusProgram, type Pods } from "../../support/multus";
@@ -184,10 +186,10 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
       attachments: { storage, sliced },
     });
 
-    async function expectPodsMeet(flavor: "thin" | "thick") {
+    async function expectPodsMeet(flavor: "thin" | "thick", cniPlugins?: CniPluginsArgs) {
       const networks = [{ name: "sliced" }, { name: "storage" }];
       const pods = { [`${flavor}-a`]: { node: "a", networks }, [`${flavor}-b`]: { node: "b", networks } };
-      await program.with({ ...args(), flavor }, pods).up();
+      await program.with({ ...args(), flavor, cniPlugins }, pods).up();
       const [first, second] = await Promise.all([cluster.pod(`${flavor}-a`), cluster.pod(`${flavor}-b`)]);
       expect([await addressOf(first, "net1"), await addressOf(second, "net1")].join()).toMatch(
         /^10.58.0.1\d,10.58.0.2\d$/,
@@ -213,9 +215,13 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
 
     it("gives each node its own NIC and range, beside whereabouts (multus 564)", () => expectPodsMeet("thin"));
 
-    it("does the same after a change to thick Multus", async () => {
+    it("does the same after a change to thick Multus, with some plugins from a tarball", async () => {
       await addImage(cluster, "multus-cni:v4.3.0-thick");
-      await expectPodsMeet("thick");
+      const mirror = await serveCniPlugins(a, ["1.10.0"], ["macvlan", "host-local"]);
+      await expectPodsMeet("thick", await mirror.release("1.10.0"));
+      expect(await b.run(`tail -n 1 ${binDir}/macvlan; readlink ${binDir}/bridge`)).toBe(
+        "1.10.0\n/usr/lib/cni/bridge\n",
+      );
       expect(await a.run(`cat ${configDir}/00-multus.*`)).toContain("multus-shim");
     });
 

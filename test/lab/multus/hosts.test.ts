@@ -24,7 +24,7 @@ describe.skipIf(skipped("Multus's steps on hosts", ...needsCluster))("what attac
 
   beforeAll(async () => {
     lab = await Lab.create();
-    [host, cluster] = await Promise.all([lab.addHost("w1"), Cluster.create(lab)]);
+    [host, cluster] = await Promise.all([lab.addHost("w1", { debian: 13 }), Cluster.create(lab)]);
     await cluster.addFakeNode("w1");
     cluster.startFakeKubelet();
     program = await MultusProgram.create(cluster);
@@ -45,6 +45,20 @@ describe.skipIf(skipped("Multus's steps on hosts", ...needsCluster))("what attac
   afterAll(async () => {
     await program.stack.dispose();
     await lab.dispose();
+  });
+
+  it("refuses a node on which Multus or an attachment could not work, before it changes and before any DaemonSet", async () => {
+    await host.run("systemctl enable --quiet containerd; sysctl -qw net.ipv6.conf.default.disable_ipv6=1");
+    const six = { bridge: { bridge: "br6", isGateway: true }, ipam: { hostLocal: { subnet: "fd00:57::/64" } } };
+    const args = { ...argsWith({ six }), install: true, version: "4.3.0", distribution: "k3s" as const };
+    const output = await program.with(args).upFailure({ args: ["--continue-on-error"] });
+    expect(output).toMatch(/w1: containerd looks for CNI plugins in .*Set cniBinDir to \/usr\/lib\/cni,/);
+    expect(output).toContain("Set cniConfigDir to /etc/cni/net.d,");
+    expect(output).toContain("attachment six needs it. Set the sysctl net.ipv6.conf.default.disable_ipv6 to 0.");
+    expect(await cluster.list("daemonset")).toEqual([]);
+    await host.run("systemctl disable --quiet containerd; test ! -e /var/lib/rancher");
+    expect(await files()).toBe(filesBefore);
+    await program.stack.destroy();
   });
 
   it("names the node and everything that it lacks in one failure, and writes no configuration", async () => {
@@ -86,6 +100,7 @@ describe.skipIf(skipped("Multus's steps on hosts", ...needsCluster))("what attac
     const pod = await podWith(host, "first", leased);
     expect(pod.address).toMatch(/^10\.56\.0\.10\d$/);
     expect(await reaches(pod, "10.56.0.1")).toBe(true);
+    expect(await host.run("systemctl show --property NeedDaemonReload --value podnet-dhcp")).toBe("no\n");
     expect(program.stack.stateText()).not.toContain("PRIVATE KEY");
   });
 
@@ -111,6 +126,7 @@ describe.skipIf(skipped("Multus's steps on hosts", ...needsCluster))("what attac
   it("leaves the node as it was, but for the plugins that running pods need in order to stop", async () => {
     await program.stack.destroy();
     expect(await files()).toBe(filesBefore);
+    expect(await host.run("systemctl show --property NeedDaemonReload --value ssh")).toBe("no\n");
     expect(await host.run("ps -eo args")).not.toContain("dhcp daemon");
     expect(await host.run("ls /opt/cni/bin | xargs")).toBe("bridge dhcp macvlan\n");
   });

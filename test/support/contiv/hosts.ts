@@ -1,6 +1,7 @@
 import { lstatSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import path from "node:path";
+import { folderVariables } from "../../../packages/contiv/plan/folders";
 import {
   answerIn,
   type HostScript,
@@ -45,6 +46,7 @@ export async function runStep(
     client_port: 6666,
     config_dir: "/etc/contiv/etcd",
     data_dir: "/var/lib/etcd/contiv-data",
+    ...folderVariables({}),
     netmaster_port: 9999,
     install_packages: false,
   };

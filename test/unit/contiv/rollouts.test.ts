@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { ContivNetworkArgs } from "../../../packages/contiv/args";
-import { ovsDaemonSet } from "../../../packages/contiv/manifests/agents";
+import { netpluginDaemonSet, ovsDaemonSet } from "../../../packages/contiv/manifests/agents";
 import { etcdDaemonSet, etcdProxyDaemonSet } from "../../../packages/contiv/manifests/etcd";
 import { planContiv } from "../../../packages/contiv/plan";
 import { base, master } from "./args";
@@ -28,4 +28,17 @@ test("an offline control-plane node counts only where it has pods, and restarts 
   expect(etcd).toMatchObject({ ...skipsEveryWait, ...allows(2) });
   expect(etcd.spec.template).toEqual(daemonSetsWith({}).etcd.spec.template);
   expect(proxy).toEqual(daemonSetsWith({}).proxy);
+});
+
+test("netplugin's pod writes to the folders of the args, and stating the usual ones restarts none", () => {
+  const netplugin = (args: Partial<ContivNetworkArgs>) => netpluginDaemonSet(planContiv({ ...base, ...args }).spec, "");
+  const volumes = Object.entries({ bin: "/opt/bin", "cni-bin": "/usr/lib/cni", "cni-config": "/srv/net.d" }).map(
+    ([name, path]) => ({ name, hostPath: { path, type: "DirectoryOrCreate" } }),
+  );
+  expect(
+    netplugin({ netctl: { binDir: "/opt/bin" }, cniBinDir: "/usr/lib/cni/", cniConfigDir: "/srv/net.d" }),
+  ).toMatchObject({
+    spec: { template: { spec: { volumes: expect.arrayContaining(volumes) as unknown } } },
+  });
+  expect(netplugin({ cniBinDir: "/opt/cni/bin/", cniConfigDir: "/etc/cni/net.d", netctl: {} })).toEqual(netplugin({}));
 });

@@ -51,6 +51,8 @@ describe.skipIf(skipped("the openvswitch module", linuxRoot))("the openvswitch m
   test("is asked for by name where the kernel lacks it", async () => {
     await host.reboot();
     await host.run("find /lib/modules/ -name 'openvswitch.ko*' -delete; depmod");
-    expect((await runStep(host, scripts.check, worker)).stderr).toContain("has no openvswitch module");
+    expect((await runStep(host, scripts.check, worker)).stderr).toMatch(
+      /has no openvswitch module.*kernel-modules-extra/,
+    );
   });
 });

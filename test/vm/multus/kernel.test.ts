@@ -96,6 +96,23 @@ describe.skipIf(skipped("ipvlan and VLANs", ...needsCluster, goToBuild))("a node
     ).toBe("");
   });
 
+  it("keeps its program in /opt/bin where /usr is read-only", async () => {
+    await vm.run("mount --bind -o ro /usr /usr");
+    await up({ tagged }).up();
+    expect(await vm.run("systemctl cat podnet-vlan-eno2.30")).toContain("ExecStart=/opt/bin/podnet-vlan ");
+    expect(await linkThatWorks(tagged)).toMatchObject({ info_kind: "macvlan" });
+    await program.stack.destroy();
+    expect(await vm.run("umount --lazy /usr; ls -A /opt/bin")).toBe("");
+  });
+
+  it("names the package of a module that the kernel lacks", async () => {
+    await vm.run("modprobe -r ipvlan; find /lib/modules/ -name 'ipv[lt]a[np].ko*' -delete; depmod");
+    const output = await up({ shared: { ipvlan: { master: "eno2" } } }).upFailure();
+    expect(output).toMatch(
+      /vm: the kernel \S+ has no ipvlan module, which attachment shared needs.*kernel-modules-extra/,
+    );
+  });
+
   it("gives a bridge's port its VLANs, and moves a NIC in by its PCI address", async () => {
     await vm.run("rm -r /opt/cni/bin");
     await installCurrentPlugins(vm);
