@@ -58,6 +58,8 @@ export interface KubenetSpec {
   readonly cniNetworkName: string;
   readonly cniConfigDir: string;
   readonly cniBinDir: string;
+  /** Which of those two the args state. For one that they leave out, the runtime's own folder is served too. */
+  readonly statedFolders?: readonly ("cniConfigDir" | "cniBinDir")[];
 }
 
 function nodeSpec(node: KubenetNodeArgs, mesh: KubenetMeshArgs): KubenetNodeSpec {
@@ -79,6 +81,7 @@ function nodeSpec(node: KubenetNodeArgs, mesh: KubenetMeshArgs): KubenetNodeSpec
 export function toSpec(args: KubenetMeshArgs): KubenetSpec {
   const reachable = sortedEntries(args.nodes).filter(([, node]) => !node.behindNat);
   const defaultRelay = reachable.sort(([, a], [, b]) => a.index - b.index)[0]?.[0] ?? "";
+  const statedFolders = (["cniBinDir", "cniConfigDir"] as const).filter((key) => args[key] !== undefined);
   return withoutUndefined({
     podCidr: args.podCidr,
     nodePrefixLength: args.nodePrefixLength ?? 24,
@@ -105,5 +108,6 @@ export function toSpec(args: KubenetMeshArgs): KubenetSpec {
     cniNetworkName: args.cniNetworkName ?? "k8s",
     cniConfigDir: withoutLastSlash(args.cniConfigDir ?? "/etc/cni/net.d"),
     cniBinDir: withoutLastSlash(args.cniBinDir ?? "/opt/cni/bin"),
+    statedFolders: statedFolders.length > 0 ? statedFolders : undefined,
   });
 }

@@ -63,7 +63,8 @@ export async function inspectNode(
     });
     const answer = await answerOf(session, inspection);
     const { faults: more = [], deadPeers = [], confirmed } = inspection.read?.(answer) ?? {};
-    const faults = [...[...answer.matchAll(/^fault (.*)$/gm)].map(([, fault = ""]) => fault), ...more];
+    const told = [...answer.matchAll(/^fault (.*)$/gm)].map(([, fault = ""]) => fault);
+    const faults = [...new Set([...told, ...more])];
     const health = faults.length + deadPeers.length > 0 ? "unhealthy" : "healthy";
     return {
       reachable: true,

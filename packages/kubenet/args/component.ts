@@ -151,12 +151,14 @@ export interface KubenetMeshArgs {
    */
   readonly cniNetworkName?: string;
   /**
-   * Where the container runtime reads CNI files.
+   * Where the container runtime reads CNI files. Unless it is set, each host's runtime is asked, and its folder is
+   * served beside the default.
    * @default "/etc/cni/net.d"
    */
   readonly cniConfigDir?: string;
   /**
-   * Where the container runtime looks for CNI plugins.
+   * Where the container runtime looks for CNI plugins. Unless it is set, each host's runtime is asked, and its folder is
+   * served beside the default.
    * @default "/opt/cni/bin"
    */
   readonly cniBinDir?: string;

@@ -3,11 +3,15 @@
 state=/var/lib/kubenet
 run=/run/kubenet
 units=/etc/systemd/system
-program=/usr/local/sbin/kubenet
+# The first is for hosts whose /usr is read-only.
+program_in_opt=/opt/bin/kubenet
+if [ -f "$program_in_opt" ]; then program=$program_in_opt; else program=/usr/local/sbin/kubenet; fi
 tunnel=kube-wg0
 key_file=$state/$tunnel.privatekey
 view=$state/view
 owner_mark=$state/owner
+# Names the folder where the runtime reads CNI files, if that needs a copy of ours.
+runtime_folder=$state/runtime-folder
 # A new configuration moves through these three folders. program/rollout.sh describes them.
 staged=$state/staged
 trial=$state/trial

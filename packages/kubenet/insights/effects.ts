@@ -29,7 +29,7 @@ const zoneMembers: Judge = ({ path, before, after }, staying) => {
 const settings: EffectTable = [
   ["podCidr|nodePrefixLength|mtu|bridge|cniNetworkName", podsRestart],
   ["podCidrV6", unlessAdded(podsRestart)],
-  ["serviceCidr|serviceCidrV6|rollout", harmless],
+  ["serviceCidr|serviceCidrV6|rollout|statedFolders", harmless],
   ["keepaliveSeconds", ({ after }) => (after === 0 ? "Nodes behind NAT may become unreachable." : harmless)],
   ["masquerade", "Connections from pods to the outside break."],
   ["usePresharedKey", "A pair may pause if it renews its session while one end waits."],

@@ -13,7 +13,8 @@ const hostStatus = z.object({
 export const inspection: Inspection<KubenetSpec> = {
   script: inspectionScript(
     "core/host/cni-configs.sh",
-    ...["names", "fingerprints", "inspect"].map((name) => `kubenet/host/${name}.sh`),
+    "core/host/runtime.sh",
+    ...["names", "plugins", "fingerprints", "inspect"].map((name) => `kubenet/host/${name}.sh`),
   ),
   variablesOf: (spec) => (node) => ({
     leave_to_ansible: entryOf(spec.nodes, node).leaveToAnsible,

@@ -9,13 +9,16 @@ export interface HostReport {
   readonly defaultAddress: string;
   /** Its own addresses in the networks behind it, which the others probe. */
   readonly lanAddresses: string[];
+  /** What is odd about it, but works. */
+  readonly warnings: string[];
 }
 
 /** Undefined for an offline host that never ran. */
 export function parseHostReport(stdout: string): HostReport | undefined {
   const line = stdout.split("\n").findLast((candidate) => candidate.startsWith("kubenet-host "));
   const [, publicKey, defaultAddress, ...lanAddresses] = line?.trim().split(/ +/) ?? [];
-  return publicKey && defaultAddress ? { publicKey, defaultAddress, lanAddresses } : undefined;
+  const warnings = [...stdout.matchAll(/^kubenet-warning (.*)$/gm)].map(([, text = ""]) => text);
+  return publicKey && defaultAddress ? { publicKey, defaultAddress, lanAddresses, warnings } : undefined;
 }
 
 export interface RosterEntry {

@@ -10,6 +10,9 @@ import type { KubenetPlan } from ".";
 
 const own = (...names: string[]): string[] => names.map((name) => `kubenet/host/${name}.sh`);
 
+const cniConfigs = "core/host/cni-configs.sh";
+const modules = "core/host/modules.sh";
+
 const programParts = [
   "common",
   "links",
@@ -19,6 +22,7 @@ const programParts = [
   "firewall",
   "probe",
   "sync",
+  "drops",
   "verify",
   "datagrams",
   "status",
@@ -28,7 +32,7 @@ const programParts = [
 
 /** A rollout runs the library in its own shell, and installs it with `main` as the host program. */
 const installedFiles = (role: string[]): Record<string, string> => ({
-  library: readShell("core/host/prelude.sh", ...own("names", ...role, ...programParts)),
+  library: readShell("core/host/prelude.sh", cniConfigs, modules, ...own("names", ...role, ...programParts)),
   main: readShell(...own("program/main")),
   service_unit: readHostFile("kubenet/host/kubenet.service").trimEnd(),
   timer_unit: readHostFile("kubenet/host/kubenet.timer").trimEnd(),
@@ -38,14 +42,17 @@ export type StepScripts = Record<"prepare" | "apply" | "session" | "verify" | "c
 
 function buildScripts(adopt: boolean): StepScripts {
   const [role, roleChecks] = adopt ? [["role"], ["steps/role"]] : [[], []];
-  const staging = [...ownerFiles.toTake, ...own("networks", "fingerprints", ...roleChecks, "steps/stage")];
+  const staging = [...ownerFiles.toTake, ...own("networks", "keys", "fingerprints", ...roleChecks, "steps/stage")];
   return {
     prepare: hostScript([
       "core/host/packages.sh",
-      "core/host/cni-configs.sh",
+      "core/host/runtime.sh",
+      cniConfigs,
+      modules,
       ...cniPluginFiles,
       ...ownerFiles.toCheck,
-      ...own("names", "networks", ...roleChecks, "steps/preflight", "steps/prepare"),
+      ...own("names", "networks", "keys", "plugins", ...roleChecks),
+      ...own("steps/uplinks", "steps/preflight", "steps/kernel", "steps/cni", "steps/prepare"),
     ]),
     apply: hostScript([...staging, ...own("steps/apply")], () => installedFiles(role)),
     session: hostScript([...staging, "core/host/session.sh", ...own("steps/session")], () => installedFiles(role)),
@@ -92,6 +99,8 @@ export function prepareVariables({ spec, nodes }: KubenetPlan, name: string): Re
     routes: words(...node.routes),
     cni_file: cniFile(spec),
     cni_bin_dir: spec.cniBinDir,
+    config_dir_is_stated: spec.statedFolders?.includes("cniConfigDir") ?? false,
+    bin_dir_is_stated: spec.statedFolders?.includes("cniBinDir") ?? false,
     install_packages: spec.installPackages,
     ...cniPluginVariables(spec.cniPlugins),
     adopt: spec.adopt,

@@ -27,6 +27,8 @@ interface NodeSetup {
   readonly plan: KubenetPlan;
 }
 
+type Addresses = Record<"host" | "endpoint" | "siteEndpoint", pulumi.Input<string | undefined>>;
+
 /** What every node's second step waits for. */
 export interface Deployment {
   readonly hub: Hub;
@@ -71,8 +73,17 @@ export class KubenetNode extends pulumi.ComponentResource {
     this.scripts = stepScripts(plan.spec.adopt);
 
     const { bridge, mtu, cniNetworkName, adopt } = plan.spec;
-    // Long enough to wait for cloud-init and the package lock.
-    const step = { script: this.scripts.prepare, variables: prepareVariables(plan, name), timeoutSeconds: 900 };
+    const addresses = this.checkedAddresses();
+    const step = {
+      script: this.scripts.prepare,
+      variables: {
+        ...prepareVariables(plan, name),
+        endpoint: addresses.endpoint,
+        site_endpoint: addresses.siteEndpoint,
+      },
+      // Long enough to wait for cloud-init and the package lock.
+      timeoutSeconds: 900,
+    };
     const key = new KubenetKey(
       `${mesh}/${name}/key`,
       { version: this.spec.keyVersion, host: this.host, step },
@@ -84,7 +95,10 @@ export class KubenetNode extends pulumi.ComponentResource {
     this.claim = key.step.claim;
     this.firstStepId = key.step.id;
     this.handBack = { script, variables: { ...variables, verb: "delete", claim: this.claim } };
-    this.entry = this.rosterEntry(key);
+    this.entry = this.rosterEntry(key, addresses);
+    key.report.apply(async (report) => {
+      for (const warning of report?.warnings ?? []) await pulumi.log.warn(warning, this);
+    });
 
     const subnets = [podCidr, podCidrV6].filter(Boolean).join(" and ");
     const settings = `subnet ${subnets}, mtu ${mtu}, bridge ${bridge}, network ${cniNetworkName}`;
@@ -141,11 +155,14 @@ export class KubenetNode extends pulumi.ComponentResource {
     return pulumi.all([this.deployed, whenDone([last])]).apply(() => !this.host.offline);
   }
 
-  private rosterEntry(key: KubenetKey): pulumi.Output<RosterEntry | undefined> {
+  private checkedAddresses(): Addresses {
     const { name, args } = this.#setup;
-    const checked = (field: "host" | "endpoint" | "siteEndpoint") =>
+    const checked = (field: keyof Addresses) =>
       whenKnown(args[field], hostAddress.optional(), ["nodes", name, field], this);
-    const given = { host: checked("host"), endpoint: checked("endpoint"), siteEndpoint: checked("siteEndpoint") };
+    return { host: checked("host"), endpoint: checked("endpoint"), siteEndpoint: checked("siteEndpoint") };
+  }
+
+  private rosterEntry(key: KubenetKey, given: Addresses): pulumi.Output<RosterEntry | undefined> {
     return pulumi.output({ ...given, report: key.report }).apply(({ report, host, endpoint, siteEndpoint }) => {
       if (!report) return undefined;
       const { publicKey, defaultAddress, lanAddresses } = report;

@@ -71,6 +71,28 @@ describe.skipIf(skipped("Kubernetes on the mesh", ...needsCluster))(
       await answers(outside, `${mesh.host("a").address}:8080`);
     });
 
+    it("serves a Service where FORWARD ends in REJECT, with kube-proxy's rules ahead of ours", async () => {
+      const b = mesh.host("b");
+      await b.run("iptables -D FORWARD -j KUBENET-FORWARD; iptables -A FORWARD -j REJECT; kubenet sync");
+      expect(await b.run("iptables -S FORWARD")).toMatch(/KUBE-FORWARD\n[^]*KUBENET-FORWARD\n.* -j REJECT .*\n$/);
+      await answers(remote, service);
+    });
+
+    it("starts pods under a containerd that reads other folders", async () => {
+      await mesh.host("b").run(`
+        printf '[plugins."io.containerd.grpc.v1.cri".cni]\\nbin_dir = "/srv/cni/bin"\\nconf_dir = "/srv/cni/net.d"\\n' \\
+          >>/etc/containerd/config.toml
+        systemctl restart containerd`);
+      const { output } = await mesh.stack.podnet("status");
+      expect(output).toContain("containerd does not find the CNI plugins");
+      expect(output).toContain("containerd reads CNI files in /srv/cni/net.d, which has none of the mesh");
+
+      mesh.node("b").instanceId = "new-folders";
+      await mesh.up();
+      await answers(await cluster.startPod("late", { node: "b" }), service);
+      expect((await mesh.stack.podnet("status")).code).toBe(0);
+    });
+
     it("takes the tunnel address as the node's", async () => {
       expect(await cluster.kubectl(["get", "node", "b", "-o", "jsonpath={.status.addresses[0].address}"])).toBe(
         "172.18.0.102",

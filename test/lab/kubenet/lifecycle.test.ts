@@ -23,7 +23,7 @@ describe.skipIf(skipped("deployments that go wrong", linuxRoot))("a mesh", () =>
     mesh.rename("c", "renamed");
     mesh.args.keepaliveSeconds = 7;
     expect(await mesh.configured.upFailure()).toMatch(
-      /renamed: cannot write \/var\/lib\/kubenet\/\w+ \(No space left on device\)\. Free some space/,
+      /renamed: cannot write \/var\/lib\/kubenet\/\S+ \(No space left on device\)\. Free some space/,
     );
     expect(await mesh.host("a").run("wg show kube-wg0 persistent-keepalive")).toMatch(/\t7$/m);
     await mesh.host("c").run("ip link del kube-br0; kubenet sync");

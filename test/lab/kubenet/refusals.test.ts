@@ -69,6 +69,10 @@ describe.skipIf(skipped("what only a host can know", linuxRoot))("hosts that can
       /b cannot reach c .* small packets pass, but not those of 1320 bytes.* set mtu to 1280 or less/,
     );
     expect(output).toMatch(/d cannot reach a .* the host gets through, but its pods do not/);
+    expect(output).toContain(
+      "d drops its pods' packets by the policy `drop` of the chain forward in nftables' table ip own.",
+    );
+    expect(output).not.toMatch(/[abc] drops its pods/);
     expect(output).toMatch(/a cannot reach d .* that host answers, but its pods do not. Look there/);
 
     await cable.replug(mesh.host("b"));

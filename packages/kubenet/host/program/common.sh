@@ -35,6 +35,8 @@ load_view() {
     peer) break ;;
     esac
   done <"$view"
+  cni_copy=
+  [ ! -f "$runtime_folder" ] || { read -r cni_copy <"$runtime_folder" && cni_copy=$cni_copy/${cni_file##*/}; }
   fallen=
   [ ! -f "$run/fallen" ] || read -r fallen <"$run/fallen"
 }

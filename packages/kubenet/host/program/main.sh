@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2154,SC2034
-# /usr/local/sbin/kubenet. The files of this folder are joined into it, this one last.
+# The host program. The files of this folder are joined into it, this one last.
 set -u
 node=kubenet
 

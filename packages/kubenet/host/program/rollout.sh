@@ -25,10 +25,19 @@ reload_changed_units() {
   systemctl daemon-reload
 }
 
+# Enabling reloads systemd, or else leaves a reload pending. So it is done only if it is needed.
+enable_units() {
+  if [ -L "$units/multi-user.target.wants/kubenet.service" ] && [ -L "$units/timers.target.wants/kubenet.timer" ]; then
+    reload_changed_units
+  else
+    systemctl -q enable kubenet.service kubenet.timer
+  fi
+}
+
 cni_file_in_view() { [ ! -f "$view" ] || sed -n 's/^network [^ ]* //p' "$view"; }
 
 # remove_former_cni_file PATH
-remove_former_cni_file() { [ "${1:-$cni_file}" = "$cni_file" ] || rm -f "$1"; }
+remove_former_cni_file() { case $1 in '' | "$cni_file" | "$cni_copy") ;; *) rm -f "$1" ;; esac; }
 
 # Returns 1 if the files are in place but the host does not match them.
 switch_rollout() {
@@ -36,8 +45,7 @@ switch_rollout() {
   mv "$staged" "$trial" || fail "cannot rename $staged. See the error above."
   # The program goes first and comes back last, since an older one may know nothing of trials.
   install_from "$trial/next" "$program" "$units/kubenet.service" "$units/kubenet.timer" "$view" "$key_file" "$state/key-version"
-  { reload_changed_units && systemctl -q enable --no-reload kubenet.service kubenet.timer && systemctl start kubenet.timer; } ||
-    fail "cannot start kubenet.timer. See the errors above."
+  { enable_units && systemctl start kubenet.timer; } || fail "cannot start kubenet.timer. See the errors above."
 
   load_view
   [ ! -f "$trial/takes-over" ] || mark_zone_addresses

@@ -10,12 +10,15 @@ show_status() {
     if has_reserved_address && have bash && exists "$probe"; then unreached_by_udp | sed 's/^/silent /'; fi
     wg show "$tunnel" dump 2>/dev/null || echo "fault $tunnel is missing"
     exists "$bridge" || echo "fault $bridge is missing"
+    read_file=${cni_copy:-$cni_file}
+    [ -s "$read_file" ] || echo "fault $read_file is missing"
+    earlier_cni_configs "$read_file" | sed "s|.*|fault & sorts before ${cni_file##*/}, so new pods use that network|"
     [ ! -d "$trial" ] || echo "fault a rollout is under way, and not confirmed yet"
     systemctl -q is-active kubenet.timer || echo "fault kubenet.timer is not running"
     ! systemctl -q is-failed kubenet.service || echo "fault the last repair failed: see journalctl -u kubenet"
   } | with_peers '
     $1 == "silent" { if (NF == 3) silent[$2]; else no_standby[$2] }
-    $1 == "fault" { sub(/fault /, ""); fault[++faults] = $0 }
+    $1 == "fault" { sub(/fault /, ""); fault[++faults] = $0; next }
     /\t/ && NF == 8 { seen_at[$1] = $3; shaken[$1] = $5; received[$1] = $6; sent[$1] = $7 }
     function metric(title, type, values, i) {
       print "# TYPE kubenet_peer_" title " " type
@@ -38,7 +41,10 @@ show_status() {
         metric("received_bytes_total", "counter", rx); metric("sent_bytes_total", "counter", tx)
       } else if (format == "--json") {
         printf "{\"node\":\"'"$node"'\",\"healthy\":%s,\"faults\":[", healthy ? "true" : "false"
-        for (i = 1; i <= faults; i++) printf "%s\"%s\"", (i > 1 ? "," : ""), fault[i]
+        for (i = 1; i <= faults; i++) {
+          gsub(/["\\]/, "\\\\&", fault[i]); gsub(/[\001-\037]/, "?", fault[i])
+          printf "%s\"%s\"", (i > 1 ? "," : ""), fault[i]
+        }
         printf "],\"peers\":{"
         for (i = 1; i <= n; i++) {
           list = prefixes[i]; gsub(/,/, "\",\"", list)

@@ -28,8 +28,10 @@ sync_host() {
   watch_zones
   sync_routes
   recall_strays
-  # Last, because the node turns Ready when this file appears.
-  sync_file "$cni_file" "$(sed -n 's/^cni |//p' "$view")"
+  # The node turns Ready when this file appears.
+  ! $failed || return
+  cni_text=$(sed -n 's/^cni |//p' "$view")
+  for file in "$cni_file" ${cni_copy:+"$cni_copy"}; do sync_file "$file" "$cni_text"; done
   ! $failed
 }
 
@@ -39,7 +41,7 @@ remove_host() {
   # The service is not stopped here, since it may be what runs this.
   systemctl -q disable kubenet.timer kubenet.service 2>/dev/null
   systemctl stop kubenet.timer 2>/dev/null
-  rm -f "$cni_file" "$units/kubenet.timer" "$units/kubenet.service"
+  rm -f "$cni_file" ${cni_copy:+"$cni_copy"} "$units/kubenet.timer" "$units/kubenet.service"
   if [ "${1-}" = --keep-pods ]; then
     ! exists "$bridge" || ip link set "$bridge" alias ''
   else
@@ -56,5 +58,5 @@ remove_host() {
   systemctl stop kubenet-wireguard.service 2>/dev/null
   systemctl daemon-reload
   systemctl reset-failed kubenet.service kubenet.timer 2>/dev/null
-  ! $failed && rm -rf "$view" "$state/endpoints" "$program" "$run"
+  ! $failed && rm -rf "$view" "$state/endpoints" "$run" && { rm -f "$program" || :; }
 }

@@ -103,8 +103,24 @@ verify_pings() {
     wait
     [ -z "$others" ] || echo "$node cannot reach these either:$others"
   } >&2
+  echo "$pending" | name_dropping_rules pod_ping 84 - >&2
   drop_queued_probes
   return 1
+}
+
+# The first step has checked this host's own NIC, but the way to a peer may leave by another.
+doubt_mtu() {
+  wg show "$tunnel" endpoints | sed -n 's/^.*\t\[\{0,1\}\([^]]*\)\]\{0,1\}:[0-9]*$/route get \1/p' | ip -o -force -batch - 2>/dev/null | awk -v mtu="$mtu" '{
+    for (i = 1; i < NF; i++) if ($i == "dev") nic = $(i + 1)
+    if (!(nic in room) && (getline room[nic] < ("/sys/class/net/" nic "/mtu")) < 1) next
+    if (mtu + ($1 ~ /:/ ? 80 : 60) > room[nic] + 0 && !told[nic]++)
+      print "The tunnel to " $1 " leaves by " nic ", whose MTU of " room[nic] " splits full packets in two. Set mtu to " room[nic] - 80 " or less"
+  }'
+}
+
+doubt_bridge() {
+  [ -e /proc/sys/net/bridge ] ||
+    echo "The module br_netfilter is missing, so a pod cannot use a Service whose pod is on the same node. Install $(modules_package)"
 }
 
 # Call it with the lock held. It gives that up before it probes.
@@ -116,5 +132,5 @@ verify_host() {
   sync_probe >/dev/null
   settle_sessions
   unlock
-  verify_pings && verify_udp && doubt_endpoints
+  verify_pings && verify_udp && doubt_endpoints && doubt_mtu && doubt_bridge
 }

@@ -11,7 +11,7 @@ resolve_endpoints() {
   wait
 }
 
-# Prints a line for each peer that differs: its name, and the words for `wg set`, which takes secrets from files only.
+# Prints a line for each peer that differs: its name, its new preshared key or "-", and the words for `wg set`.
 # The memo holds, by key:
 # - the endpoint that we last set, which tells a moved endpoint from a learned one;
 # - the one that the peer was last seen at, so that a rebooted host finds a peer behind NAT without waiting for it;
@@ -46,11 +46,6 @@ peer_changes() {
       for (j = 1; j <= count; j++) if (!index("," b ",", "," items[j] ",")) return 0
       return 1
     }
-    function file_of(secret) {
-      if (secret == "(none)") return "/dev/null"
-      if (!(secret in files)) { files[secret] = "'"$run"'/psk." (++secrets); print secret > files[secret] }
-      return files[secret]
-    }
     END {
       for (i = 1; i <= n; i++) if (relay[i] != "-") relayed[relay[i]] = relayed[relay[i]] "," prefixes[i]
       for (i = 1; i <= n; i++) {
@@ -67,30 +62,44 @@ peer_changes() {
         text = ""
         if (!same_set(ips, live_ips[k])) text = text " allowed-ips " ips
         if (move != now_at) text = text " endpoint " move
-        if (secret != (k in live ? live_psk[k] : "(none)")) text = text " preshared-key " file_of(secret)
+        if (secret == (k in live ? live_psk[k] : "(none)")) secret = "-"
+        if (secret == "(none)") { secret = "-"; text = text " preshared-key /dev/null" }
+        if (secret != "-") text = text " preshared-key /dev/stdin"
         if (beat != live_beat[k]) text = text " persistent-keepalive " beat
-        if (text) print name[i], "peer", k text
+        if (text) print name[i], secret, "peer", k text
       }
-      for (k in live) if (!(k in wanted)) print k, "peer", k, "remove"
+      for (k in live) if (!(k in wanted)) print k, "-", "peer", k, "remove"
       if (new_memo != old_memo) printf "%s", new_memo > "'"$run"'/endpoints"
     }' "$memo" -
 }
 
+# A pipe carries one secret (see keys.sh), so a peer with a new one gets a call of its own.
 set_peers() (
-  trap 'set +f; rm -f "$run"/psk.*' EXIT
   # An IPv6 endpoint reads as a pattern.
   set -f
   printf '%s\n' "$1" | awk '{ print ($NF == "remove" ? "removing" : "setting"), "peer", $1 }'
-  # shellcheck disable=SC2046
-  wg set "$tunnel" $(printf '%s\n' "$1" | cut -d ' ' -f 2-)
+  # shellcheck disable=SC2086
+  printf '%s\n' "$1" | {
+    others=
+    while read -r _ secret words; do
+      if [ "$secret" = - ]; then others="$others $words"; else printf '%s\n' "$secret" | wg set "$tunnel" $words || exit; fi
+    done
+    [ -z "$others" ] || wg set "$tunnel" $others
+  }
 )
 
 sync_wireguard() {
   dump=$(wg show "$tunnel" dump) || return
+  # An empty key would take the live one away.
+  private_key=
   read -r private_key <"$key_file"
+  [ -n "$private_key" ] || { echo "$node: cannot read a key from $key_file. Restore that file." >&2 && return 1; }
   # shellcheck disable=SC2086 # the dump starts with the private key, the public key and the port
   set -- $dump
-  [ "$1" = "$private_key" ] || change wg set "$tunnel" private-key "$key_file"
+  [ "$1" = "$private_key" ] || {
+    echo "setting the private key"
+    printf '%s\n' "$private_key" | wg set "$tunnel" private-key /dev/stdin || return
+  }
   [ "$3" = "$port" ] || change wg set "$tunnel" listen-port "$port"
 
   : >"$run/strays"

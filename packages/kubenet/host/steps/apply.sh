@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2154,SC2034
 # The second step of `rollout: "steps"`: stages, switches and confirms in one go, whatever the other hosts do.
 ssh_client=${1-} rollout_id=step-$$
-eval "$library"
+load_library
 new_view=$(printf %s "$packed_view" | base64 -d | gzip -d)${preshared_keys:+$nl$preshared_keys}
 
 trap drop_lease EXIT

@@ -20,9 +20,12 @@ if $adopt && [ -d "$role_backup" ]; then
 elif [ -f "$view" ]; then
   "$program" remove >/dev/null
 fi
+remove_cni_plugins "$state/runtime-plugins"
 remove_cni_plugins "$state/plugins"
 [ -f "$role_unit" ] || rm -f "$key_file"
-rm -f "$program" "$units/kubenet.service" "$units/kubenet.timer" "$key_file".staged-* "$state/key-version" "$view".*
+# /usr may have become read-only since.
+rm -f "$program" || :
+rm -f "$units/kubenet.service" "$units/kubenet.timer" "$key_file".staged-* "$state/key-version" "$view".* "$runtime_folder"
 rm -rf "$run" "$staged" "$trial" "$confirmed"
 unmark
 rmdir "$state" 2>/dev/null || :

@@ -2,6 +2,7 @@
 # What only the host can know. It changes nothing, and reports every problem at once.
 problems=
 refuse() { problems="$problems$nl  - $*"; }
+warn() { echo "kubenet-warning $*"; }
 stop_if_refused() { [ -z "$problems" ] || fail "this host cannot join the mesh, and is unchanged:$problems"; }
 
 # A mesh that was only renamed gives the host the same pod subnet.
@@ -20,10 +21,9 @@ check_owner() {
   fi
 }
 
-check_cni_files() {
-  for file in $(earlier_cni_configs "$cni_file"); do
-    refuse "$file sorts before ${cni_file##*/}, so pods would use that network. Remove it, and what wrote it."
-  done
+check_program_folder() {
+  is_writable "${program%/*}" || is_writable "${program_in_opt%/*}" ||
+    refuse "${program%/*} and ${program_in_opt%/*} are both read-only. Make one of them writable."
 }
 
 # check_mtu NIC OVERHEAD MARGIN_TO_ADVISE
@@ -54,8 +54,8 @@ check_zone_address() {
 }
 
 check_links() {
-  if $has_tunnels && [ -n "$default_nic" ]; then
-    case $default_address in *:*) check_mtu "$default_nic" 80 80 ;; *) check_mtu "$default_nic" 60 80 ;; esac
+  if $has_tunnels; then
+    for uplink in $uplinks; do check_mtu "${uplink%,*}" "${uplink##*,}" 80; done
   fi
   for zone in $zones; do
     nic=${zone%%,*} link=${zone#*,}
@@ -117,9 +117,12 @@ check_firewalls() {
   fi
   if [ -e /run/firewalld ] && systemctl -q is-active firewalld; then
     commands=
-    zone=$(firewall-cmd --get-zone-of-interface="$default_nic" 2>/dev/null || firewall-cmd --get-default-zone)
-    [ "$zone" = trusted ] || firewall-cmd -q --zone="$zone" --query-port="$port/udp" ||
-      commands="$commands firewall-cmd --permanent --zone=$zone --add-port=$port/udp;"
+    for uplink in ${uplinks:-,}; do
+      zone=$(firewall-cmd --get-zone-of-interface="${uplink%,*}" 2>/dev/null || firewall-cmd --get-default-zone)
+      case $zone,$commands in trusted,* | *"--zone=$zone "*) continue ;; esac
+      firewall-cmd -q --zone="$zone" --query-port="$port/udp" ||
+        commands="$commands firewall-cmd --permanent --zone=$zone --add-port=$port/udp;"
+    done
     for range in $pod_ranges; do
       firewall-cmd -q --zone=trusted --query-source="$range" ||
         commands="$commands firewall-cmd --permanent --zone=trusted --add-source=$range;"

@@ -2,26 +2,6 @@
 # The first step: checks the host, installs what it lacks, and reports its public key. The network is not touched.
 ssh_client=${1-} ssh_address=${3-}
 
-# first_address IP_ADDRESS_FILTER...
-first_address() { ip -o address show "$@" scope global | awk '!/temporary|deprecated/ { sub(/\/.*/, "", $4); print $4; exit }'; }
-
-find_default_route() {
-  default_nic='' default_address=''
-  for family in -4 -6; do
-    # shellcheck disable=SC2046
-    set -- $(ip -o $family route show default | head -n 1)
-    while [ $# -gt 1 ]; do
-      case $1 in dev) default_nic=${default_nic:-$2} ;; src) default_address=$2 ;; esac
-      shift
-    done
-    [ -n "$default_nic" ] || continue
-    case $family in -4) everything=0.0.0.0/0 ;; *) everything=::/0 ;; esac
-    default_address=${default_address:-$(first_address dev "$default_nic" to $everything)}
-    break
-  done
-  default_address=${default_address:-$ssh_address}
-}
-
 has_kernel_wireguard() { [ -d /sys/module/wireguard ] || modprobe wireguard 2>/dev/null; }
 
 install_tools() {
@@ -32,15 +12,18 @@ install_tools() {
   need ping iputils-ping iputils
   need nsenter util-linux util-linux
   has_kernel_wireguard || need wireguard-go wireguard-go wireguard-go
-  [ -z "$lacks" ] || install_packages "${lacks# }" "${apt# }" "${dnf# }"
-  # Links in an earlier folder stay until the cleanup: a revert may need them, and not run this step.
-  provide_cni_plugins "$cni_bin_dir" "$state/plugins" bridge host-local loopback portmap
+  [ -n "$lacks" ] || return 0
+  install_packages "${lacks# }" "${apt# }" "${dnf# }"
+  check_netfilter
+  stop_if_refused
 }
 
-# public_key_of FILE: makes the key first, unless the file holds one. The role could leave it empty.
-public_key_of() {
-  [ -s "$1" ] && wg pubkey <"$1" 2>/dev/null && return
-  new_key=$(wg genkey) && put_text "$1" 600 "$new_key" && wg pubkey <"$1"
+# key_in FILE: prints the public key, and makes the pair first if the file is missing or empty, as the role could leave it.
+key_in() {
+  old_key=
+  [ ! -e "$1" ] || old_key=$(read_key "$1") || exit
+  if [ -z "$old_key" ]; then new_key=$(wg genkey) && put_text "$1" 600 "$new_key" || exit; fi
+  public_key_of "$1"
 }
 
 # A new key is only staged here. It takes effect in the next step, when the peers learn of it.
@@ -48,7 +31,7 @@ current_key() {
   [ -s "$key_file" ] || put_text "$state/key-version" 644 "$key_version"
   version=1
   [ ! -f "$state/key-version" ] || read -r version <"$state/key-version"
-  if [ "$version" = "$key_version" ]; then public_key_of "$key_file"; else public_key_of "$key_file.staged-$key_version"; fi
+  if [ "$version" = "$key_version" ]; then key_in "$key_file"; else key_in "$key_file.staged-$key_version"; fi
 }
 
 # Until an interrupted rollout has gone back or forward, nobody knows which key is the current one.
@@ -61,19 +44,24 @@ check_owner
 stop_if_refused
 wait_for_trial
 have ip || install_packages ip iproute2 iproute
-find_default_route
+find_uplinks
 
 if $leave_to_ansible; then
   [ -f "$role_unit" ] || [ -d "$role_backup" ] || fail "the Ansible role does not run here. Remove leaveToAnsible."
-  public_key=$(wg pubkey <"$key_file")
+  public_key=$(public_key_of "$key_file")
 else
   if $adopt && [ -f "$role_unit" ]; then check_role; fi
-  check_cni_files
+  check_program_folder
+  check_ipv6
+  check_netfilter
+  check_cni_folders
   check_links
   check_networks
   check_firewalls
   stop_if_refused
   install_tools
+  serve_plugins
+  note_config_folder
   public_key=$(current_key)
 fi
 

@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2154,SC2034
 # A host's side of `rollout: "atomic"`: one function for each request. Follows core/host/session.sh.
 ssh_client=${1-}
-eval "$library"
+load_library
 
 on_begin() { take_lease; }
 on_renew() { renew_lease || need_lease; }

@@ -1,11 +1,18 @@
 # shellcheck shell=sh disable=SC2154,SC2034
 # What both kinds of rollout do before and beside the verbs of program/rollout.sh. It follows the host program's library.
 
+load_library() {
+  eval "$library"
+  is_writable "${program%/*}" || program=$program_in_opt
+}
+
 # Sets $new_key to the key that the peers were given: the current one, or one that the first step has staged.
 find_key() {
   for new_key in "$key_file" "$key_file".staged-* ''; do
     [ -n "$new_key" ] || fail "this host does not have the key that its peers know. If it was rebuilt, give the node a new instanceId. If \`up\` had --target, run it on the whole mesh."
-    [ ! -f "$new_key" ] || [ "$(wg pubkey <"$new_key" 2>/dev/null)" != "$public_key" ] || break
+    [ -s "$new_key" ] || continue
+    found=$(public_key_of "$new_key") || exit
+    [ "$found" != "$public_key" ] || break
   done
 }
 
@@ -25,10 +32,10 @@ check_claim() {
     "Destroy this mesh, which leaves such hosts alone. To take it back instead, set adopt to true and give the node a new instanceId."
 }
 
-# stage_file PATH TEXT
+# stage_file PATH TEXT. cat says why a write fails, which dash's printf does not.
 stage_file() {
-  { printf '%s\n' "$2" >"$staged/next/${1##*/}" && { [ ! -f "$1" ] || cp "$1" "$staged/last"; }; } 2>/dev/null ||
-    fail "cannot write $1. Free some space in $state, then retry."
+  error=$({ printf '%s\n' "$2" | cat >"$staged/next/${1##*/}" && { [ ! -f "$1" ] || cp "$1" "$staged/last"; }; } 2>&1) ||
+    cannot_write "$staged/next/${1##*/}" "$error"
 }
 
 stage_if_changed() { holds "$@" || stage_file "$@"; }
@@ -42,7 +49,7 @@ stage_rollout() (
   umask 077
   rm -rf "$staged" "$confirmed"
   signal_confirmation
-  mkdir -p "$staged/next" "$staged/last"
+  error=$(mkdir -p "$staged/next" "$staged/last" 2>&1) || cannot_write "$staged" "$error"
   if $adopt && [ -f "$role_unit" ]; then
     check_role_peers
     : >"$staged/takes-over"
@@ -51,11 +58,14 @@ stage_rollout() (
   if [ ! -f "$view" ] && { [ -f "$staged/takes-over" ] || ! exists "$tunnel"; }; then : >"$staged/first"; fi
 
   stage_if_changed "$program" "#!/bin/sh$nl# Installed by pulumi-podnet. The next deployment overwrites it.$nl$library$nl$main"
-  stage_if_changed "$units/kubenet.service" "$service_unit"
+  stage_if_changed "$units/kubenet.service" "${service_unit%%@program@*}$program${service_unit#*@program@}"
   stage_if_changed "$units/kubenet.timer" "$timer_unit"
   stage_if_changed "$state/key-version" "$key_version"
   stage_file "$view" "$new_view"
-  [ "$new_key" = "$key_file" ] || stage_file "$key_file" "$(cat "$new_key")"
+  if [ "$new_key" != "$key_file" ]; then
+    secret=$(read_key "$new_key")
+    stage_file "$key_file" "$secret"
+  fi
   # After a power cut, a copy that had not reached the disk would be restored empty.
   for file in "$staged"/*/*; do [ ! -f "$file" ] || set -- "$@" "$file"; done
   sync "$@"

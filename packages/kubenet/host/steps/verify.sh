@@ -1,3 +1,3 @@
 # shellcheck shell=sh
 # The third step, once every node has applied.
-/usr/local/sbin/kubenet verify
+PATH=/opt/bin:/usr/local/sbin:$PATH kubenet verify
