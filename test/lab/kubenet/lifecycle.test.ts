@@ -22,10 +22,17 @@ describe.skipIf(skipped("deployments that go wrong", linuxRoot))("a mesh", () =>
     // A failed rename, with a change that reaches the other hosts.
     mesh.rename("c", "renamed");
     mesh.args.keepaliveSeconds = 7;
-    expect(await mesh.configured.upFailure()).toMatch(
+    // Pulumi starts no step after a failure, so the full host is held back until another has applied.
+    const markLock = mesh.host("c").spawn("flock /run sh -c 'echo held; sleep 600'");
+    await markLock.waitFor(/held/);
+    const failure = mesh.configured.upFailure();
+    await eventually(() => mesh.host("a").run("wg show kube-wg0 persistent-keepalive | grep -w '7$'"), {
+      timeout: 120_000,
+    });
+    await markLock.stop();
+    expect(await failure).toMatch(
       /renamed: cannot write \/var\/lib\/kubenet\/\S+ \(No space left on device\)\. Free some space/,
     );
-    expect(await mesh.host("a").run("wg show kube-wg0 persistent-keepalive")).toMatch(/\t7$/m);
     await mesh.host("c").run("ip link del kube-br0; kubenet sync");
     expect(await mesh.brokenPairs()).toEqual([]);
 
