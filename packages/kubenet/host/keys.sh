@@ -1,11 +1,10 @@
 # shellcheck shell=sh
 # Secrets reach wg through pipes: Ubuntu's AppArmor profile lets it open no file outside /etc/wireguard.
-
-read_key() { cat "$1" || fail "cannot read $1, which is left as it is. Mend the error above, then retry."; }
+# Follows core/host/kept.sh.
 
 # public_key_of FILE
 public_key_of() {
-  secret=$(read_key "$1") || exit
+  secret=$(read_kept "$1") || exit
   printf '%s\n' "$secret" | wg pubkey ||
     fail "wg cannot use the key in $1, which is left as it is. Mend the error above. If the file is damaged, restore it, or delete it to get a new key."
 }

@@ -12,6 +12,7 @@ const own = (...names: string[]): string[] => names.map((name) => `kubenet/host/
 
 const cniConfigs = "core/host/cni-configs.sh";
 const modules = "core/host/modules.sh";
+const keyFiles = ["core/host/kept.sh", ...own("keys")];
 
 const programParts = [
   "common",
@@ -42,7 +43,7 @@ export type StepScripts = Record<"prepare" | "apply" | "session" | "verify" | "c
 
 function buildScripts(adopt: boolean): StepScripts {
   const [role, roleChecks] = adopt ? [["role"], ["steps/role"]] : [[], []];
-  const staging = [...ownerFiles.toTake, ...own("networks", "keys", "fingerprints", ...roleChecks, "steps/stage")];
+  const staging = [...ownerFiles.toTake, ...keyFiles, ...own("networks", "fingerprints", ...roleChecks, "steps/stage")];
   return {
     prepare: hostScript([
       "core/host/packages.sh",
@@ -51,7 +52,8 @@ function buildScripts(adopt: boolean): StepScripts {
       modules,
       ...cniPluginFiles,
       ...ownerFiles.toCheck,
-      ...own("names", "networks", "keys", "plugins", ...roleChecks),
+      ...keyFiles,
+      ...own("names", "networks", "plugins", ...roleChecks),
       ...own("steps/uplinks", "steps/preflight", "steps/kernel", "steps/cni", "steps/prepare"),
     ]),
     apply: hostScript([...staging, ...own("steps/apply")], () => installedFiles(role)),

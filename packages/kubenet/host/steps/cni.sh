@@ -51,7 +51,7 @@ serve_plugins() {
   [ -n "$link_dir" ] || return 0
   mkdir -p "$state"
   for plugin in $(plugins_runtime_lacks); do
-    echo "$link_dir/$plugin" >>"$state/runtime-plugins"
+    echo "$cni_bin_dir/$plugin $link_dir/$plugin" >>"$state/runtime-plugins"
     error=$({ mkdir -p "$link_dir" && ln -sfn "$cni_bin_dir/$plugin" "$link_dir/$plugin"; } 2>&1) ||
       cannot_write "$link_dir/$plugin" "$error"
   done

@@ -20,8 +20,7 @@ install_tools() {
 
 # key_in FILE: prints the public key, and makes the pair first if the file is missing or empty, as the role could leave it.
 key_in() {
-  old_key=
-  [ ! -e "$1" ] || old_key=$(read_key "$1") || exit
+  old_key=$(read_kept "$1") || exit
   if [ -z "$old_key" ]; then new_key=$(wg genkey) && put_text "$1" 600 "$new_key" || exit; fi
   public_key_of "$1"
 }

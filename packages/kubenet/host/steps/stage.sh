@@ -63,7 +63,7 @@ stage_rollout() (
   stage_if_changed "$state/key-version" "$key_version"
   stage_file "$view" "$new_view"
   if [ "$new_key" != "$key_file" ]; then
-    secret=$(read_key "$new_key")
+    secret=$(read_kept "$new_key")
     stage_file "$key_file" "$secret"
   fi
   # After a power cut, a copy that had not reached the disk would be restored empty.
