@@ -1,15 +1,15 @@
 import type { Input } from "@pulumi/pulumi";
 import { z } from "zod";
-import { comparableHost } from "./addresses";
 import { flag, hostAddress, integer, matching, nonEmptyText, port } from "./fields";
-import { duplicates, overlay, sortedEntries, withoutUndefined } from "./records";
-import { listWords, type Report } from "./report";
+import { knownHostsRule } from "./pins";
+import { overlay, withoutUndefined } from "./records";
 import { input, inputRules, object, type Shape } from "./shape";
+import { sudoPasswordRule } from "./sudo-password";
 
 /** How to log in. With no key or password, the SSH agent is used. */
 export interface SshLoginArgs {
   /**
-   * A user other than root runs the steps through `sudo -n`.
+   * A user other than root runs the steps through sudo.
    * @default "root"
    */
   readonly user?: Input<string>;
@@ -59,7 +59,7 @@ export const hostKeyRule = matching(
 export interface SshProxyArgs extends SshLoginArgs {
   /** The bastion's address or DNS name. */
   readonly host: Input<string>;
-  /** The bastion's public host key, in authorized_keys form. */
+  /** The bastion's public host key, in authorized_keys form. It overrides `ssh.knownHosts`. */
   readonly hostKey?: Input<string>;
 }
 
@@ -73,13 +73,25 @@ const proxyShape: Shape<SshProxyArgs> = object({
 export interface SshArgs extends SshLoginArgs {
   /** A bastion to go through. */
   readonly proxy?: SshProxyArgs;
+  /** What sudo asks `user` for. It is tried once, and only if sudo asks. Without it, sudo must not ask. */
+  readonly sudoPassword?: Input<string>;
+  /**
+   * The contents of a known_hosts file, not its path. It pins every node and bastion that has no `hostKey`, and one that
+   * it lacks is an error.
+   */
+  readonly knownHosts?: Input<string>;
 }
 
-export const sshShape: Shape<SshArgs> = object({ ...loginShape.fields, proxy: proxyShape.optional() });
+export const sshShape: Shape<SshArgs> = object({
+  ...loginShape.fields,
+  proxy: proxyShape.optional(),
+  sudoPassword: input(sudoPasswordRule).optional(),
+  knownHosts: input(knownHostsRule).optional(),
+});
 
 /** All about a machine but its address, for nodes that may do without SSH. */
 export interface HostOptions {
-  /** The host's public key, in authorized_keys form. Without it, the host's identity is not checked. */
+  /** The host's public key, in authorized_keys form. It overrides `ssh.knownHosts`. With neither, the host's identity is not checked. */
   readonly hostKey?: Input<string>;
   /** Overrides the component's `ssh`, key by key. */
   readonly ssh?: SshArgs;
@@ -123,33 +135,16 @@ export interface HostFacts extends LoginFacts {
 }
 
 export function hostFacts(node: HostOptions, shared: SshArgs | undefined): HostFacts {
-  const { password, proxy } = mergeSsh(shared, node.ssh);
+  const { password, proxy, knownHosts } = mergeSsh(shared, node.ssh);
   return {
-    hostKeyPinned: node.hostKey !== undefined,
+    hostKeyPinned: (node.hostKey ?? knownHosts) !== undefined,
     passwordLogin: password !== undefined,
     offline: node.offline ?? false,
     ...(proxy && {
-      proxy: { hostKeyPinned: proxy.hostKey !== undefined, passwordLogin: (proxy.password ?? password) !== undefined },
+      proxy: {
+        hostKeyPinned: (proxy.hostKey ?? knownHosts) !== undefined,
+        passwordLogin: (proxy.password ?? password) !== undefined,
+      },
     }),
   };
-}
-
-/** The rules for `nodes` that hold in every component. */
-export function checkHosts(
-  nodes: Record<string, Partial<HostArgs>> | undefined,
-  shared: SshArgs | undefined,
-  report: Report,
-): void {
-  const machines = sortedEntries(nodes).map(([name, node]) => {
-    const { port = 22, proxy } = mergeSsh(shared, node.ssh);
-    const route = [node.host, port, proxy?.host ?? "", proxy?.port ?? 22].map((part) =>
-      typeof part === "string" ? comparableHost(part) : part,
-    );
-    const isKnown = route.every((part) => typeof part === "string" || typeof part === "number");
-    return { name, login: isKnown ? JSON.stringify(route) : undefined };
-  });
-  for (const [first, ...others] of duplicates(machines, (machine) => machine.login)) {
-    const names = listWords(others.map((other) => other.name));
-    report.problem(["nodes", first.name, "host"], `is also the host of ${names}. Give each node a machine of its own.`);
-  }
 }

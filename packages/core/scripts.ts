@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "fflate";
+import { sudoPasswordLine, withoutSudoPassword } from "./sudo-password";
 
 // The package ships its source, so this is the same folder from dist/core and from packages/core.
 const sourceRoot = join(__dirname, "..", "..", "packages");
@@ -69,19 +70,26 @@ export const loader = (verb: Verb): string => `sh -c 'verb=${verb}; read -r laun
 
 const [opening, closing] = ["podnet:started", "podnet:passed"];
 
-let launcher: string | undefined;
+const launchers: Partial<Record<string, string>> = {};
+
+const launcherWith = (sudo: string): string =>
+  (launchers[sudo] ??= readShell(`core/host/${sudo}.sh`, "core/host/launch.sh").replace(/\n\s*/g, " "));
 
 /** A step's stdin: one line for the loader, then the variables and the script for the root shell that it starts. */
 export function stepInput(
   script: HostScript,
   timeoutSeconds: number,
   variables: Readonly<Record<string, ShellValue>>,
+  sudoPassword?: string,
 ): string {
-  launcher ??= readShell("core/host/launch.sh").replace(/\n\s*/g, " ");
+  const launcher =
+    sudoPassword === undefined
+      ? `${launcherWith("sudo")}\n`
+      : `${launcherWith("sudo-password")}\n${sudoPasswordLine(sudoPassword)}`;
   const settings = `limit=${timeoutSeconds} opening=${opening} closing=${closing}`;
   // In braces, nothing runs until all has arrived, and no command can read the script as its input.
   const body = `{\nset -eu\necho ${opening}\n${shellVariables(variables)}\n${script()}\n} </dev/null`;
-  return `${settings}; ${launcher}\n${body}\n`;
+  return `${settings}; ${launcher}${body}\n`;
 }
 
 const framed = new RegExp(`${opening}\\r?\\n([^]*?)${closing}`);
@@ -91,7 +99,7 @@ export const answerIn = (stdout: string): string | undefined => framed.exec(stdo
 
 /** The error for a login that ends well, and has run nothing. */
 export function noAnswer(node: string, printed: string): string {
-  const [firstLine = ""] = printed.trim().split("\n");
+  const [firstLine = ""] = withoutSudoPassword(printed).trim().split("\n");
   return [
     `${node}: the login works, but does not run the command that it is given.`,
     ...(firstLine ? [`It prints ${JSON.stringify(firstLine.slice(0, 200))}.`] : []),

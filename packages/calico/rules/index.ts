@@ -1,4 +1,4 @@
-import { checkHosts } from "../../core/hosts";
+import { checkHosts } from "../../core/host-rules";
 import type { Checked, Report } from "../../core/report";
 import { checkArgs } from "../../core/rules";
 import type { CalicoNetworkArgs } from "../args";

@@ -4,6 +4,7 @@ import { titleOf } from "../../core/insights/instance";
 import { compareText, sortedEntries, textOf } from "../../core/records";
 import { shellVariables } from "../../core/scripts";
 import type { HostAccess, Login } from "../../core/ssh/access";
+import { sudoPasswordIn } from "../../core/sudo-password";
 import { type Component, definitionOf, nodesOf, readComponent } from "../../policy/component";
 import { parseUrn } from "../../policy/object";
 import { type Fingerprints, fingerprintsIn } from "../../core/insights/fingerprints";
@@ -41,9 +42,15 @@ const isStepOf = (command: Resource, component: Component, node: string): boolea
   nameOf(command).startsWith(`${component.name}/${node}/`) &&
   (textOf(command.inputs.stdin) ?? "").includes(`\n${shellVariables({ node })}\n`);
 
+const sudoPasswordOf = (step: Resource): string | undefined => sudoPasswordIn(textOf(step.inputs.stdin) ?? "");
+
+/** With a sudo password, every step's stdout is a secret. */
+const printsSecret = (step: Resource): boolean =>
+  sudoPasswordOf(step) === undefined ? step.additionalSecretOutputs.includes("stdout") : step.inputs.logging === "none";
+
 /** A step that prints a secret may have made it, and would make another. */
 const isSafeToRepeat = (step: Resource): boolean =>
-  !step.inputs.delete && !step.additionalSecretOutputs.includes("stdout") && !nameOf(step).includes("/retry-");
+  !step.inputs.delete && !printsSecret(step) && !nameOf(step).includes("/retry-");
 
 function nodesIn(resource: Resource, component: Component, commands: readonly Resource[]): DeployedNode[] {
   const [stack = "", project = ""] = parseUrn(resource.urn).stack.replace("urn:pulumi:", "").split("::");
@@ -51,7 +58,9 @@ function nodesIn(resource: Resource, component: Component, commands: readonly Re
   return sortedEntries(nodesOf(component)).flatMap(([name, { host, offline }]) => {
     if (!host) return [];
     const own = commands.filter((one) => isStepOf(one, component, name));
-    const login = own.at(-1)?.inputs.connection as Login | undefined;
+    const newest = own.at(-1);
+    const login = newest?.inputs.connection as Login | undefined;
+    const sudoPassword = newest && sudoPasswordOf(newest);
     const variables = {
       node: name,
       owner: `${project}/${stack}/${component.name}/${name}`,
@@ -61,7 +70,7 @@ function nodesIn(resource: Resource, component: Component, commands: readonly Re
     return {
       name,
       offline: offline ?? host.offline,
-      access: login && { login, variables },
+      access: login && { login, sudoPassword, variables },
       fingerprints: fingerprints.get(name),
       steps: steps.sort(compareText),
     };

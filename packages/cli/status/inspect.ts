@@ -53,11 +53,10 @@ export async function inspectNode(
 
   let session: Session | undefined;
   try {
-    const { login, variables: common } = access;
     session = await Session.open(dialer, {
       node,
-      login,
-      variables: { ...common, ...variables },
+      ...access,
+      variables: { ...access.variables, ...variables },
       script: inspection.script,
       advice,
     });

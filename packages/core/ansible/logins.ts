@@ -47,8 +47,8 @@ function leaveCredentials(vars: Variables, key: string): void {
   for (const name of ["ansible_private_key_file", "ansible_ssh_private_key_file", "ansible_private_key"]) {
     vars.leaveOut(name, `keys are not read. Add it to the SSH agent, or pipe it into ${command("privateKey")}.`);
   }
-  for (const name of ["ansible_become_password", "ansible_become_pass", "ansible_sudo_pass"]) {
-    vars.leaveOut(name, "is a secret, and steps run through `sudo -n`. Let the user sudo without a password.");
+  for (const name of ["ansible_become_password", "ansible_become_pass", "ansible_sudo_pass", "ansible_sudo_password"]) {
+    vars.leaveOut(name, `is a secret. Store it with ${command("sudoPassword")}, or under nodes.NAME.ssh for one host.`);
   }
 }
 
@@ -72,7 +72,10 @@ export function loginsOf(hosts: readonly Host[], key: string, context: Context, 
     journal.notes.add(`${key}: hosts with no ansible_user are logged in to as root. ~/.ssh/config is not read.`);
   }
   if (hosts.length > 0) {
-    journal.notes.add(`${key}: known_hosts is not read, so no host's identity is checked until you set its hostKey.`);
+    const command = `pulumi config set --path ${key}.ssh.knownHosts < ~/.ssh/known_hosts`;
+    journal.notes.add(
+      `${key}: known_hosts is not read, so no host's identity is checked until you run \`${command}\`.`,
+    );
   }
   return {
     shared: part(logins[0], true),

@@ -5,7 +5,7 @@ import type { HostArgs, SshArgs } from "../hosts";
 import { type HostScript, loader, type ShellValue, stepInput } from "../scripts";
 import type { HostAccess } from "../ssh/access";
 import { urnOf } from "./component";
-import { connectionTo } from "./connection";
+import { connectionTo, sudoPasswordOf } from "./connection";
 import { Hub } from "./hub";
 import { isKnown, unknownWith } from "./outputs";
 import { withoutStackTraces } from "./stack-traces";
@@ -55,10 +55,12 @@ type Options = Omit<pulumi.CustomResourceOptions, "dependsOn"> & { readonly depe
 export class Host {
   readonly offline: boolean;
   private readonly connection: types.input.remote.ConnectionArgs;
+  private readonly sudoPassword: pulumi.Output<string> | undefined;
 
   constructor(private readonly setup: HostSetup) {
     this.offline = setup.args.offline ?? false;
     this.connection = connectionTo(setup.node, setup.args, setup.ssh, setup.parent);
+    this.sudoPassword = sudoPasswordOf(setup.node, setup.args, setup.ssh, setup.parent);
   }
 
   /** This machine as the holder of a role. Its steps live on when the role passes to another node. */
@@ -68,7 +70,8 @@ export class Host {
 
   /** For a program that logs in by itself: the way in, and the variables that every script is given. */
   get access(): pulumi.Output<HostAccess> {
-    const access = pulumi.output({ login: this.connection, variables: this.commonVariables });
+    const { connection: login, sudoPassword, commonVariables: variables } = this;
+    const access = pulumi.output({ login, sudoPassword, variables });
     return pulumi.secret(access);
   }
 
@@ -155,7 +158,7 @@ export class Host {
   }
 
   private work(args: StepArgs, given: Variables): Partial<remote.CommandArgs> {
-    const stdin = this.stdin(args, given);
+    const stdin = this.stdin(args, given, this.sudoPassword);
     const create = unknownWith(pulumi.all([stdin, this.connection]), loader("create"));
     return { create, update: loader("update"), stdin };
   }
@@ -166,10 +169,14 @@ export class Host {
     return { node, owner, ssh_host: this.connection.host, instance_id: args.instanceId };
   }
 
-  private stdin({ script, variables, timeoutSeconds = 120 }: StepArgs, given: Variables): pulumi.Output<string> {
+  private stdin(
+    { script, variables, timeoutSeconds = 120 }: StepArgs,
+    given: Variables,
+    sudoPassword?: pulumi.Output<string>,
+  ): pulumi.Output<string> {
     return pulumi
-      .output({ ...this.commonVariables, ...given, ...variables })
-      .apply((known) => stepInput(script, timeoutSeconds, known));
+      .output({ values: { ...this.commonVariables, ...given, ...variables }, sudoPassword })
+      .apply((known) => stepInput(script, timeoutSeconds, known.values, known.sudoPassword));
   }
 
   private nameOf(step: string): string {
@@ -186,9 +193,11 @@ export class Host {
       logging: remote.Logging.Stderr,
       ...work,
     };
-    return withoutStackTraces(
-      () => new Step({ name: this.nameOf(name), node, args, offline: this.offline }, { parent, hideDiffs, ...opts }),
-    );
+    // A login that echoes its input would put the password into the state.
+    const hidden = this.sudoPassword && { additionalSecretOutputs: ["stdout", "stderr"] };
+    const revealsAnswer = hidden !== undefined && !opts.additionalSecretOutputs;
+    const setup = { name: this.nameOf(name), node, args, offline: this.offline, revealsAnswer };
+    return withoutStackTraces(() => new Step(setup, { parent, hideDiffs, ...opts, ...hidden }));
   }
 }
 

@@ -17,6 +17,8 @@ interface StepSetup {
   readonly node: string;
   readonly args: remote.CommandArgs;
   readonly offline: boolean;
+  /** stdout is a secret only for what may lie around the answer. */
+  readonly revealsAnswer: boolean;
 }
 
 const thisRun = randomUUID();
@@ -37,7 +39,8 @@ export class Step {
     private readonly opts: pulumi.CustomResourceOptions,
   ) {
     this.command = new remote.Command(setup.name, setup.args, opts);
-    this.answer = this.answerOf(this.command, () => this.retry(1));
+    const answer = this.answerOf(this.command, () => this.retry(1));
+    this.answer = setup.revealsAnswer ? pulumi.unsecret(answer) : answer;
     const answered: pulumi.Input<unknown> = pulumi.runtime.isDryRun() ? isKnown(this.answer) : this.answer;
     this.passed = pulumi.all<unknown>([this.command.urn, answered]).apply(() => this.command);
   }

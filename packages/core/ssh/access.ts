@@ -21,5 +21,6 @@ export interface Login extends Endpoint {
 /** All that it takes to run a script on a host. */
 export interface HostAccess {
   readonly login: Login;
+  readonly sudoPassword?: string;
   readonly variables: Readonly<Record<string, ShellValue>>;
 }

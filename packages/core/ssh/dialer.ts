@@ -72,7 +72,8 @@ const noAnswer = "it does not answer";
 /** In words of our own where we can, since Node's name the address, which may be a secret. */
 function explain(error: Error & { level?: string; code?: string }): Error {
   if (error.level === "client-authentication") return new LoginRefused("it accepts none of the credentials");
-  if (error.message.includes("Host denied")) return new LoginRefused("its host key is not the one in hostKey");
+  if (error.message.includes("Host denied"))
+    return new LoginRefused("its host key is not the one in hostKey or ssh.knownHosts");
   if (error.message.includes("no matching")) return new LoginRefused(error.message);
   if (error.level === "client-timeout") return new Error(noAnswer);
   return new Error(error.code ? `the connection fails with ${error.code}` : error.message);

@@ -1,5 +1,6 @@
 import type { Client, ClientChannel } from "ssh2";
 import { type HostScript, loader, noAnswer, stepInput } from "../scripts";
+import { withoutSudoPassword } from "../sudo-password";
 import type { HostAccess } from "./access";
 import { LoginRefused } from "./credentials";
 import type { Dialer } from "./dialer";
@@ -43,7 +44,14 @@ export class Session {
   /** @param advice What to do about a login that is refused. */
   static async open(
     dialer: Dialer,
-    { node, login, variables, script, advice }: HostAccess & { node: string; script: HostScript; advice: string },
+    {
+      node,
+      login,
+      sudoPassword,
+      variables,
+      script,
+      advice,
+    }: HostAccess & { node: string; script: HostScript; advice: string },
   ): Promise<Session> {
     let session: Session;
     try {
@@ -58,7 +66,7 @@ export class Session {
       const cure = error instanceof LoginRefused ? advice : "If the machine is down, set offline on its node.";
       throw new HostError(`${node}: cannot log in: ${(error as Error).message}. ${cure}`);
     }
-    session.channel.write(stepInput(script, lifetimeSeconds, variables));
+    session.channel.write(stepInput(script, lifetimeSeconds, variables, sudoPassword));
     await session.greet();
     return session;
   }
@@ -87,7 +95,8 @@ export class Session {
       await this.request("hello", 60);
     } catch (error) {
       if (this.exitStatus === 0) throw new HostError(noAnswer(this.node, this.printed));
-      throw this.printed.trim() ? new HostError(`${this.node}: no root shell starts: ${this.printed.trim()}`) : error;
+      const printed = withoutSudoPassword(this.printed).trim();
+      throw printed ? new HostError(`${this.node}: no root shell starts: ${printed}`) : error;
     }
   }
 

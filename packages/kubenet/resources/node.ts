@@ -144,8 +144,8 @@ export class KubenetNode extends pulumi.ComponentResource {
   get access(): pulumi.Output<HostAccess> {
     return pulumi
       .all([this.host.access, this.claim, this.firstStepId, whenDone([this.cleanup.passed])])
-      .apply(([{ login, variables }, claim, id]): HostAccess => ({
-        login,
+      .apply(([{ variables, ...access }, claim, id]): HostAccess => ({
+        ...access,
         variables: { ...variables, claim, first_step: id },
       }));
   }

@@ -4,6 +4,7 @@ import { entryOf, mapRecord, sortedEntries } from "../../core/records";
 import type { Context } from "../../core/resources/component";
 import { Hub } from "../../core/resources/hub";
 import type { Dependency } from "../../core/resources/step";
+import { withoutSudoPassword } from "../../core/sudo-password";
 import type { KubenetSpec } from "../spec";
 import { refuseHalfRollout } from "./half-rollout";
 import type { Deployment, KubenetNode } from "./node";
@@ -18,7 +19,9 @@ export function rollOutInSteps(
   const applies = mapRecord(nodes, (node) => node.apply(deployment));
   const steps = Object.values(applies);
   // Whatever makes a node apply again makes all verify.
-  const sent = pulumi.all(steps.map(({ command }) => command.stdin)).apply((all) => digest(all.join()));
+  const sent = pulumi
+    .all(steps.map(({ command }) => command.stdin))
+    .apply((all) => digest(withoutSudoPassword(all.join())));
   const text = pulumi.interpolate`${deployment.hub.attempt} ${pulumi.unsecret(sent)}`;
   const applied = new Hub(`${name}/applied`, text, { parent, dependsOn: steps.map(({ passed }) => passed) });
   const verifies = mapRecord(nodes, (node) => (spec.verify ? node.verify(applied) : undefined));

@@ -23,7 +23,7 @@ function sessionOpener({ spec, roster, presharedKey, hosts }: Job, dialer: Diale
   const views = new Views(plan, roster);
   const rolloutId = randomUUID();
   return (node) => {
-    const { login, variables: common } = entryOf(hosts, node);
+    const { variables: common, ...access } = entryOf(hosts, node);
     const variables = {
       ...common,
       ...stageVariables(plan, node),
@@ -31,7 +31,7 @@ function sessionOpener({ spec, roster, presharedKey, hosts }: Job, dialer: Diale
       public_key: views.publicKeyOf(node),
       new_view: [views.of(node), ...(presharedKey ? presharedKeyLines(plan, node, presharedKey) : [])].join("\n"),
     };
-    return Session.open(dialer, { node, login, variables, script: stepScripts(spec.adopt).session, advice });
+    return Session.open(dialer, { node, ...access, variables, script: stepScripts(spec.adopt).session, advice });
   };
 }
 

@@ -28,11 +28,12 @@ export const requireHostKey = rule({
   checkComponent: (component, context) => [
     ...about(
       dialled(component, context, (host) => !host.hostKeyPinned),
-      (names) => `logs in to ${names} with no pinned host key. Set each node's hostKey.`,
+      (names) => `logs in to ${names} with no pinned host key. Set each node's hostKey, or ssh.knownHosts.`,
     ),
     ...about(
       dialled(component, context, ({ proxy }) => proxy?.hostKeyPinned === false),
-      (names) => `reaches ${names} through a bastion with no pinned host key. Set ssh.proxy.hostKey.`,
+      (names) =>
+        `reaches ${names} through a bastion with no pinned host key. Set ssh.proxy.hostKey, or ssh.knownHosts.`,
     ),
   ],
 });

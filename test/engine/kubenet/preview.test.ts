@@ -1,5 +1,6 @@
 import { afterEach, describe, expect, it } from "vitest";
 import { secret, type StackOptions, TestStack } from "../../support/stack";
+import { hostKey } from "../../support/summaries";
 import { roleCluster } from "../../unit/kubenet/meshes";
 
 describe("a preview of a mesh", () => {
@@ -44,6 +45,23 @@ describe("a preview of a mesh", () => {
       /KubenetMesh "mesh" has 3 problems:\n.*nodes.twin.host: is required.*\n.*Did you mean "host".*\n.*mtu: 7/,
     );
     expect(output).not.toMatch(/\n\s+at |KubenetNode/);
+  });
+
+  it("looks hosts up in a knownHosts from another resource once it is known, and never names a secret host", async () => {
+    const source = `
+      const pulumi = require("@pulumi/pulumi");
+      const { local } = require("@pulumi/command");
+      const knownHosts = process.env.KNOWN ? pulumi.output(process.env.KNOWN) : new local.Command("scan", { create: "true" }).stdout;
+      new (require("pulumi-podnet").KubenetMesh)("mesh", {
+        podCidr: "172.18.0.0/16",
+        ssh: { knownHosts },
+        nodes: { a: { index: 1, host: "192.0.2.1" }, b: { index: 2, host: pulumi.secret("192.0.2.2") } },
+      });`;
+    await open({ source });
+    expect((await stack.preview()).changes).toContain("create mesh/b/prepare");
+    const output = await stack.previewFailure({ env: { KNOWN: `192.0.2.1 ${hostKey}` } });
+    expect(output).toContain("nodes.b.host: ssh.knownHosts has no key for this host.");
+    expect(output).not.toContain("192.0.2.2");
   });
 
   it("checks a value from another resource by the same rule, once it is known", async () => {

@@ -90,8 +90,8 @@ describe.skipIf(skipped("the logins of an atomic rollout", linuxRoot))("an atomi
         { ...login, proxy: { ...login, hostKey } },
       ]),
     ).toEqual([
-      "Error: its host key is not the one in hostKey",
-      "Error: at its bastion, its host key is not the one in hostKey",
+      "Error: its host key is not the one in hostKey or ssh.knownHosts",
+      "Error: at its bastion, its host key is not the one in hostKey or ssh.knownHosts",
     ]);
   });
 

@@ -51,7 +51,9 @@ describe.skipIf(skipped("logins and package installation", linuxRoot))("bare hos
     const output = await mesh.configured.upFailure({ args: ["--continue-on-error"] });
     mesh.args = good;
     expect(output).toContain("password: this host lacks wg ping wireguard-go. Run `apt-get install wireguard-tools");
-    expect(output).toContain("agent: log in as root, or allow guest sudo with no password.");
+    expect(output).toContain(
+      "agent: log in as root, or allow guest sudo with no password. If sudo asks for one, set ssh.sudoPassword.",
+    );
     expect(output).toContain("host key mismatch");
     expect(output).not.toContain(mesh.lab.password);
   });

@@ -2,7 +2,7 @@
 import type { Host } from "../../support/lab";
 
 const keys = "/root/.ssh/authorized_keys";
-const bashrc = "/root/.bashrc";
+const bashrcs = ["/root/.bashrc", "/home/admin/.bashrc"];
 
 /** Makes every login succeed without running what it was asked to. Returns what mends it. */
 export async function forceCommand(host: Host): Promise<() => Promise<unknown>> {
@@ -17,6 +17,6 @@ export async function forceCommand(host: Host): Promise<() => Promise<unknown>> 
  */
 export async function addGreeting(hosts: readonly Host[]): Promise<() => Promise<unknown>> {
   const greeting = `printf 'welcome, member ['\ntrap "printf '] goodbye, member ['" EXIT\n`;
-  for (const host of hosts) await host.writeFile(bashrc, greeting);
-  return () => Promise.all(hosts.map((host) => host.run(["rm", bashrc])));
+  for (const host of hosts) for (const bashrc of bashrcs) await host.writeFile(bashrc, greeting);
+  return () => Promise.all(hosts.map((host) => host.run(["rm", ...bashrcs])));
 }

@@ -11,7 +11,8 @@ import {
   type Subject,
 } from "../../support/sites";
 import { skipped } from "../../support/skip";
-import { nameOf, type ResourceState } from "../../support/stack";
+import { nameOf, type ResourceState, secret } from "../../support/stack";
+import { askForPassword, expectNoTrace, knownHostsOf, sudoPassword } from "../../support/logins";
 import { addGreeting, forceCommand } from "./logins";
 
 type Scenarios = (shared: SharedSite, subject: Subject) => void;
@@ -49,12 +50,18 @@ async function expectChange(site: Site, { change }: Subject): Promise<void> {
 }
 
 function greeting(shared: SharedSite): void {
-  it("a login that prints before and after the script disturbs no deployment and no removal", async () => {
+  it("a login with a sudo password, known hosts and a greeting deploys, is inspected and removes", async () => {
     const site = await shared.fresh();
     const mend = await addGreeting(site.hosts);
-    await site.up();
+    for (const host of site.hosts) await askForPassword(host);
+    site.login = { user: "admin", sudoPassword: secret(sudoPassword), knownHosts: knownHostsOf(site.hosts) };
+    const output = await site.up();
     expect(await site.faults()).toEqual([]);
+    const status = await site.stack.podnet("status");
+    expect(status.code, status.output).toBe(0);
+    expectNoTrace(output, status.output, site.stack.stateText());
     await expectCleanRemoval(site);
+    site.login = {};
     await mend();
   });
 }

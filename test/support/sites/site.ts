@@ -34,6 +34,8 @@ export abstract class Site {
   /** Laid over the component's args. */
   changes: object = {};
   options: ResourceOptions = {};
+  /** Laid over the component's `ssh`, which is root with the lab's key. */
+  login: object = {};
   /** The host of each node, by the node's name. */
   readonly nodes = new Map<string, Host>();
   private readonly stacks: TestStack[] = [];
@@ -157,7 +159,7 @@ export abstract class Site {
   }
 
   private configure(stack: TestStack, args: object, options: ResourceOptions): TestStack {
-    const ssh = { privateKey: secret(this.lab.ssh.privateKey) };
+    const ssh = { privateKey: secret(this.lab.ssh.privateKey), ...this.login };
     return stack.configure({ component: this.component, args: { ...args, ssh }, options });
   }
 }

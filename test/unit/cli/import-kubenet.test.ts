@@ -169,6 +169,8 @@ describe("templates and secrets", () => {
     expect(out + err).not.toContain("hunter2");
     for (const name of [...names, "ansible_ssh_common_args"]) expect(err).toContain(`: ${name}`);
     expect(err).toContain("pulumi config set --secret --path mesh.ssh.password");
+    expect(err).toContain("pulumi config set --secret --path mesh.ssh.sudoPassword");
+    expect(err).toContain("pulumi config set --path mesh.ssh.knownHosts < ~/.ssh/known_hosts");
   });
 
   it("takes a file of extra variables", async () => {

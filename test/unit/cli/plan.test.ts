@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { podnet } from "../../support/podnet";
+import { hostKey } from "../../support/summaries";
 import { plan, stackConfig } from "./samples";
 
 const configWith = (config: object) => JSON.stringify({ config });
@@ -51,6 +52,20 @@ describe("podnet plan", () => {
     expect([status, out]).toEqual([1, ""]);
     expect(err).toContain('dev.yaml:4: mesh.masqerade: is not a known key. Did you mean "masquerade"?');
     expect(err).toMatch(/dev\.yaml:(7|10): mesh\.nodes\.\w+\.index: /);
+  });
+
+  it("names a host that knownHosts lacks, unless the file is encrypted", async () => {
+    const planWith = (knownHosts: unknown) => {
+      const nodes = { a: { index: 1, host: "192.0.2.1" }, b: { index: 2, host: "192.0.2.2" } };
+      const ssh = { knownHosts, sudoPassword: { secure: "v1:abc" } };
+      return plan(configWith({ "podnet:mesh": { podCidr: "172.18.0.0/16", nodes, ssh } }));
+    };
+    const { status, err } = await planWith(`192.0.2.1 ${hostKey}`);
+    expect([status, err]).toEqual([
+      1,
+      expect.stringContaining("mesh.nodes.b.host: ssh.knownHosts has no key for 192.0.2.2."),
+    ]);
+    expect(await planWith({ secure: "v1:abc" })).toMatchObject({ status: 0, err: "" });
   });
 
   it("finds the line of a name with dots", async () => {

@@ -1,6 +1,7 @@
 import { output } from "@pulumi/pulumi";
 import { describe, expect, it } from "vitest";
-import { checkHosts, type HostArgs, hostFacts, mergeSsh, type SshArgs } from "../../../packages/core/hosts";
+import { checkHosts } from "../../../packages/core/host-rules";
+import { type HostArgs, hostFacts, mergeSsh, type SshArgs } from "../../../packages/core/hosts";
 import { formatFinding, Report } from "../../../packages/core/report";
 
 it("lets a node override the shared login key by key, but not with undefined", () => {

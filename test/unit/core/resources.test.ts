@@ -6,6 +6,7 @@ import { Report } from "../../../packages/core/report";
 import { summarize } from "../../../packages/core/resources/checked";
 import { connectionTo } from "../../../packages/core/resources/connection";
 import { Host } from "../../../packages/core/resources/host";
+import { hostKey } from "../../support/summaries";
 
 const valueOf = <T>(value: pulumi.Input<T>) => new Promise((resolve) => pulumi.output(value).apply(resolve));
 let parent: pulumi.Resource;
@@ -39,6 +40,17 @@ it("a bastion inherits the credentials, but not the node's port or host key", ()
   });
 });
 
+it("a connection has the pinned keys, and neither the file nor the sudo password", async () => {
+  const knownHosts = `192.0.2.1,bastion ${hostKey}`;
+  for (const file of [knownHosts, pulumi.output(knownHosts)]) {
+    const shared = { knownHosts: file, sudoPassword: "hidden", proxy: { host: "bastion" } };
+    expect(await valueOf(connectionTo("a", { host: "192.0.2.1" }, shared, parent))).toEqual({
+      ...{ host: "192.0.2.1", hostKey },
+      proxy: { host: "bastion", hostKey },
+    });
+  }
+});
+
 describe("a host", () => {
   const work = { script: () => "true" };
   const hostNamed = (node: string, args: Partial<HostArgs> = {}) =>
@@ -65,6 +77,11 @@ describe("a host", () => {
     const inputOn = (instanceId: string) =>
       valueOf(hostNamed("a", { instanceId }).step(instanceId, work).command.stdin);
     expect(await inputOn("first")).not.toBe(await inputOn("second"));
+  });
+
+  it("makes a secret of a plain sudo password, and not of a step's answer", async () => {
+    const { command, answer } = hostNamed("c", { ssh: { sudoPassword: "hidden" } }).step("step", work);
+    expect([await pulumi.isSecret(command.stdin), await pulumi.isSecret(answer)]).toEqual([true, false]);
   });
 
   it("keeps a secret variable secret, and off the command line", async () => {

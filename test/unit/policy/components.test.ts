@@ -8,6 +8,10 @@ const zones = { rack: { transferCidr: "192.168.9.0/24", interfaces: { a: "eno2",
 describePolicy("require-host-key", {
   "passes pinned hosts": [all, []],
   "passes a pinned bastion": [() => [mesh({ ssh: { proxy: { ...bastion, hostKey } } })], []],
+  "passes a node and a bastion that knownHosts pins": [
+    () => [mesh({ ...withNodeA({ hostKey: undefined }), ssh: { proxy: bastion, knownHosts: `192.0.2.* ${hostKey}` } })],
+    [],
+  ],
   "passes a Calico node that is not logged in to": [() => [calico({ nodes: { w1: {} } })], []],
   "passes an offline node": [() => [mesh(withNodeA({ hostKey: undefined, offline: true }))], []],
   "stops a node of each component": [
