@@ -18,7 +18,8 @@ describe.skipIf(skipped("previews of a live mesh", linuxRoot))("the preview of a
   async function previewWith(change: () => unknown): Promise<string> {
     const args = structuredClone(mesh.args);
     change();
-    return mesh.configured.previewText().finally(() => (mesh.args = args));
+    // A slow preview would otherwise print one more line.
+    return mesh.configured.previewText({ args: ["--suppress-progress"] }).finally(() => (mesh.args = args));
   }
   const addNode = () => (mesh.args.nodes.d = { index: 4, host: "192.0.2.99" });
 
