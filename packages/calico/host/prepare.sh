@@ -5,7 +5,7 @@
 check_wireguard() {
   [ -d /sys/module/wireguard ] || modprobe wireguard 2>/dev/null ||
     fail "this kernel has no WireGuard. Boot one that has (Linux 5.6 or later), or set wireguard to false." \
-      "Its module may be in kernel-modules-extra on RHEL, or in linux-modules-extra-$(uname -r) on Ubuntu."
+      "Its module may be in $(modules_package)."
 }
 
 # NetworkManager would take over Calico's links and bring them down.

@@ -1,4 +1,5 @@
 import { type Inspection, inspectionScript } from "../../core/insights/inspection";
+import { obstacleFiles } from "../../core/obstacles";
 import { hostCertDir } from "../manifests/wiring";
 import { hostNeeds } from "../plan/host-needs";
 import type { CalicoSpec } from "../spec";
@@ -6,9 +7,7 @@ import type { CalicoSpec } from "../spec";
 export const inspection: Inspection<CalicoSpec> = {
   script: inspectionScript(
     "core/host/cni-configs.sh",
-    "core/host/runtime.sh",
-    "core/host/obstacles.sh",
-    "calico/host/obstacles.sh",
+    ...obstacleFiles("calico"),
     "calico/host/files.sh",
     "calico/host/inspect.sh",
   ),

@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { obstacleFiles } from "../../core/obstacles";
 import { pemBlocks } from "../../core/pem";
 import { sortedEntries } from "../../core/records";
 import { checkLater, childOptions, retainedIf } from "../../core/resources/component";
@@ -14,11 +15,16 @@ import type { EtcdAccess, TyphaFiles } from "./inputs";
 const files = "calico/host/files.sh";
 const packages = "core/host/packages.sh";
 
-const obstacles = ["core/host/runtime.sh", "core/host/obstacles.sh", "calico/host/obstacles.sh"];
-
 const scripts = {
   prepare: hostScript(
-    [packages, "core/host/download.sh", ...ownerFiles.toCheck, files, ...obstacles, "calico/host/prepare.sh"],
+    [
+      packages,
+      "core/host/download.sh",
+      ...ownerFiles.toCheck,
+      files,
+      ...obstacleFiles("calico"),
+      "calico/host/prepare.sh",
+    ],
     () => ({
       wrapper: readShell("calico/host/calicoctl.sh"),
     }),

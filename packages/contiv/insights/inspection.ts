@@ -1,4 +1,5 @@
 import { type Inspection, inspectionScript } from "../../core/insights/inspection";
+import { obstacleFiles } from "../../core/obstacles";
 import { entryOf } from "../../core/records";
 import { folderVariables } from "../plan/folders";
 import type { ContivSpec } from "../spec";
@@ -6,9 +7,7 @@ import type { ContivSpec } from "../spec";
 export const inspection: Inspection<ContivSpec> = {
   script: inspectionScript(
     "core/host/cni-configs.sh",
-    "core/host/runtime.sh",
-    "core/host/obstacles.sh",
-    "contiv/host/obstacles.sh",
+    ...obstacleFiles("contiv"),
     "contiv/host/paths.sh",
     "contiv/host/inspect.sh",
   ),

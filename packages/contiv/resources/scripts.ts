@@ -1,4 +1,5 @@
 import { cniPluginFiles } from "../../core/cni-plugins";
+import { obstacleFiles } from "../../core/obstacles";
 import { hostScript, ownerFiles } from "../../core/scripts";
 
 const core = (...names: string[]) => names.map((name) => `core/host/${name}.sh`);
@@ -8,12 +9,7 @@ const withHttp = [...core("wait"), ...own("http")];
 
 /** Those that include paths.sh need the variables `config_dir` and `data_dir`. */
 export const scripts = {
-  check: hostScript([
-    ...withHttp,
-    ...ownerFiles.toCheck,
-    ...core("runtime", "obstacles"),
-    ...own("paths", "obstacles", "check"),
-  ]),
+  check: hostScript([...withHttp, ...ownerFiles.toCheck, ...obstacleFiles("contiv"), ...own("paths", "check")]),
   prepare: hostScript([...core("packages"), ...cniPluginFiles, ...ownerFiles.toTake, ...own("paths", "prepare")]),
   cleanup: hostScript([...core("cni-links"), ...ownerFiles.toClean, ...own("paths", "cleanup")]),
   etcdAuthority: hostScript([...withOpenssl, ...own("etcd-authority")]),

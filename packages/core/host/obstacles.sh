@@ -1,6 +1,7 @@
 # shellcheck shell=sh disable=SC2154
 # For a component that works through DaemonSets, which are the same on every node and cannot adapt to one.
-# Its own `obstacles` prints a line for each thing that would keep them from working here. Follows runtime.sh.
+# Its own `obstacles` prints a line for each thing that would keep them from working here. Follows runtime.sh
+# and modules.sh.
 
 refuse_obstacles() {
   found_obstacles=$(obstacles) || exit
@@ -34,8 +35,7 @@ read_only_programs() { is_writable "$2" || echo "$2 is read-only. Set $1 to a wr
 # missing_module MODULE [WHO_NEEDS_IT]
 missing_module() {
   [ -d "/sys/module/$1" ] || modprobe -n "$1" 2>/dev/null ||
-    echo "the kernel $(uname -r) has no $1 module${2:+, which $2 needs}. Install the package with its extra modules:" \
-      "kernel-modules-extra on RHEL, or linux-modules-extra-$(uname -r) on Ubuntu."
+    echo "the kernel $(uname -r) has no $1 module${2:+, which $2 needs}. Install $(modules_package), then retry."
 }
 
 # Without this list, as in a container, a module that is built in looks like one that is missing.

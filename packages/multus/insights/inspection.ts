@@ -1,4 +1,5 @@
 import { type Inspection, inspectionScript } from "../../core/insights/inspection";
+import { obstacleFiles } from "../../core/obstacles";
 import { entryOf } from "../../core/records";
 import { planFromSpec } from "../plan";
 import { dhcpSocket, nodeConfigDir, referencePlugins } from "../plan/distributions";
@@ -9,9 +10,7 @@ import type { MultusSpec } from "../spec";
 export const inspection: Inspection<MultusSpec> = {
   script: inspectionScript(
     "core/host/cni-configs.sh",
-    "core/host/runtime.sh",
-    "core/host/obstacles.sh",
-    "multus/host/obstacles.sh",
+    ...obstacleFiles("multus"),
     "multus/host/needs.sh",
     "multus/host/inspect.sh",
   ),

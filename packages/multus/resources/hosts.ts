@@ -1,5 +1,6 @@
 import { cniPluginFiles, cniPluginVariables } from "../../core/cni-plugins";
 import type { HostArgs } from "../../core/hosts";
+import { obstacleFiles } from "../../core/obstacles";
 import { entryOf, mapRecord, sortedEntries } from "../../core/records";
 import { childOptions } from "../../core/resources/component";
 import { Host } from "../../core/resources/host";
@@ -15,9 +16,7 @@ const places = { node_config_dir: nodeConfigDir, dhcp_socket: dhcpSocket };
 const prepareScript = hostScript([
   "core/host/packages.sh",
   ...cniPluginFiles,
-  "core/host/runtime.sh",
-  "core/host/obstacles.sh",
-  "multus/host/obstacles.sh",
+  ...obstacleFiles("multus"),
   "multus/host/prepare.sh",
 ]);
 const applyScript = hostScript(["multus/host/needs.sh", "multus/host/claims.sh", "multus/host/apply.sh"], () => ({

@@ -52,7 +52,7 @@ describe.skipIf(skipped("the openvswitch module", linuxRoot))("the openvswitch m
     await host.reboot();
     await host.run("find /lib/modules/ -name 'openvswitch.ko*' -delete; depmod");
     expect((await runStep(host, scripts.check, worker)).stderr).toMatch(
-      /has no openvswitch module.*kernel-modules-extra/,
+      /has no openvswitch module.*Install linux-image-/,
     );
   });
 });

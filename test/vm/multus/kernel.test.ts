@@ -107,9 +107,9 @@ describe.skipIf(skipped("ipvlan and VLANs", ...needsCluster, goToBuild))("a node
 
   it("names the package of a module that the kernel lacks", async () => {
     await vm.run("modprobe -r ipvlan; find /lib/modules/ -name 'ipv[lt]a[np].ko*' -delete; depmod");
-    const output = await up({ shared: { ipvlan: { master: "eno2" } } }).upFailure();
+    const output = await up({ shared: { ipvlan: { master: "eno2" }, ipam: at("10.1.0.5") } }).upFailure();
     expect(output).toMatch(
-      /vm: the kernel \S+ has no ipvlan module, which attachment shared needs.*kernel-modules-extra/,
+      /vm: the kernel \S+ has no ipvlan module, which attachment shared needs.*Install linux-image-/,
     );
   });
 
