@@ -30,5 +30,7 @@ run_package_manager() {
     case $update_log in *"Could not get lock"*) [ $((lock_waits += 1)) -lt 60 ] || break ;; *) break ;; esac
     sleep 3
   done
-  DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends -o DPkg::Lock::Timeout=240 $1
+  # needrestart would restart every daemon that an earlier upgrade has touched, containerd among them.
+  DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 \
+    apt-get install -y -q --no-install-recommends -o DPkg::Lock::Timeout=240 $1
 }

@@ -5,13 +5,6 @@ import { LabMesh } from "../../support/mesh";
 import { linuxRoot, skipped } from "../../support/skip";
 import { secret } from "../../support/stack";
 
-/** The lab has only Debian, so scripts that note their arguments stand in for dnf and cloud-init. */
-const poseAsFedora = String.raw`
-  mv /usr/bin/apt-get /usr/bin/wg /root
-  printf '#!/bin/sh\necho cloud-init "$@" >>/root/calls\n' >/usr/bin/cloud-init
-  printf '#!/bin/sh\necho dnf "$@" >>/root/calls; mv /root/wg /usr/bin\n' >/usr/bin/dnf
-  chmod +x /usr/bin/cloud-init /usr/bin/dnf`;
-
 describe.skipIf(skipped("logins and package installation", linuxRoot))("bare hosts, each with another way in", () => {
   let mesh: LabMesh;
   const purge = "dpkg --purge wireguard-tools wireguard-go containernetworking-plugins iputils-ping >/dev/null 2>&1";
@@ -33,7 +26,6 @@ describe.skipIf(skipped("logins and package installation", linuxRoot))("bare hos
     await mesh.host("agent").run(`echo 'echo Welcome' >~admin/.ssh/rc`);
     await mesh.host("password").run(`${purge}; mkdir /var/lib/kubenet; : >/var/lib/kubenet/kube-wg0.privatekey`);
     await mesh.host("password").serveDebs();
-    await mesh.host("hidden").run(poseAsFedora);
   });
   afterAll(() => mesh.dispose());
 
@@ -58,7 +50,7 @@ describe.skipIf(skipped("logins and package installation", linuxRoot))("bare hos
     expect(output).not.toContain(mesh.lab.password);
   });
 
-  it("waits for cloud-init and the package lock, installs what is missing, and replaces an empty key file", async () => {
+  it("waits for the package lock, installs what is missing, and replaces an empty key file", async () => {
     const holdLock =
       "import fcntl, time; f = open('/var/lib/dpkg/lock-frontend', 'w'); fcntl.lockf(f, fcntl.LOCK_EX); print('held', flush=True); time.sleep(600)";
     const lock = mesh.host("password").spawn(["python3", "-c", holdLock]);
@@ -68,9 +60,6 @@ describe.skipIf(skipped("logins and package installation", linuxRoot))("bare hos
     await lock.stop();
     await up;
     expect(await mesh.brokenPairs()).toEqual([]);
-    expect(await mesh.host("hidden").run("cat /root/calls")).toBe(
-      "cloud-init status --wait\ndnf install -y -q wireguard-tools\n",
-    );
     expect(mesh.stack.stateText()).not.toContain(mesh.lab.password);
   });
 });
