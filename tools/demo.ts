@@ -72,7 +72,7 @@ main(async () => {
   if (!linuxRoot.met) return previewOnly();
 
   await prepareLab();
-  const mesh = await withProgress("Booting three hosts", () => LabMesh.create(indexes));
+  const mesh = await withProgress("Booting three hosts", () => LabMesh.create(indexes, { debian: 12 }));
   try {
     await mesh.lab.cable("eno2", [mesh.host("dione"), mesh.host("helene")]);
     Object.assign(mesh.args, network);

@@ -27,7 +27,7 @@ async function timeStages(mesh: LabMesh, deploy: () => Promise<unknown>): Promis
 }
 
 const onHosts = <T>(count: number, rollout: KubenetRollout, use: (mesh: LabMesh) => Promise<T>): Promise<T> =>
-  using(LabMesh.create(numbered(count)), (mesh) => {
+  using(LabMesh.create(numbered(count), { debian: 12 }), (mesh) => {
     mesh.args.rollout = rollout;
     return use(mesh);
   });
@@ -47,7 +47,7 @@ async function againstAnsible(): Promise<Row[]> {
   for (const rollout of Array.from({ length: 5 }, () => rollouts).flat()) {
     runs[rollout].push(await onHosts(10, rollout, (mesh) => timeStages(mesh, () => mesh.up())));
   }
-  const theirs = await using(LabMesh.create(numbered(10)), (mesh) =>
+  const theirs = await using(LabMesh.create(numbered(10), { debian: 12 }), (mesh) =>
     timeStages(mesh, () => playRole(mesh.lab, mesh.args)),
   );
   return rollouts.flatMap((rollout) =>

@@ -10,7 +10,7 @@ const rack = { transferCidr: "172.18.191.0/24", interfaces: { a: "eno2", z: "eno
 
 /** `a` reaches `b` by a tunnel, and `z` by a zone. */
 async function threeHosts(): Promise<LabMesh & { cable: Cable }> {
-  const mesh = await LabMesh.create({ a: 1, b: 2, z: 3 });
+  const mesh = await LabMesh.create({ a: 1, b: 2, z: 3 }, { debian: 12 });
   mesh.args.zones = { rack };
   return Object.assign(mesh, { cable: await mesh.lab.cable("eno2", [mesh.host("a"), mesh.host("z")]) });
 }

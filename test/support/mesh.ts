@@ -1,7 +1,7 @@
 import type { Pair } from "../../packages/core/insights/tables";
 import { pairsOf } from "../../packages/core/records";
 import type { KubenetMeshArgs, KubenetNodeArgs } from "../../packages/kubenet";
-import { type Host, Lab, type Pod, reaches, startPing } from "./lab";
+import { type DebianRelease, type Host, Lab, mixedRelease, type Pod, reaches, startPing } from "./lab";
 import { secret, type StackOptions, TestStack } from "./stack";
 
 type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
@@ -25,6 +25,11 @@ export interface MeshStatus {
   >;
 }
 
+export interface MeshOptions extends StackOptions {
+  /** One release for all hosts. By default every second host has Debian 13, and the others 12. */
+  debian?: DebianRelease;
+}
+
 function required<T>(value: T | undefined, what: string): T {
   if (value === undefined) throw new Error(`The lab has no ${what}.`);
   return value;
@@ -43,11 +48,14 @@ export class LabMesh {
   ) {}
 
   /** Boots a host for each name, and makes it the node of that index. */
-  static async create(indexes: Record<string, number>, options: StackOptions = {}): Promise<LabMesh> {
+  static async create(indexes: Record<string, number>, { debian, ...options }: MeshOptions = {}): Promise<LabMesh> {
     const lab = await Lab.create();
     const stack = await TestStack.create({ namespace: lab.namespace, plugins: ["command", "random"], ...options });
     const mesh = new LabMesh(lab, stack);
-    const booted = Object.entries(indexes).map(async ([name, index]) => ({ host: await lab.addHost(name), index }));
+    const booted = Object.entries(indexes).map(async ([name, index], position) => ({
+      host: await lab.addHost(name, { debian: debian ?? mixedRelease(position) }),
+      index,
+    }));
     // In the order given and not that of booting, so that a test pings the same way every time.
     for (const { host, index } of await Promise.all(booted)) mesh.enlist(host, { index });
     return mesh;

@@ -10,7 +10,7 @@ describe.skipIf(skipped("an atomic take-over", linuxRoot, ansibleBaseline))("hos
     "ls /etc/cni/net.d /etc/systemd/system /usr/local/sbin | grep -E 'k8s|kubenet'; wg show kube-wg0 public-key";
 
   beforeAll(async () => {
-    mesh = await LabMesh.create({ stats: 120, dione: 101, helene: 102 });
+    mesh = await LabMesh.create({ stats: 120, dione: 101, helene: 102 }, { debian: 12 });
     await mesh.lab.cable("eno2", [mesh.host("dione"), mesh.host("helene")]);
     mesh.args.zones = { encoder: { transferCidr: "172.18.191.0/24", interfaces: { dione: "eno2", helene: "eno2" } } };
     await playRole(mesh.lab, mesh.args);

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { pendingReloads } from "../../support/lab";
 import { LabMesh, networkOf } from "../../support/mesh";
 import { holdAt } from "../../support/rollout";
 import { linuxRoot, skipped } from "../../support/skip";
@@ -26,6 +27,7 @@ describe.skipIf(skipped("atomic rollouts that fail", linuxRoot))("an atomic mesh
     mesh.args = args;
     expect(await mesh.brokenPairs()).toEqual([]);
     expect((await networks()).slice(0, before.length)).toEqual(before);
+    expect(await pendingReloads(mesh.hosts.values())).toEqual([]);
     return output;
   }
 
@@ -91,7 +93,7 @@ describe.skipIf(skipped("atomic rollouts that fail", linuxRoot))("an atomic mesh
   it("rolls back a removal, a rename, a new key, a new node and a new host program at once", async () => {
     await mesh.up();
     await mesh.host("a").run("echo '# An older release.' >>/usr/local/sbin/kubenet");
-    const newcomer = await mesh.lab.addHost("d");
+    const newcomer = await mesh.lab.addHost("d", { debian: 13 });
     await newcomer.run("iptables -A OUTPUT -p udp -j DROP");
     const output = await failedUp(() => {
       mesh.drop("c");

@@ -29,7 +29,7 @@ describe.skipIf(skipped("taking over from the Ansible role", linuxRoot, ansibleB
     }
 
     beforeAll(async () => {
-      mesh = await LabMesh.create({ stats: 120, dione: 101, helene: 102 });
+      mesh = await LabMesh.create({ stats: 120, dione: 101, helene: 102 }, { debian: 12 });
       await mesh.lab.cable("eno2", [mesh.host("dione"), mesh.host("helene")]);
       mesh.args.zones = { encoder: { transferCidr: "172.18.191.0/24", interfaces: { dione: "eno2", helene: "eno2" } } };
       await playRole(mesh.lab, mesh.args);

@@ -2,7 +2,7 @@ import { cp, mkdtemp, readFile, rm, symlink, writeFile } from "node:fs/promises"
 import os from "node:os";
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { generateKey, type Ping, startPing } from "../../support/lab";
+import { generateKey, pendingReloads, type Ping, startPing } from "../../support/lab";
 import { LabMesh, networkOf } from "../../support/mesh";
 import { repoPath } from "../../../tools/paths";
 import { linuxRoot, skipped } from "../../support/skip";
@@ -57,6 +57,7 @@ describe.skipIf(skipped("changes to a live mesh", linuxRoot))("while other nodes
   afterEach(async () => {
     for (const report of await Promise.all(pings.map((ping) => ping.stop()))) expect(report).toMatchObject({ lost: 0 });
     expect(await mesh.brokenPairs({ seconds: 10 })).toEqual([]);
+    expect(await pendingReloads(mesh.hosts.values())).toEqual([]);
   });
 
   it("a node is added, another joins a zone, and every tunnel gets a new keepalive", async () => {

@@ -7,7 +7,8 @@ describe.skipIf(skipped("firewalls and network managers", linuxRoot))("beside ot
   let mesh: LabMesh;
 
   beforeAll(async () => {
-    mesh = await LabMesh.create({ ufw: 1, firewalld: 2, nm: 3, networkd: 4 });
+    // Only the hosts with Debian 12, the first and the third, have firewalld.
+    mesh = await LabMesh.create({ firewalld: 2, ufw: 1, nm: 3, networkd: 4 });
     await mesh.lab.cable("eno2", [mesh.host("nm"), mesh.host("networkd")]);
     mesh.args.zones = { rack: { transferCidr: "10.9.0.0/24", interfaces: { nm: "eno2", networkd: "eno2" } } };
     await mesh

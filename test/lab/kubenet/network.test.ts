@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { type Machine, reaches, sourceSeenBy } from "../../support/lab";
+import { type Machine, pendingReloads, reaches, sourceSeenBy } from "../../support/lab";
 import { LabMesh, networkOf } from "../../support/mesh";
 import { linuxRoot, skipped } from "../../support/skip";
 
@@ -53,6 +53,10 @@ describe.skipIf(skipped("the mesh on real hosts", linuxRoot))("a mesh with tunne
     expect(await mesh.host("master").run("iptables -S FORWARD")).toBe(
       "-P FORWARD DROP\n-A FORWARD -s 203.0.113.0/24 -j ACCEPT\n-A FORWARD -j KUBENET-FORWARD\n",
     );
+  });
+
+  it("leaves systemd with no reload pending", async () => {
+    expect(await pendingReloads(mesh.hosts.values())).toEqual([]);
   });
 
   it("gives the Ansible role's addresses", async () => {
@@ -171,5 +175,6 @@ describe.skipIf(skipped("the mesh on real hosts", linuxRoot))("a mesh with tunne
     const leftovers =
       "systemctl list-units --all --plain --no-legend 'kubenet*'; ls -d /var/lib/kubenet /run/kubenet 2>/dev/null || :";
     for (const host of mesh.hosts.values()) expect(await host.run(leftovers)).toBe("");
+    expect(await pendingReloads(mesh.hosts.values())).toEqual([]);
   });
 });

@@ -2,7 +2,7 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import type { MultusAttachmentArgs, MultusAttachmentsArgs } from "../../../packages/multus";
 import { Cluster, needsCluster } from "../../support/cluster";
-import { eventually, type Host, Lab, reaches } from "../../support/lab";
+import { eventually, type Host, Lab, pendingReloads, reaches } from "../../support/lab";
 import { MultusProgram, podWith } from "../../support/multus";
 import { skipped } from "../../support/skip";
 
@@ -102,6 +102,7 @@ describe.skipIf(skipped("Multus's steps on hosts", ...needsCluster))("what attac
     expect(await reaches(pod, "10.56.0.1")).toBe(true);
     expect(await host.run("systemctl show --property NeedDaemonReload --value podnet-dhcp")).toBe("no\n");
     expect(program.stack.stateText()).not.toContain("PRIVATE KEY");
+    expect(await pendingReloads([host])).toEqual([]);
   });
 
   it("keeps the daemon running for another stack that needs it, and removes the rest", async () => {
@@ -128,6 +129,7 @@ describe.skipIf(skipped("Multus's steps on hosts", ...needsCluster))("what attac
     expect(await files()).toBe(filesBefore);
     expect(await host.run("systemctl show --property NeedDaemonReload --value ssh")).toBe("no\n");
     expect(await host.run("ps -eo args")).not.toContain("dhcp daemon");
+    expect(await pendingReloads([host])).toEqual([]);
     expect(await host.run("ls /opt/cni/bin | xargs")).toBe("bridge dhcp macvlan\n");
   });
 });

@@ -20,6 +20,9 @@ const systemPackages = [
 export const debianReleases = [12, 13] as const;
 export type DebianRelease = (typeof debianReleases)[number];
 
+/** The release of the host at that position in a mixed cluster: 12, 13, 12 and so on. */
+export const mixedRelease = (position: number): DebianRelease => (position % 2 === 0 ? 12 : 13);
+
 const suites = { 12: "bookworm", 13: "trixie" };
 
 /** Installs what a lab needs on this machine, and returns a release's root file system. Quick once it has run. */

@@ -1,11 +1,12 @@
 export type { Cable } from "./cable";
 export { eventually } from "./eventually";
 export type { Connection, Host } from "./host";
-export { type DebianRelease, debianReleases, prepareLab } from "./image";
+export { type DebianRelease, debianReleases, mixedRelease, prepareLab } from "./image";
 export { generateKey } from "./keys";
 export { Lab, type HostOptions, type MachineOptions } from "./lab";
 export type { Machine } from "./machine";
 export type { Nat } from "./nat";
 export type { Pod } from "./pods";
+export { pendingReloads } from "./reloads";
 export { quote, type Background, type Outcome, type Shell } from "./shell";
 export { reaches, sourceSeenBy, startPing, type Ping, type PingReport } from "./traffic";

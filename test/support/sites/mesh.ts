@@ -1,5 +1,5 @@
 import type { KubenetMeshArgs, KubenetRollout } from "../../../packages/kubenet";
-import { type Host, Lab, type Pod, reaches } from "../lab";
+import { type Host, Lab, mixedRelease, type Pod, reaches } from "../lab";
 import { networkOf } from "../mesh";
 import { linuxRoot } from "../skip";
 import { failing, filesExist, Site, type Subject } from "./site";
@@ -14,7 +14,9 @@ export class MeshSite extends Site {
 
   static async boot(names: readonly string[]): Promise<MeshSite> {
     const lab = await Lab.create();
-    const hosts = await Promise.all(names.map((name) => lab.addHost(name)));
+    const hosts = await Promise.all(
+      names.map((name, position) => lab.addHost(name, { debian: mixedRelease(position) })),
+    );
     await lab.cable("eno2", hosts.filter(isInZone));
     return new MeshSite(lab, hosts, { plugins: ["command", "random"] }).open();
   }

@@ -1,6 +1,6 @@
 import type { MultusAttachmentsArgs } from "../../../packages/multus";
 import { Cluster, needsCluster } from "../cluster";
-import { type Host, Lab } from "../lab";
+import { type Host, Lab, mixedRelease } from "../lab";
 import { ClusterSite } from "./cluster-site";
 import { failing, filesExist, type Subject } from "./site";
 
@@ -14,7 +14,8 @@ class MultusSite extends ClusterSite {
 
   static async boot(names: readonly string[]): Promise<MultusSite> {
     const lab = await Lab.create();
-    const [cluster, ...hosts] = await Promise.all([Cluster.create(lab), ...names.map((name) => lab.addHost(name))]);
+    const booting = names.map((name, position) => lab.addHost(name, { debian: mixedRelease(position) }));
+    const [cluster, ...hosts] = await Promise.all([Cluster.create(lab), ...booting]);
     await lab.cable("eno2", hosts);
     for (const host of hosts) {
       await host.run("ip link set eno2 up");

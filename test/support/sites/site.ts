@@ -1,4 +1,4 @@
-import type { Host, Lab } from "../lab";
+import { type Host, type Lab, pendingReloads } from "../lab";
 import type { Requirement } from "../skip";
 import { secret, type StackOptions, TestStack } from "../stack";
 import { program, type ResourceOptions } from "./program";
@@ -117,14 +117,15 @@ export abstract class Site {
     const found = [...this.nodes.values()].map(async (host) =>
       (await this.faultsOf(host)).map((fault) => `${host.name}: ${fault}`),
     );
-    return (await Promise.all(found)).flat();
+    return [...(await Promise.all(found)).flat(), ...(await pendingReloads(this.nodes.values()))];
   }
 
   /** Empty if the host is clean. */
   async leftoversOn(hostName: string): Promise<string[]> {
     const host = this.host(hostName);
     const isNew = (file: string) => !this.filesAtBoot.get(host)?.has(file);
-    return (await filesOf(host)).filter((file) => isNew(file) && !this.staysBehind?.test(file));
+    const files = (await filesOf(host)).filter((file) => isNew(file) && !this.staysBehind?.test(file));
+    return [...files, ...(await pendingReloads([host]))];
   }
 
   async snapshot(): Promise<Snapshot> {
