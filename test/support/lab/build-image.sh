@@ -4,7 +4,7 @@
 set -eu
 
 packages="systemd systemd-sysv dbus openssh-server sudo procps kmod python3 curl ca-certificates openssl
-  iproute2 wireguard-tools wireguard-go nftables iptables ipset conntrack iputils-ping iperf3 socat
+  udev iproute2 wireguard-tools wireguard-go nftables iptables ipset conntrack iputils-ping iperf3 socat
   containernetworking-plugins busybox-static containerd runc ufw network-manager gpg gpg-agent"
 bookworm_packages=firewalld
 # What other distributions bring along. cloud-init conflicts with firewalld.
