@@ -50,6 +50,8 @@ describe.skipIf(skipped("what only a host can know", linuxRoot))("hosts that can
     mesh.args.zones = { rack: { transferCidr: "10.9.0.0/24", interfaces: { a: "eno3", b: "eno3" } } };
     const cable = await mesh.lab.cable("eno3", [mesh.host("a"), mesh.host("b")]);
     await cable.drop(mesh.host("b"));
+    // Unlike a wire, a veth carries a batch of datagrams as one, which c's limit on length would drop.
+    await mesh.host("b").run("ip link set eth0 gso_max_segs 1");
     await mesh.host("c").run(`iptables -A INPUT -p udp -s ${mesh.host("a").address} -j DROP`);
     await mesh
       .host("c")

@@ -13,7 +13,8 @@ describe.skipIf(skipped("self-repair", linuxRoot))("with no `up`, hosts", () => 
     eventually(async () => expect(await mesh.brokenPairs({ nodes, seconds: 1 })).toEqual([]), { timeout: 90_000 });
 
   beforeAll(async () => {
-    mesh = await LabMesh.create({ a: 1, b: 2, c: 3, d: 4, quiet: 5 });
+    // d gets Debian 12: the wireguard-go of 13 does not answer from a second address at which it is dialled.
+    mesh = await LabMesh.create({ a: 1, b: 2, d: 4, c: 3, quiet: 5 });
     cable = await mesh.lab.cable("eno2", [mesh.host("a"), mesh.host("b")]);
     mesh.args.zones = { rack: { transferCidr: "172.18.191.0/24", interfaces: { a: "eno2", b: "eno2" } } };
     mesh.node("d").endpoint = "d.example";
