@@ -60,7 +60,8 @@ describe.skipIf(skipped("atomic rollouts that fail", linuxRoot))("an atomic mesh
     const received = async () => Number(await mesh.host("b").readFile("/sys/class/net/kube-wg0/statistics/rx_packets"));
     const before = await received();
     const output = await failedUp(() => (mesh.args.listenPort = 4000));
-    expect((await received()) - before, "the failed probes must not arrive later, in a burst").toBeLessThan(100);
+    // The check after the rollback brings about 100, and more on a busy machine. The failed probes would add over 400.
+    expect((await received()) - before, "the failed probes must not arrive later, in a burst").toBeLessThan(400);
     expect(output).toMatch(/a cannot reach b \(172.18.2.254\) by tunnel: nothing comes back from 192.0.2.2:4000/);
     expect(output).toMatch(/verify: \d of 3 hosts done, waiting for/);
     expect(output).toContain(rolledBack);
