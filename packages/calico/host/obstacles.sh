@@ -5,7 +5,7 @@
 # Any rule of the user's own ahead of it may be one that lets them through.
 final_reject() {
   rule=$("$1" -w 10 -S FORWARD 2>/dev/null | awk '
-    { whole = $0; sub(/ -m comment --comment ("[^"]*"|[^ ]*)/, "") }
+    { whole = $0; sub(/ -m comment --comment ("([^"\\]|\\.)*"|[^ ]*)/, "") }
     /^-A FORWARD -j (REJECT|DROP)( |$)/ { print whole; exit }
     /^-A/ && $0 !~ / -j (KUBE-|cali-|(LOG|MARK|REJECT|DROP)( |$))/ { exit }')
   [ -z "$rule" ] || echo "the $1 rule \`$rule\` comes before the one with which Calico accepts pods' packets." \

@@ -17,7 +17,7 @@ unread_plugins() {
     is_writable "$2" || echo "$2 is read-only. Have the container runtime look in a writable folder, and set $1 to that."
     return 0
   fi
-  advised=$(printf '%s\n' "$runtime_bin_dirs" | while read -r dir; do ! is_writable "$dir" || echo "$dir"; done | head -n 1)
+  advised=$(writable_runtime_bin_dir)
   cure="That is read-only, so have $runtime look in $2."
   [ -z "$advised" ] || cure="Set $1 to $advised, or have $runtime look in $2."
   echo "$runtime looks for CNI plugins in $(printf '%s\n' "$runtime_bin_dirs" | paste -sd : -), and not in $2. $cure"

@@ -148,6 +148,11 @@ runtime_reads_configs_in() { is_among "$runtime_config_dir" "$@"; }
 # runtime_reads_plugins_in FOLDER [PLUGIN]: likewise.
 runtime_reads_plugins_in() { is_among "$runtime_bin_dirs" "$@"; }
 
+# Prints the first of the runtime's folders of plugins that can be written, if there is one.
+writable_runtime_bin_dir() {
+  printf '%s\n' "$runtime_bin_dirs" | while read -r runtime_dir; do ! is_writable "$runtime_dir" || echo "$runtime_dir"; done | head -n 1
+}
+
 is_among() {
   [ -n "$1" ] || return 0
   while read -r runtime_dir; do

@@ -2,12 +2,12 @@
 # What `podnet status` asks of a host.
 
 # A runtime may have been installed or moved since the first step asked it.
-need_runtime() {
+runtime_faults() {
   ask_runtime
   cure="give the node a new instanceId, and run \`pulumi up\`"
-  [ -z "$(plugins_runtime_lacks)" ] || fault "$runtime does not find the CNI plugins: $cure"
+  [ -z "$(plugins_runtime_lacks)" ] || echo "$runtime does not find the CNI plugins: $cure"
   [ -z "$runtime" ] || [ -f "$runtime_config_dir/${cni_file##*/}" ] || runtime_reads_configs_in "${cni_file%/*}" ||
-    grep -qs multus "$runtime_config_dir"/* || fault "$runtime reads CNI files in $runtime_config_dir, which has none of the mesh: $cure"
+    grep -qs multus "$runtime_config_dir"/* || echo "$runtime reads CNI files in $runtime_config_dir, which has none of the mesh: $cure"
 }
 
 on_inspect() {
@@ -18,7 +18,7 @@ on_inspect() {
   need_claim
   need_first_cni_config "$(cat "$runtime_folder" 2>/dev/null || echo "${cni_file%/*}")/${cni_file##*/}"
   for plugin in $plugins; do need_files "$cni_bin_dir/$plugin"; done
-  need_runtime
+  runtime_faults 2>&1 | sed "s/^$node: //; s/^/fault /"
   echo "installed $node $(fingerprints)"
   if [ -d "$confirmed" ]; then echo "rollout confirmed"; else echo "rollout unconfirmed"; fi
   need_files "$program" "$view"

@@ -3,9 +3,10 @@
 state=/var/lib/kubenet
 run=/run/kubenet
 units=/etc/systemd/system
-# The first is for hosts whose /usr is read-only.
+program_in_usr=/usr/local/sbin/kubenet
+# For hosts whose /usr is read-only.
 program_in_opt=/opt/bin/kubenet
-if [ -f "$program_in_opt" ]; then program=$program_in_opt; else program=/usr/local/sbin/kubenet; fi
+if [ -f "$program_in_opt" ]; then program=$program_in_opt; else program=$program_in_usr; fi
 tunnel=kube-wg0
 key_file=$state/$tunnel.privatekey
 view=$state/view

@@ -7,7 +7,7 @@ import { noticeLine } from "./job";
 export class RolloutError extends Error {}
 
 /** Seconds that a host gets for a request. */
-const patience = { work: 120, verify: 300, lastRenewal: 10 };
+const patience = { work: 120, verify: 300, lastRenewal: 10, diagnosis: 15 };
 
 const mostErrorsShown = 10;
 
@@ -66,13 +66,25 @@ async function rollBack(fleet: Fleet, cause: string[], { verify }: Conditions): 
   return new RolloutError([...cause, ...ending].join("\n"));
 }
 
+/** A rule that drops only what comes in leaves its own host's check green. So that host watches while its peers send again. */
+async function rulesOfPeers(fleet: Fleet, { failed }: Outcome): Promise<string[]> {
+  const { passed } = await fleet.ask("suspects", patience.diagnosis, [...failed.keys()]);
+  const senders = [...passed].filter(([, suspects]) => suspects !== "").slice(0, mostErrorsShown);
+  const suspects = new Set(senders.flatMap(([, names]) => names.split("\n")));
+  const watchers = fleet.nodes.filter((node) => suspects.has(node) && !failed.has(node));
+  if (watchers.length === 0) return [];
+  const traced = await fleet.ask("trace", patience.diagnosis, [...watchers, ...senders.map(([node]) => node)]);
+  return watchers.flatMap((node) => traced.passed.get(node) ?? []).filter(Boolean);
+}
+
 /** Switches and verifies, or rolls back. Returns what verifying has to say. */
 async function tryOut(fleet: Fleet, changesViews: boolean, conditions: Conditions): Promise<string[]> {
   const pass = async (request: string, seconds: number) => {
     const outcome = await fleet.ask(request, seconds);
-    const cause = conditions.isAbandoned() ? ["Pulumi has stopped."] : errorsOf(outcome);
-    if (cause.length > 0) throw await rollBack(fleet, cause, conditions);
-    return outcome.passed;
+    if (conditions.isAbandoned()) throw await rollBack(fleet, ["Pulumi has stopped."], conditions);
+    if (outcome.failed.size === 0) return outcome.passed;
+    const rules = request.startsWith("verify") ? await rulesOfPeers(fleet, outcome) : [];
+    throw await rollBack(fleet, [...errorsOf(outcome), ...rules], conditions);
   };
   if (conditions.isAbandoned()) throw await rollBack(fleet, ["Pulumi has stopped."], conditions);
   await pass("switch", patience.work);

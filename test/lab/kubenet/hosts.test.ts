@@ -66,12 +66,28 @@ describe.skipIf(skipped("hosts that differ from ours", linuxRoot)).each(["steps"
       await moved.run("rm /srv/cni/*/00-multus.conf");
     });
 
-    it("follow a runtime that moves, and keep nothing after the mesh is gone", async () => {
+    it("follow a runtime that moves", async () => {
       await startContainerd(moved, 'bin_dir = "/srv/cni/bin"\nconf_dir = "/srv/cni/later"');
       mesh.node("moved").instanceId = "again";
       await mesh.up();
       expect((await served()).match(/.*conflist/g)).toEqual(["/srv/cni/later/10-kubenet.conflist"]);
+    });
 
+    if (rollout === "atomic")
+      it("name a peer's rule that rejects only what comes in, and keep the runtime's file", async () => {
+        await startContainerd(sealed, 'bin_dir = "/usr/lib/cni"\nconf_dir = "/srv/cni/later"');
+        await moved.run(
+          `nft 'table ip own { chain in { type filter hook forward priority 0; ct state new iifname "kube-wg0" reject; }; }'`,
+        );
+        mesh.args.cniConfigDir = "/srv/cni/later";
+        const output = await mesh.configured.upFailure();
+        expect(output).toMatch(
+          /moved drops its pods' packets by `ct state new iifname "kube-wg0" reject.* table ip own/,
+        );
+        await moved.run("nft delete table ip own; test -s /srv/cni/later/10-kubenet.conflist");
+      });
+
+    it("keep nothing after the mesh is gone", async () => {
       for (const name of mesh.hosts.keys()) await mesh.discardPod(name);
       await mesh.stack.destroy();
       expect(await mesh.networks()).toEqual(untouched);
@@ -152,7 +168,12 @@ describe.skipIf(skipped("hosts that differ from ours", linuxRoot))("hosts with t
     await b.run(
       `nft 'table inet mine { chain pods { type filter hook forward priority 0; udp dport > 1024 drop; }; }'`,
     );
+    // A rule for the host's own ports, which is busy all the while.
+    await b.run("iptables -N GUARD; iptables -A INPUT -j GUARD; iptables -A GUARD -s 192.0.2.254 -p icmp -j DROP");
+    const noise = mesh.lab.spawn(`ping -i 0.02 -w 120 ${b.address}`);
     const [fromA, fromB] = await Promise.all([a, b].map((host) => host.attempt("kubenet verify")));
+    await noise.stop();
+    expect(fromB?.stderr).not.toContain("GUARD");
     expect(fromA?.stderr).toContain(
       "a drops its pods' packets by `iptables -A POLICY -s 172.18.0.0/16 -p udp -j REJECT",
     );
@@ -162,6 +183,13 @@ describe.skipIf(skipped("hosts that differ from ours", linuxRoot))("hosts with t
     await a.run("iptables -F POLICY");
     await b.run("nft delete table inet mine");
     expect(await b.run("nft list tables")).not.toContain("trace");
+  });
+
+  it("name such a rule by its counter where there is no nft", async () => {
+    await a.run("iptables -A POLICY -p udp -j DROP; mv /usr/sbin/nft /root");
+    const { stderr } = await a.attempt("kubenet verify");
+    await a.run("iptables -F POLICY; mv /root/nft /usr/sbin");
+    expect(stderr).toContain("a drops its pods' packets by what is probably `iptables -A POLICY -p udp -j DROP`");
   });
 
   it("warn where the way to a peer is narrower than the mesh", async () => {
@@ -211,7 +239,7 @@ describe.skipIf(skipped("hosts that differ from ours", linuxRoot))("hosts with t
   });
 
   it("give the system's own reason for a write that fails", async () => {
-    await b.run("rm /etc/cni/net.d/*; mount --bind /etc/cni /etc/cni; mount -o remount,bind,ro /etc/cni");
+    await b.run("mount -t tmpfs -o ro empty /etc/cni/net.d");
     expect((await b.attempt("kubenet sync")).stderr).toContain(
       "10-kubenet.conflist (Read-only file system). Mend that",
     );

@@ -49,7 +49,8 @@ verify_udp() {
   have bash || { echo "Only pings were tried between pods, since this host has no bash to send UDP with" && return; }
   unreached=$(unreached_by_udp) || fail "cannot send UDP from the probe. See the errors above, or set verify to false."
   [ -n "$unreached" ] || return 0
-  echo "$unreached" | name_dropping_rules in_probe bash --norc -c 'echo >"/dev/udp/$0/33434"' >&2
+  echo "$unreached" >"$suspects"
+  blame_rules
   fail "pings pass to the pods of $(echo "$unreached" | awk '{ printf "%s%s (%s)", (NR > 1 ? ", " : ""), $1, $2 }'), but UDP does not." \
     "Look here, there and on any relay for a rule that rejects or drops forwarded packets: \`nft list ruleset\`, \`iptables -S FORWARD\`."
 }

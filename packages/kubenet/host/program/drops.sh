@@ -1,62 +1,92 @@
 # shellcheck shell=sh disable=SC2154,SC2016
-# Finds the rule of this host that drops the probe's packets. Only a verify step that has failed comes here.
+# Finds the rule of this host that drops the packets of a probe, be it ours or a peer's.
 
-# Ten packets to each, with the given command for one.
-send_bursts() {
-  for address in $addresses; do
-    for _ in 1 2 3 4 5 6 7 8 9 10; do "$@" "$address" >/dev/null 2>&1 & done
+# "NAME ADDRESS" for each peer that the last verify has missed although the way to its host works.
+suspects=$run/suspects
+
+suspect() { echo "$1 $2" >>"$suspects"; }
+
+# knock SECONDS: keeps sending to the suspects, if there are any.
+knock() {
+  until=$(($(date +%s) + $1))
+  while [ "$(date +%s)" -lt "$until" ]; do
+    for address in $addresses; do
+      pod_ping 84 - "$address" &
+      in_probe bash --norc -c 'echo >"/dev/udp/$0/33434"' "$address" 2>/dev/null &
+    done
+    sleep 0.3
   done
   wait
 }
 
-# One line for each rule that drops: "PACKETS TOOL -t TABLE RULE". Naming no table keeps a legacy one from being made.
+# "PACKETS TOOL TABLE RULE" for each rule that can drop a forwarded packet. Naming no table keeps a legacy one from being made.
 count_drops() {
   for tool in iptables-nft iptables-legacy ip6tables-nft ip6tables-legacy; do
     "$tool-save" -c 2>/dev/null | awk -v tool="${tool%-nft}" '
-      /^\*/ { table = $0 == "*filter" ? "" : " -t " substr($0, 2) }
-      /^\[.* -j (DROP|REJECT)/ && $3 !~ /^(INPUT|OUTPUT)$/ { packets = substr($1, 2) + 0; sub(/^[^ ]*/, ""); print packets, tool table $0 }'
+      function reach(chain, next_chains, i) {
+        if ((table, chain) in reached) return
+        reached[table, chain]
+        for (i = split(jumps[table, chain], next_chains, " "); i; i--) reach(next_chains[i])
+      }
+      /^\*/ { table = substr($0, 2); n = 0 }
+      /^\[/ && $(NF - 1) ~ /^-[jg]$/ { jumps[table, $3] = jumps[table, $3] " " $NF }
+      /^\[.* -j (DROP|REJECT)/ { chain_of[++n] = $3; packets[n] = substr($1, 2); sub(/:.*/, "", packets[n]); sub(/^[^ ]* /, ""); rule[n] = $0 }
+      $0 == "COMMIT" {
+        reach("PREROUTING"); reach("FORWARD"); reach("POSTROUTING")
+        for (j = 1; j <= n; j++) if ((table, chain_of[j]) in reached) print packets[j], tool, table, rule[j]
+      }'
   done
 }
 
-counted_drops() {
-  { count_drops && echo sent && (send_bursts "$@") && count_drops; } | awk '
-    $0 == "sent" { sign = 1; next }
-    { packets = $1; sub(/^[^ ]* /, ""); hits[$0] += sign ? packets : -packets }
-    END { for (rule in hits) if (hits[rule] >= 10) print "`" rule "`" }'
-}
-
-# Rules of nftables need not count, so the kernel is asked to trace the packets.
-traced_drops() (
+# trace_drops SECONDS: the kernel's word on each packet of a probe. Rules of nftables need not count.
+trace_drops() (
   have nft || exit 0
   trap 'nft delete table inet kubenet-trace' EXIT
   trap 'exit 1' HUP INT TERM PIPE
   {
     echo 'table inet kubenet-trace { chain in { type filter hook prerouting priority -450;'
-    for address in $addresses; do
+    for address in $addresses $probes; do
       case $address in *:*) family=ip6 ;; *) family=ip ;; esac
-      printf '%s meta nftrace set 1\n' "$family daddr $address" "$family saddr $address"
+      printf '%s meta nftrace set 1\n' "$family daddr ${address%%/*}" "$family saddr ${address%%/*}"
     done
     echo '}; }'
-  } | nft -f - || exit 0
-  { sleep 0.5 && send_bursts "$@"; } &
-  timeout 2 nft monitor trace | awk '
-    $1 == "trace" && $7 == "policy" && $8 == "drop" { print "the policy `drop` of the chain " $6 " in nftables\047 table " $4 " " $5 }
-    $1 == "trace" && $7 == "rule" && / \(verdict drop\)$/ {
-      where = " of the chain " $6 " in nftables\047 table " $4 " " $5
-      sub(/ \(verdict drop\)$/, ""); gsub(/counter packets [0-9]+ bytes [0-9]+/, "counter")
-      print "`" substr($0, index($0, " rule ") + 6) "`" where
-    }' | sort -u
-  wait
+  } | nft -f - && timeout "$1" nft monitor trace | grep -E '^trace id .*( policy drop|\(verdict drop\))'
 )
 
-# name_dropping_rules COMMAND... < "NAME ADDRESS" LINES. The command sends one packet to an address.
+# Other traffic moves counters too. So they only give iptables' wording to what the trace has found, or stand in for it.
+dropping_rules() {
+  {
+    count_drops | sed 's/^/before /'
+    knock "$1" &
+    trace_drops "$1" 2>/dev/null
+    wait
+    count_drops | sed 's/^/after /'
+  } | awk '
+    $1 == "before" || $1 == "after" { packets = $1 == "after" ? $2 : -$2; sub(/^[^ ]* [^ ]* /, ""); hits[$0] += packets }
+    $1 == "trace" {
+      chain = ($4 == "ip" ? "iptables" : $4 == "ip6" ? "ip6tables" : $4) " " $5 " " $6
+      where = " of the chain " $6 " in nftables\047 table " $4 " " $5
+      sub(/ \(verdict drop\)$/, ""); gsub(/counter packets [0-9]+ bytes [0-9]+/, "counter")
+      traced[chain] = ($7 == "policy" ? "the policy `drop`" : "`" substr($0, index($0, " rule ") + 6) "`") where
+      has_trace = 1
+    }
+    END {
+      for (rule in hits) if (hits[rule] >= 3) {
+        split(rule, word, " "); chain = word[1] " " word[2] " " word[4]
+        if (has_trace && !(chain in traced)) continue
+        worded[chain]
+        print (has_trace ? "" : "what is probably ") "`" word[1] (word[2] == "filter" ? "" : " -t " word[2]) substr(rule, index(rule, " -A ")) "`"
+      }
+      for (chain in traced) if (!(chain in worded)) print traced[chain]
+    }'
+}
+
+# name_dropping_rules SECONDS
 name_dropping_rules() {
-  addresses=$(awk 'NF == 2 && count++ < 5 { print $2 }')
-  [ -n "$addresses" ] || return 0
-  rules=$(counted_drops "$@")
-  [ -n "$rules" ] || rules=$(traced_drops "$@" 2>/dev/null)
-  [ -n "$rules" ] || return 0
-  printf '%s\n' "$rules" | while read -r rule; do
+  addresses=$(awk 'NR <= 5 { print $2 }' "$suspects" 2>/dev/null)
+  dropping_rules "$1" | while read -r rule; do
     printf '%s\n' "$node drops its pods' packets by $rule. Remove that, or accept the packets of $bridge, $tunnel and the zones before it."
   done
 }
+
+blame_rules() { [ ! -s "$suspects" ] || name_dropping_rules 4 >&2; }

@@ -4,10 +4,11 @@ set -u
 node=kubenet
 
 case "$*" in
-sync | verify | remove | "remove --keep-pods" | status | "status --json" | "status --prometheus") ;;
+sync | verify | trace | remove | "remove --keep-pods" | status | "status --json" | "status --prometheus") ;;
 *)
   echo "usage: kubenet status [--json | --prometheus]   each peer's path and traffic; fails when unhealthy
        kubenet verify                          probe every peer from the pod network
+       kubenet trace                           for 30 s, watch for a rule that drops a probe's packets
        kubenet sync                            repair what differs from $view
        kubenet remove [--keep-pods]            take this host out of the mesh" >&2
   exit 2
@@ -15,7 +16,7 @@ sync | verify | remove | "remove --keep-pods" | status | "status --json" | "stat
 esac
 # The first test spares the timer a process.
 [ -w "$view" ] || [ "$(id -u)" = 0 ] || fail "run this as root."
-[ "$1" = status ] || lock
+case $1 in status | trace) ;; *) lock ;; esac
 if [ "$1" = sync ] && [ -d "$trial" ] && ! lease_is_live; then
   settle_rollout
   exit
@@ -31,4 +32,5 @@ remove)
   ;;
 status) show_status "${2:-text}" ;;
 verify) verify_host ;;
+trace) name_dropping_rules 30 ;;
 esac

@@ -44,10 +44,12 @@ likely_cause() {
     done
     echo "small packets pass, but not those of $mtu bytes. A link on the way is too narrow: set mtu to $fits or less."
   elif answers "$@" >/dev/null 2>&1; then
+    suspect "$@"
     echo "the host gets through, but its pods do not. Look for a rule that drops forwarded packets: \`nft list ruleset\`, \`iptables -S FORWARD\`."
   elif [ "$2" != "$peer_probe" ] && pod_ping 84 "$1" "$peer_probe"; then
     echo "its pods answer at $peer_probe, but not there. If its LAN address has changed, give the node a new instanceId; else look there for a rule that drops it."
   elif answers "$1" "$peer_tunnel" >/dev/null 2>&1; then
+    suspect "$@"
     echo "that host answers, but its pods do not. Look there for a rule that drops forwarded packets: \`nft list ruleset\`, \`iptables -S FORWARD\`."
   elif [ "$nic" != - ] && ! answers "$1" "$next_hop" "$nic" >/dev/null 2>&1; then
     echo "$next_hop does not answer on $nic. Check the cable, the switch, and the NICs that the zone names."
@@ -103,7 +105,7 @@ verify_pings() {
     wait
     [ -z "$others" ] || echo "$node cannot reach these either:$others"
   } >&2
-  echo "$pending" | name_dropping_rules pod_ping 84 - >&2
+  blame_rules
   drop_queued_probes
   return 1
 }
@@ -131,6 +133,7 @@ verify_host() {
   sync_routes >/dev/null
   sync_probe >/dev/null
   settle_sessions
+  rm -f "$suspects"
   unlock
   verify_pings && verify_udp && doubt_endpoints && doubt_mtu && doubt_bridge
 }

@@ -12,15 +12,6 @@ restore_view() {
 }
 keep_claims restore_view
 
-# A package may have put the plugin itself in a link's place since.
-unlink_runtime_plugins() {
-  [ -f "$state/runtime-plugins" ] || return 0
-  while read -r target link; do
-    [ "$(readlink "$link")" != "$target" ] || rm -f "$link" || :
-  done <"$state/runtime-plugins"
-  rm "$state/runtime-plugins"
-}
-
 # A take-over that failed halfway is finished first, so that there is one way back.
 if $adopt && [ -f "$role_unit" ] && [ -f "$view" ]; then retire_role; fi
 if $adopt && [ -d "$role_backup" ]; then
@@ -29,11 +20,10 @@ if $adopt && [ -d "$role_backup" ]; then
 elif [ -f "$view" ]; then
   "$program" remove >/dev/null
 fi
-unlink_runtime_plugins
 remove_cni_plugins "$state/plugins"
 [ -f "$role_unit" ] || rm -f "$key_file"
-# /usr may have become read-only since.
-rm -f "$program" || :
+# A host whose /usr has turned read-only has both, and may have to keep one.
+rm -f "$program_in_opt" "$program_in_usr" || :
 rm -f "$units/kubenet.service" "$units/kubenet.timer" "$key_file".staged-* "$state/key-version" "$view".* "$runtime_folder"
 rm -rf "$run" "$staged" "$trial" "$confirmed"
 unmark

@@ -15,7 +15,7 @@ install_tools() {
   [ -n "$lacks" ] || return 0
   install_packages "${lacks# }" "${apt# }" "${dnf# }"
   check_netfilter
-  stop_if_refused
+  [ -z "$problems" ] || fail "this host cannot join the mesh, and is unchanged but for new packages:$problems"
 }
 
 # key_in FILE: prints the public key, and makes the pair first if the file is missing or empty, as the role could leave it.

@@ -33,6 +33,13 @@ on_verify() {
   on_verify_all
 }
 
+on_suspects() { [ ! -f "$suspects" ] || awk 'NR <= 5 { print $1 }' "$suspects"; }
+
+on_trace() {
+  load_view
+  name_dropping_rules 4
+}
+
 on_confirm() {
   lock
   need_lease
