@@ -185,6 +185,16 @@ describe.skipIf(skipped("hosts that differ from ours", linuxRoot))("hosts with t
     expect(await b.run("nft list tables")).not.toContain("trace");
   });
 
+  it("name a rule that drops only what comes in, when `kubenet trace` watches a peer's probes", async () => {
+    await b.run("iptables -I FORWARD -i kube-wg0 -m conntrack --ctstate NEW -j DROP");
+    const trace = b.spawn("kubenet trace");
+    const probes = a.spawn("ip netns exec kubenet-probe ping -i 0.2 -w 120 172.18.2.254");
+    const { stdout } = await trace.done;
+    await probes.stop();
+    await b.run("iptables -D FORWARD 1");
+    expect(stdout).toContain("by `iptables -A FORWARD -i kube-wg0 -m conntrack --ctstate NEW -j DROP`");
+  });
+
   it("name such a rule by its counter where there is no nft", async () => {
     await a.run("iptables -A POLICY -p udp -j DROP; mv /usr/sbin/nft /root");
     const { stderr } = await a.attempt("kubenet verify");

@@ -24,6 +24,12 @@ $earlier
 END
 }
 
+# has_our_plugins FOLDER. A package may have taken the links' place since.
+has_our_plugins() {
+  for plugin in $plugins; do [ ! -L "$1/$plugin" ] || ! grep -qsxF "$1/$plugin" "$state/plugins" || return 0; done
+  return 1
+}
+
 check_plugin_folder() {
   link_dir=
   ! runtime_reads_plugins_in "$cni_bin_dir" || return 0
@@ -31,7 +37,7 @@ check_plugin_folder() {
   if $bin_dir_is_stated; then
     if [ -z "$lacking" ]; then tell=warn; else tell=refuse; fi
     $tell "$runtime looks for CNI plugins in $folders, and not in $cni_bin_dir. Remove cniBinDir, or set it to that."
-  elif [ -n "$lacking" ] || { [ -n "$writable" ] && grep -qsF "$writable/" "$state/plugins"; }; then
+  elif [ -n "$lacking" ] || has_our_plugins "$writable"; then
     link_dir=$writable
     [ -n "$link_dir" ] || refuse "$runtime looks for CNI plugins in $folders, which is read-only. Have it look in $cni_bin_dir."
   elif [ -n "${plugins_url-}" ]; then
