@@ -36,6 +36,8 @@ async function deployWith(release: Release, site: Site): Promise<void> {
   await site.stack.useLibrary(await buildRelease(release));
   for (const { name } of site.hosts) await site.enlist(name);
   await site.up();
+  // On Debian 13, the mesh of format 1 leaves a reload pending.
+  for (const host of site.hosts) await host.run("systemctl daemon-reload");
   expect(await site.faults()).toEqual([]);
   await site.stack.useLibrary(repoPath());
 }
