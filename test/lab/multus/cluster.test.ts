@@ -33,7 +33,8 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
   }
 
   beforeAll(async () => {
-    mesh = await LabMesh.create({ a: 101, b: 102 });
+    // The containerd of Debian 13 reads /usr/lib/cni unless told otherwise, and these tests start on kubeadm's folders.
+    mesh = await LabMesh.create({ a: 101, b: 102 }, { debian: 12 });
     [a, b] = [mesh.host("a"), mesh.host("b")];
     const cable = await mesh.lab.cable("eno2", [a, b]);
     await cable.add(b, { nicName: "enp3s0" });

@@ -8,7 +8,7 @@ export interface JoinOptions {
   /** The kubelet's --node-ip; by default the host's address. For dual stack, two with a comma. */
   nodeIp?: string;
   labels?: Record<string, string>;
-  /** Which of Debian's CNI plugins to copy to /opt/cni/bin, where containerd looks. By default all. */
+  /** Which of Debian's CNI plugins to copy to /opt/cni/bin, where the containerd of Debian 12 looks. By default all. */
   cniPlugins?: string[];
 }
 
