@@ -58,7 +58,7 @@ stage_rollout() (
   if [ ! -f "$view" ] && { [ -f "$staged/takes-over" ] || ! exists "$tunnel"; }; then : >"$staged/first"; fi
 
   stage_if_changed "$program" "#!/bin/sh$nl# Installed by pulumi-podnet. The next deployment overwrites it.$nl$library$nl$main"
-  stage_if_changed "$units/kubenet.service" "${service_unit%%@program@*}$program${service_unit#*@program@}"
+  stage_if_changed "$units/kubenet.service" "${service_unit%%"$program_in_usr"*}$program${service_unit#*"$program_in_usr"}"
   stage_if_changed "$units/kubenet.timer" "$timer_unit"
   stage_if_changed "$state/key-version" "$key_version"
   stage_file "$view" "$new_view"
