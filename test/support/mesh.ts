@@ -191,6 +191,12 @@ export async function forbidDialling(caller: Host, callee: Host): Promise<void> 
   await caller.run(`iptables -A OUTPUT -d ${callee.address} -p udp -m length --length 176 -j DROP`);
 }
 
+/** Until /usr/local/sbin/iptables-restore is removed. Other rules still load, so the first step passes. */
+export async function breakOurChains(host: Host): Promise<void> {
+  const refusing = '#!/bin/sh\nsed s/KUBENET-FORWARD/-/ | exec /usr/sbin/iptables-restore "$@"\n';
+  await host.writeFile("/usr/local/sbin/iptables-restore", refusing, "755");
+}
+
 export async function makeWireGuardKey(host: Host): Promise<{ privateKey: string; publicKey: string }> {
   const privateKey = (await host.run("wg genkey")).trim();
   return { privateKey, publicKey: await host.run("wg pubkey", { stdin: privateKey }) };

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { ansibleBaseline, playRole } from "../../support/ansible-baseline";
-import { LabMesh } from "../../support/mesh";
+import { breakOurChains, LabMesh } from "../../support/mesh";
 import { linuxRoot, skipped } from "../../support/skip";
 
 describe.skipIf(skipped("an atomic take-over", linuxRoot, ansibleBaseline))("hosts that run the Ansible role", () => {
@@ -21,7 +21,7 @@ describe.skipIf(skipped("an atomic take-over", linuxRoot, ansibleBaseline))("hos
 
   it("all go back to the role, with their keys and pods, if one of them fails", async () => {
     const before = await onAll(installed);
-    await mesh.host("helene").writeFile("/usr/local/sbin/iptables-restore", "#!/bin/sh\nexit 1\n", "755");
+    await breakOurChains(mesh.host("helene"));
     const output = await mesh.configured.upFailure();
     await mesh.host("helene").run("rm /usr/local/sbin/iptables-restore");
     expect(output).toMatch(/helene: iptables refuses the chain[^]*The change is rolled back: every host/);

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { ansibleBaseline, playRole } from "../../support/ansible-baseline";
 import { eventually, startPing } from "../../support/lab";
-import { LabMesh, networkOf } from "../../support/mesh";
+import { breakOurChains, LabMesh, networkOf } from "../../support/mesh";
 import { linuxRoot, skipped } from "../../support/skip";
 
 describe.skipIf(skipped("taking over from the Ansible role", linuxRoot, ansibleBaseline))(
@@ -77,7 +77,7 @@ describe.skipIf(skipped("taking over from the Ansible role", linuxRoot, ansibleB
     });
 
     it("go back to the role, with their pods still running, also from a take-over that failed halfway", async () => {
-      await mesh.host("helene").writeFile("/usr/local/sbin/iptables-restore", "#!/bin/sh\nexit 1\n", "755");
+      await breakOurChains(mesh.host("helene"));
       leave("stats");
       expect(await mesh.configured.upFailure()).toContain("helene: iptables refuses the chain");
       await mesh.host("helene").run("rm /usr/local/sbin/iptables-restore");

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import type { Host } from "../../support/lab";
-import { LabMesh } from "../../support/mesh";
+import { breakOurChains, LabMesh } from "../../support/mesh";
 import { linuxRoot, skipped } from "../../support/skip";
 
 const everyFailure = { args: ["--continue-on-error"] };
@@ -132,9 +132,7 @@ describe.skipIf(skipped("hosts that differ from ours", linuxRoot))("hosts with t
 
   it("get no CNI file while their firewall cannot be set", async () => {
     mesh.args.mtu = 1370;
-    // Only the mesh's own chains fail, so that the first step passes.
-    const refusing = '#!/bin/sh\nsed s/KUBENET-FORWARD/-/ | exec /usr/sbin/iptables-restore "$@"\n';
-    await b.writeFile("/usr/local/sbin/iptables-restore", refusing, "755");
+    await breakOurChains(b);
     expect(await mesh.configured.upFailure()).toMatch(/b: iptables refuses .* install linux-image-/);
     expect(await b.attempt("kubenet sync")).toMatchObject({ status: 1 });
     await b.run("test ! -e /etc/cni/net.d/10-kubenet.conflist; rm /usr/local/sbin/iptables-restore");

@@ -22,5 +22,5 @@ check_netfilter() {
   have iptables-restore && have unshare || return 0
   error=$(printf '%s\n' '*filter' '-A FORWARD -m conntrack --ctstate ESTABLISHED -j ACCEPT' COMMIT \
     '*nat' '-A POSTROUTING -j MASQUERADE' COMMIT | unshare --net iptables-restore -w 2>&1) ||
-    refuse "its kernel lacks netfilter's modules (${error%%"$nl"*}). Install $(modules_package); if the kernel was upgraded, reboot."
+    refuse "iptables cannot load a rule (${error%%"$nl"*}). Its kernel probably lacks netfilter's modules: install $(modules_package); if the kernel was upgraded, reboot."
 }
