@@ -52,6 +52,11 @@ export interface CalicoNodePeerArgs {
   /** The gateway to a router that is not on the node's link. */
   readonly reachableBy?: string;
   /**
+   * With `verify`, fail `up` unless each of this peer's sessions is established. Otherwise it only warns.
+   * @default false
+   */
+  readonly required?: boolean;
+  /**
    * The BGPPeer's name.
    * @default its key, or `<node>-<key>`; when adopted, Kubespray's `global-<address>` or `<node>-<address>`
    */
@@ -74,6 +79,7 @@ export const nodePeerShape: Shape<CalicoNodePeerArgs> = object({
   numAllowedLocalAsNumbers: integer(0, 255).optional(),
   keepOriginalNextHop: flag.optional(),
   reachableBy: ipAddress().optional(),
+  required: flag.optional(),
   objectName: dnsSubdomain.optional(),
   adopt: flag.optional(),
 });

@@ -43,6 +43,11 @@ export type CalicoBackend = (typeof CalicoBackend)[keyof typeof CalicoBackend];
 export interface CalicoNetworkArgs {
   /** A release of 3.31 or 3.32, such as "3.32.1". With `install: false`, the one that the cluster runs. */
   readonly version: string;
+  /**
+   * Accept a `version` of an earlier minor release than the one that runs. Calico does not support that.
+   * @default false
+   */
+  readonly allowDowngrade?: boolean;
   /** The cluster's IPv4 pod range. Leave it out for IPv6 only. */
   readonly podCidr?: string;
   /** The cluster's IPv6 pod range. */
@@ -145,11 +150,11 @@ export interface CalicoNetworkArgs {
   readonly installPackages?: boolean;
   /**
    * How many nodes restart calico-node at once. Each offline node adds one.
-   * @default 1
+   * @default 1; 2 while the node mesh runs beside VXLAN pools alone, as a node is not ready until a second one has BIRD
    */
   readonly maxUnavailable?: number;
   /**
-   * Make `up` wait until Calico is ready on every node.
+   * Make `up` wait until Calico is ready on every node, check its BGP sessions, and send packets between pods.
    * @default true
    */
   readonly verify?: boolean;
@@ -162,6 +167,7 @@ export interface CalicoNetworkArgs {
 
 export const calicoShape: Shape<CalicoNetworkArgs> = object({
   version: versionRule,
+  allowDowngrade: flag.optional(),
   podCidr: cidr(4).optional(),
   podCidrV6: cidr(6).optional(),
   serviceCidr: cidr(4).optional(),

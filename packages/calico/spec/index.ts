@@ -35,6 +35,7 @@ export interface CalicoSpec {
   /** Without a leading v. */
   readonly version: string;
   readonly release: CalicoRelease;
+  readonly allowDowngrade?: boolean;
   readonly install: boolean;
   readonly adopt: boolean;
   readonly namespace: string;
@@ -106,18 +107,22 @@ export function toSpec(args: CalicoNetworkArgs): CalicoSpec {
     wireguard: switchOf(args.wireguard),
     ebpf: switchOf(args.ebpf),
   };
-  const runsBird = usesBgp(args) || args.bgp?.nodeMesh === true || Object.values(network.pools).some(needsBird);
+  const bgp = bgpSpec(args);
+  const birdRoutesPods = Object.values(network.pools).some(needsBird);
+  const backend = args.backend ?? (usesBgp(args) || args.bgp?.nodeMesh === true || birdRoutesPods ? "bird" : "vxlan");
+  const hasIdleMesh = backend === "bird" && bgp.nodeMesh === true && !birdRoutesPods;
   return withoutUndefined({
     version,
     release: releaseOf(version) ?? "3.32",
+    allowDowngrade: args.allowDowngrade,
     install,
     adopt,
     namespace: args.namespace ?? "kube-system",
     ...network,
     serviceCidr: args.serviceCidr,
     serviceCidrV6: args.serviceCidrV6,
-    backend: args.backend ?? (runsBird ? "bird" : "vxlan"),
-    bgp: bgpSpec(args),
+    backend,
+    bgp,
     nodes: nodeSpecs(args),
     underlayMtu: args.underlayMtu,
     podMtu: args.podMtu ?? (args.underlayMtu && podMtuOver(args.underlayMtu, tunnelsOf(network))),
@@ -141,7 +146,7 @@ export function toSpec(args: CalicoNetworkArgs): CalicoSpec {
     crds: crdsSpec(args),
     calicoctl: overlay(fixedDefaults.calicoctl, args.calicoctl),
     installPackages: args.installPackages ?? true,
-    maxUnavailable: args.maxUnavailable ?? 1,
+    maxUnavailable: args.maxUnavailable ?? (hasIdleMesh ? 2 : 1),
     verify: args.verify ?? true,
     rolloutTimeoutSeconds: args.rolloutTimeoutSeconds ?? 600,
   });
