@@ -1,83 +1,12 @@
 // Calico's own programs, run by real kubelets from the objects that the component wrote. docs/calico.md lists them.
-import { afterAll, beforeAll, describe, expect, it, onTestFailed } from "vitest";
-import type { CalicoNetworkArgs } from "../../../packages/calico/args";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { planCalico } from "../../../packages/calico/plan";
-import { everyFeature, ranges, Site, system } from "../../engine/calico/support";
-import { type KubePod, needsCluster } from "../../support/cluster";
-import { eventually, type Host, reaches, sourceSeenBy, startPing } from "../../support/lab";
-import { requirement, skipped } from "../../support/skip";
-import type { TestStack } from "../../support/stack";
-import { addCalicoImages, hasBird, hasPrograms, programAt, registry } from "./images";
-import { Etcd, nodesOf, serveCalicoctl } from "../../support/calico";
-
-const programs = requirement(
-  hasPrograms("calico-node", "calico", "install", "kube-controllers", "calicoctl"),
-  "PODNET_CALICO_BIN, a folder with Calico 3.32's programs",
-  { unobtainableInCi: true },
-);
-const isSkipped = skipped("Calico's own programs", ...needsCluster, programs);
-const patiently = { timeout: 180_000 };
-
-/** Two nodes that are NotReady for want of a CNI. */
-class Pair {
-  args!: CalicoNetworkArgs;
-  site!: Site;
-  stack!: TestStack;
-  a!: Host;
-  b!: Host;
-
-  async create(): Promise<void> {
-    const { lab, cluster } = (this.site = await Site.create());
-    [this.a, this.b, this.stack] = await Promise.all([lab.addHost("a"), lab.addHost("b"), this.site.addStack()]);
-    await addCalicoImages(cluster);
-    for (const host of [this.a, this.b]) {
-      // A machine has these folders. A lab host's /sys is a tmpfs of its own.
-      await host.run("mount -o remount,bind,rw /sys; mkdir /lib/modules /sys/fs/bpf; mount -t bpf bpf /sys/fs/bpf");
-      await cluster.join(host, { nodeIp: `${host.address},${host.address6}`, cniPlugins: ["loopback", "portmap"] });
-    }
-    const { url } = await serveCalicoctl(this.a);
-    const hosts = { ssh: lab.ssh, nodes: nodesOf(this.a, this.b), calicoctl: { url } };
-    this.args = { version: "3.32.1", ...ranges, ...hosts, images: { registry }, rolloutTimeoutSeconds: 400 };
-  }
-
-  up(changes: Partial<CalicoNetworkArgs>): Promise<string> {
-    onTestFailed(async () =>
-      console.error(await this.site.cluster.kubectl(["describe", "pods", "-A"]), await this.logs(40)),
-    );
-    return this.stack.configure({ calico: (this.args = { ...this.args, ...changes }) }).up();
-  }
-
-  async logs(lines = -1): Promise<string> {
-    const which = ["--namespace=kube-system", "--selector=app.kubernetes.io/part-of=calico", "--all-containers"];
-    return (await this.site.cluster.tryKubectl(["logs", ...which, "--ignore-errors", "--prefix", `--tail=${lines}`]))
-      .output;
-  }
-
-  /** The log lines about a missing right or an ignored object. */
-  async complaints(): Promise<string[]> {
-    return (await this.logs()).split("\n").filter((line) => /forbidden|validation failed/i.test(line));
-  }
-
-  startPods(name: string): Promise<[KubePod, KubePod]> {
-    const start = (node: string) => this.site.cluster.startPod(`${name}-${node}`, { node, labels: { node } });
-    return Promise.all([start("a"), start("b")]);
-  }
-
-  async expectPolicyToCut(from: KubePod, to: KubePod): Promise<void> {
-    const spec = { podSelector: { matchLabels: { node: to.host.name } }, policyTypes: ["Ingress"] };
-    const { cluster } = this.site;
-    await cluster.apply({
-      apiVersion: "networking.k8s.io/v1",
-      kind: "NetworkPolicy",
-      metadata: { name: "shut" },
-      spec,
-    });
-    await eventually(async () => !(await reaches(from, to.address)), patiently);
-    expect(await reaches(to, from.address)).toBe(true);
-    await cluster.kubectl(["delete", "networkpolicy", "shut"]);
-    await eventually(() => reaches(from, to.address), patiently);
-  }
-}
+import { everyFeature, ranges, system } from "../../engine/calico/support";
+import { Etcd } from "../../support/calico";
+import type { KubePod } from "../../support/cluster";
+import { eventually, reaches, sourceSeenBy, startPing } from "../../support/lab";
+import { hasBird, hasPrograms, programAt } from "./images";
+import { isSkipped, Pair, patiently } from "./pair";
 
 describe.skipIf(isSkipped)("Calico's programs on the Kubernetes datastore", () => {
   const pair = new Pair();
