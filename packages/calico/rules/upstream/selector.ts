@@ -1,34 +1,124 @@
 // Calico's selector language. Calico drops an object whose selector does not parse, and says so only in a log.
 import { textRule } from "../../../core/fields";
+import { lookUp } from "../../../core/records";
 
-const label = "[\\w./-]{1,512}(?![\\w./-])";
-const literal = `(?:"[^"]*"|'[^']*')`;
-const literalSet = `\\{ *(?:${literal} *(?:, *${literal} *)*)?\\}`;
-const comparison = `(?:==|!=|contains|starts *with|ends *with) *${literal}|(?:not *)?in *${literalSet}`;
-const term = new RegExp(`^(?:has\\( *${label} *\\)|all\\( *\\)|${label} *(?:${comparison}))`);
+export type Labels = Readonly<Record<string, string>>;
 
-/** The text from which on the selector makes no sense, or undefined if all of it does. */
-function unparsed(selector: string): string | undefined {
-  let rest = selector.replaceAll("\t", " ");
-  let depth = 0;
-  const take = (pattern: RegExp): boolean => {
-    rest = rest.replace(/^ +/, "");
-    const taken = pattern.exec(rest)?.[0];
-    rest = rest.slice(taken?.length);
-    return taken !== undefined;
-  };
-  do {
-    for (take(/^[! ]+/); take(/^\(/); take(/^[! ]+/)) depth++;
-    if (!take(term)) return rest;
-    while (depth > 0 && take(/^\)/)) depth--;
-  } while (take(/^(&&|\|\|)/));
-  return rest === "" && depth === 0 ? undefined : rest;
+type Test = (labels: Labels) => boolean;
+
+interface Parsed {
+  readonly test: Test;
+  readonly usesGlobal: boolean;
 }
 
-export const selector = textRule((text) => {
-  const rest = unparsed(text);
-  if (rest === undefined) return undefined;
-  if (rest.startsWith("global(")) return "uses global(), which is for policies. Use all().";
-  const fault = rest === "" ? "it ends too early" : `it goes wrong at ${JSON.stringify(rest.slice(0, 20))}`;
-  return `is not a Calico selector: ${fault}. Write it like rack == 'a' && !has(edge).`;
-});
+/** A space in a pattern stands for any run of spaces and tabs, as does its start. */
+const token = (pattern: string): RegExp => new RegExp(` ${pattern}`.replaceAll(" ", "[ \\t]*"), "y");
+
+const label = "([\\w./-]{1,512})(?![\\w./-])";
+const literal = `(?:"[^"]*"|'[^']*')`;
+
+const tokens = {
+  or: token("\\|\\|"),
+  and: token("&&"),
+  not: token("!"),
+  open: token("\\("),
+  close: token("\\)"),
+  constant: token("(all|global)\\( \\)"),
+  has: token(`has\\( ${label} \\)`),
+  comparison: token(`${label} (==|!=|contains|starts with|ends with) (${literal})`),
+  membership: token(`${label} (not )?in \\{ ((?:${literal} , )*(?:${literal} )?)\\}`),
+  end: token("$"),
+};
+
+function compare(operator: string, value: string | undefined, operand: string): boolean {
+  if (operator === "!=") return value !== operand;
+  if (value === undefined) return false;
+  if (operator === "==") return value === operand;
+  if (operator === "contains") return value.includes(operand);
+  return operator.startsWith("starts") ? value.startsWith(operand) : value.endsWith(operand);
+}
+
+const unquoted = (text: string): string => text.slice(1, -1);
+
+/** The selector's meaning, or else the text from which on it has none. An empty selector selects everything. */
+function parse(text: string): Parsed | string {
+  let position = 0;
+  let usesGlobal = false;
+
+  function take(pattern: RegExp): (string | undefined)[] | undefined {
+    pattern.lastIndex = position;
+    const match = pattern.exec(text);
+    if (match) position = pattern.lastIndex;
+    return match?.slice(1);
+  }
+
+  function term(): Test | undefined {
+    const [constant] = take(tokens.constant) ?? [];
+    usesGlobal ||= constant === "global";
+    if (constant) return () => true;
+
+    const [present] = take(tokens.has) ?? [];
+    if (present) return (labels) => lookUp(labels, present) !== undefined;
+
+    const [compared, operator = "", operand = ""] = take(tokens.comparison) ?? [];
+    if (compared) return (labels) => compare(operator, lookUp(labels, compared), unquoted(operand));
+
+    const [member, not, list] = take(tokens.membership) ?? [];
+    if (!member) return undefined;
+    const values = new Set<string | undefined>(list?.match(new RegExp(literal, "g"))?.map(unquoted));
+    return (labels) => values.has(lookUp(labels, member)) === (not === undefined);
+  }
+
+  function group(): Test | undefined {
+    const test = anyOf();
+    return test && take(tokens.close) && test;
+  }
+
+  function factor(): Test | undefined {
+    let isNegated = false;
+    while (take(tokens.not)) isNegated = !isNegated;
+    const test = take(tokens.open) ? group() : term();
+    return test && isNegated ? (labels) => !test(labels) : test;
+  }
+
+  function chain(operand: () => Test | undefined, operator: RegExp, quantifier: "some" | "every"): Test | undefined {
+    const tests: Test[] = [];
+    do {
+      const test = operand();
+      if (!test) return undefined;
+      tests.push(test);
+    } while (take(operator));
+    return (labels) => tests[quantifier]((test) => test(labels));
+  }
+
+  const allOf = () => chain(factor, tokens.and, "every");
+  const anyOf = () => chain(allOf, tokens.or, "some");
+
+  const test = take(tokens.end) ? () => true : anyOf();
+  return test && take(tokens.end) ? { test, usesGlobal } : text.slice(position).replace(/^[ \t]+/, "");
+}
+
+/** Whether the selector matches these labels. One that does not parse matches nothing. */
+export function selects(selector: string, labels: Labels): boolean {
+  const parsed = parse(selector);
+  return typeof parsed !== "string" && parsed.test(labels);
+}
+
+/** A selector that parses, and in which `fault` finds nothing wrong. */
+export const selectorRule = (fault?: (text: string, usesGlobal: boolean) => string | undefined) =>
+  textRule((text) => {
+    const parsed = parse(text);
+    if (typeof parsed !== "string") return fault?.(text, parsed.usesGlobal);
+    const where = parsed === "" ? "it ends too early" : `it goes wrong at ${JSON.stringify(parsed.slice(0, 20))}`;
+    return `is not a Calico selector: ${where}. Write it like rack == 'a' && !has(edge).`;
+  });
+
+/** For where upstream asks only that it parses. There, global() means all(). */
+export const anySelector = selectorRule();
+
+/** For where upstream forbids global(). It looks for that very text, even between quotes. */
+export const selector = selectorRule((text) =>
+  text.includes("global()")
+    ? "uses global(), which is for policies, as a rule's namespaceSelector. Use all()."
+    : undefined,
+);
