@@ -41,7 +41,7 @@ export type CalicoBackend = (typeof CalicoBackend)[keyof typeof CalicoBackend];
  * new CalicoNetwork("calico", { version: "3.32.1", podCidr: "10.233.64.0/18", serviceCidr: "10.233.0.0/18" });
  */
 export interface CalicoNetworkArgs {
-  /** A release of 3.31 or 3.32, such as "3.32.1". With `install: false`, the one that the cluster runs. */
+  /** A release of 3.31 or 3.32, such as "3.32.1". With `install: false`, the one that the cluster runs, up to 3.33. */
   readonly version: string;
   /**
    * Accept a `version` of an earlier minor release than the one that runs. Calico does not support that.
