@@ -22,6 +22,7 @@ export const adminPolicies = {
   group: "policy.networking.k8s.io",
   "3.31": ["adminnetworkpolicies", "baselineadminnetworkpolicies"],
   "3.32": ["clusternetworkpolicies"],
+  "3.33": ["clusternetworkpolicies"],
 };
 
 /** The names of the CRDs in a release's `crds.yaml`. */
@@ -41,24 +42,21 @@ const defaults331: Record<string, Defaults> = {
   KubeControllersConfiguration: { controllers: { loadBalancer: { assignIPs: "AllServices" } } },
 };
 
-const specDefaults: Record<CalicoRelease, Record<string, Defaults>> = {
-  "3.31": defaults331,
-  "3.32": {
-    ...defaults331,
-    BGPConfiguration: { serviceLoadBalancerAggregation: "Enabled", logSeverityScreen: "Info" },
-    FelixConfiguration: { nftablesMode: "Auto" },
-    GlobalNetworkPolicy: { tier: "default" },
-    IPPool: { assignmentMode: "Automatic" },
-    KubeControllersConfiguration: {
-      controllers: { loadBalancer: { assignIPs: "AllServices" }, policyMigration: { enabled: "Enabled" } },
-      healthChecks: "Enabled",
-    },
-    NetworkPolicy: { tier: "default" },
-    StagedGlobalNetworkPolicy: { stagedAction: "Set", tier: "default" },
-    StagedKubernetesNetworkPolicy: { stagedAction: "Set" },
-    StagedNetworkPolicy: { stagedAction: "Set", tier: "default" },
-    Tier: { defaultAction: "Deny" },
+const defaults332: Record<string, Defaults> = {
+  ...defaults331,
+  BGPConfiguration: { serviceLoadBalancerAggregation: "Enabled", logSeverityScreen: "Info" },
+  FelixConfiguration: { nftablesMode: "Auto" },
+  GlobalNetworkPolicy: { tier: "default" },
+  IPPool: { assignmentMode: "Automatic" },
+  KubeControllersConfiguration: {
+    controllers: { loadBalancer: { assignIPs: "AllServices" }, policyMigration: { enabled: "Enabled" } },
+    healthChecks: "Enabled",
   },
+  NetworkPolicy: { tier: "default" },
+  StagedGlobalNetworkPolicy: { stagedAction: "Set", tier: "default" },
+  StagedKubernetesNetworkPolicy: { stagedAction: "Set" },
+  StagedNetworkPolicy: { stagedAction: "Set", tier: "default" },
+  Tier: { defaultAction: "Deny" },
 };
 
 function schemaWith(defaults: Defaults[string]): Schema {
@@ -67,9 +65,10 @@ function schemaWith(defaults: Defaults[string]): Schema {
   return openObject(Object.fromEntries(Object.entries(defaults).map(([field, value]) => [field, schemaWith(value)])));
 }
 
+/** For the releases that this library installs. The rules refuse them with any other. */
 export function compactCrds(release: CalicoRelease): Crd[] {
   const crdOf = (scope: CustomKind["scope"]) => (kind: string) => {
-    const defaults = specDefaults[release][kind];
+    const defaults = (release === "3.31" ? defaults331 : defaults332)[kind];
     return compactCrd({
       group: calicoGroup,
       kind,

@@ -157,7 +157,19 @@ function checkNodes(args: Args, spec: CalicoSpec, report: Report): void {
   }
 }
 
+function checkRelease({ release, version, install, crds }: CalicoSpec, report: Report): void {
+  if (release !== "3.33") return;
+  if (install) {
+    const cause = "3.33 merges Calico's images and renames its commands, and this library has no manifests for that.";
+    const cure = "Give a release of 3.31 or 3.32, or install it another way and set install: false.";
+    report.problem(["version"], `${version} cannot be installed: ${cause} ${cure}`);
+  } else if (crds.source === "compact") {
+    report.problem(["crds", "compact"], "are those of 3.31 and 3.32. Leave crds out, or give 3.33's as file or url.");
+  }
+}
+
 export function checkInstall(args: Args, spec: CalicoSpec, report: Report): void {
+  checkRelease(spec, report);
   for (const key of spec.install ? [] : installOnly) {
     if (args[key] !== undefined) report.problem([key], "has no effect with install: false. Leave it out.");
   }

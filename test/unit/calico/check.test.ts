@@ -20,7 +20,9 @@ const reflector = { routeReflectorClusterId: "244.0.0.1" };
 describe("one mistake gives one problem", () => {
   test.each<[object, RegExp]>([
     [{ version: "3.30.4" }, /^version: "3\.30\.4" is not a supported.*3\.31 or 3\.32/],
-    [{ version: "3.33.0" }, /^version: "3\.33\.0" is not a supported/],
+    [{ version: "3.33.0" }, /^version: 3\.33\.0 cannot be installed: .*merges Calico's images.*install: false/],
+    [{ version: "3.34.0", install: false }, /^version: "3\.34\.0" is not a supported/],
+    [{ version: "3.33.0", install: false, crds: { compact: true } }, /^crds\.compact: are those of 3\.31 and 3\.32/],
     [{ version: "latest" }, /^version: "latest"/],
     [{ podCidr: undefined, serviceCidr: undefined }, /^podCidr: is required/],
     [{ podCidr: "10.233.64.1/18" }, /^podCidr: .*host bits.*10\.233\.64\.0\/18/],
@@ -158,6 +160,7 @@ test.each<object>([
   onEtcd,
   { bgp: { asNumber: 4_200_000_001 } },
   { install: false },
+  { version: "3.33.0", install: false, ...pool({}), ...peer({}) },
   { nodes: { constructor: { asNumber: 65001 } }, bgp: { peers: { constructor: router } } },
   second({ cidr: "10.233.96.0/27", disabled: true }),
   pool({ nodeSelector: `!(has(a) || b in {'x', "y"}) && c starts with 'z' && example.com/d not in {}` }),

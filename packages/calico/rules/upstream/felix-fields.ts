@@ -153,4 +153,5 @@ export const felixFieldsAbsent: Readonly<Record<CalicoRelease, readonly string[]
     ipv6ElevatedRoutePriority ipv6NormalRoutePriority istioAmbientMode istioDSCPMark liveMigrationRouteConvergenceTime
     nodeSelector prometheusMetricsCAFile prometheusMetricsCertFile prometheusMetricsClientAuth prometheusMetricsKeyFile`),
   "3.32": words("bpfKubeProxyEndpointSlicesEnabled iptablesLockFilePath iptablesLockTimeout"),
+  "3.33": words("bpfKubeProxyEndpointSlicesEnabled iptablesLockFilePath iptablesLockTimeout"),
 };
