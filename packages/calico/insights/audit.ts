@@ -1,27 +1,19 @@
-import { cidrOf } from "../../core/addresses";
 import { type Audit, makeException, type Supply } from "../../core/insights/audit";
 import type { Covers, Instance } from "../../core/insights/instance";
 import { formatPath, listWords } from "../../core/report";
 import { nodeName } from "../manifests/node";
 import { declaredPeers } from "../plan/peers";
+import { blockSupplies } from "../rules/blocks";
 import type { CalicoSpec } from "../spec";
-import { familyOf } from "../spec/pools";
 
-/** Only the nodes that the args name can be counted, and each needs at least one block. */
-function supplies({ pools, nodes, install }: CalicoSpec): Supply[] {
-  const forPods = Object.values(install ? pools : {}).filter(
-    ({ disabled, uses }) => !disabled && uses.includes("workload"),
-  );
-  return [4, 6].flatMap((family) => {
-    const blocks = forPods
-      .filter((pool) => familyOf(pool) === family)
-      .map(({ cidr, blockSize }) => 2 ** (blockSize - cidrOf(cidr).prefixLength));
-    const size = blocks.reduce((sum, count) => sum + count, 0);
-    return size > 0
-      ? [{ what: `IPv${family} blocks`, used: Object.keys(nodes).length, size, cure: "Add a pool." }]
-      : [];
-  });
-}
+/** Only the nodes that the args name can be counted. */
+const supplies = (spec: CalicoSpec): Supply[] =>
+  blockSupplies(spec).map(({ family, blocks }) => ({
+    what: `IPv${family} blocks`,
+    used: Object.keys(spec.nodes).length,
+    size: blocks,
+    cure: "Add a pool.",
+  }));
 
 function openBgpSessions(component: Instance<CalicoSpec>, covers: Covers): string[] {
   const { bgp, backend } = component.spec;

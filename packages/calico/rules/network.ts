@@ -7,6 +7,7 @@ import type { CalicoNetworkArgs } from "../args";
 import { ipPool } from "../plan/objects";
 import type { CalicoPoolSpec, CalicoSpec } from "../spec";
 import { familyOf } from "../spec/pools";
+import { warnOfFewBlocks } from "./blocks";
 import { checkIpPool, overlappingPools } from "./upstream/pool";
 
 const families = [
@@ -140,4 +141,5 @@ export function checkNetwork(args: CalicoNetworkArgs, spec: CalicoSpec, report: 
   checkPools(args, spec, report);
   checkMachines(args.nodes, spec, report);
   checkMtu(args, spec, report);
+  if (report.ok) warnOfFewBlocks(spec, Object.keys(spec.nodes).length, report);
 }
