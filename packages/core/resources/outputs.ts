@@ -23,3 +23,10 @@ export async function withoutDependencies(output: pulumi.Output<string>): Promis
 /** A constant that is unknown whenever `source` is. The command provider previews an unknown secret as no change. */
 export const unknownWith = async (source: pulumi.Output<unknown>, constant: string): Promise<string> =>
   (await isKnown(source)) ? constant : pulumi.runtime.unknownValue;
+
+/** The value in a list of one, or an empty list in a preview that does not know it. */
+export async function ifKnown<Value>(output: pulumi.Output<Value>): Promise<[Value] | []> {
+  let found: [Value] | [] = [];
+  await pulumi.isSecret(output.apply((known) => (found = [known])));
+  return found;
+}

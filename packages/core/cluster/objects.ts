@@ -1,0 +1,58 @@
+// The parts of Kubernetes' objects that checks of a live cluster read.
+export interface LiveMetadata {
+  readonly name: string;
+  readonly namespace?: string;
+  readonly uid?: string;
+  readonly labels?: Readonly<Record<string, string>>;
+  readonly annotations?: Readonly<Record<string, string>>;
+}
+
+interface Condition {
+  readonly type: string;
+  readonly status: string;
+}
+
+export interface LiveNode {
+  readonly metadata: LiveMetadata;
+  readonly status?: {
+    readonly conditions?: readonly Condition[];
+    readonly addresses?: readonly { readonly type: string; readonly address: string }[];
+  };
+}
+
+export interface LivePod {
+  readonly metadata: LiveMetadata;
+  readonly spec: { readonly nodeName?: string; readonly hostNetwork?: boolean };
+  readonly status?: {
+    readonly phase?: string;
+    /** Set where the kubelet has refused or ended the pod. */
+    readonly reason?: string;
+    readonly message?: string;
+    readonly podIPs?: readonly { readonly ip: string }[];
+    readonly conditions?: readonly Condition[];
+    readonly containerStatuses?: readonly {
+      readonly state?: { readonly terminated?: { readonly exitCode: number; readonly message?: string } };
+    }[];
+  };
+}
+
+const readiness = ({ status }: LiveNode | LivePod) => status?.conditions?.find(({ type }) => type === "Ready")?.status;
+
+export const isReady = (object: LiveNode | LivePod): boolean => readiness(object) === "True";
+
+/** Its kubelet has stopped reporting. A node that only lacks a network is not ready either, but says so. */
+export const isSilent = (node: LiveNode): boolean => (readiness(node) ?? "Unknown") === "Unknown";
+
+export const hasLabels = ({ metadata }: LiveNode, labels: Readonly<Record<string, string>>): boolean =>
+  Object.entries(labels).every(([key, value]) => metadata.labels?.[key] === value);
+
+export const internalAddressesOf = ({ status }: LiveNode): string[] =>
+  (status?.addresses ?? []).filter(({ type }) => type === "InternalIP").map(({ address }) => address);
+
+export const addressesOf = ({ status }: LivePod): string[] => (status?.podIPs ?? []).map(({ ip }) => ip);
+
+export const hasEnded = ({ status }: LivePod): boolean => ["Succeeded", "Failed"].includes(status?.phase ?? "");
+
+/** What the pod's container wrote to /dev/termination-log. */
+export const lastWordsOf = ({ status }: LivePod): string | undefined =>
+  status?.containerStatuses?.[0]?.state?.terminated?.message;

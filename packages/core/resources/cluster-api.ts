@@ -1,0 +1,75 @@
+// Checks that ask the cluster themselves, with the credentials of the component's Kubernetes provider.
+import * as pulumi from "@pulumi/pulumi";
+import { type ClusterAccess, ClusterApi, NoAccess } from "../cluster/api";
+import { Report } from "../report";
+import { enforce, plainError } from "./checked";
+import type { Context } from "./component";
+import { ifKnown } from "./outputs";
+
+type Settings = ClusterAccess & { readonly renderYamlToDirectory?: string };
+
+const settingNames = ["kubeconfig", "context", "cluster", "renderYamlToDirectory"] as const;
+
+function providerSettings(component: pulumi.Resource): pulumi.Output<Settings> {
+  // A provider has an output for each of its args, although its class declares none.
+  const provider = component.getProvider("kubernetes:core/v1:Pod") as pulumi.Inputs | undefined;
+  if (provider && !("kubeconfig" in provider)) throw new NoAccess("its provider's settings are not known here");
+  const settingOf = (name: string): unknown =>
+    provider ? provider[name] : pulumi.runtime.getConfig(`kubernetes:${name}`);
+  return pulumi.output(Object.fromEntries(settingNames.map((name) => [name, settingOf(name)])));
+}
+
+async function connect(component: pulumi.Resource): Promise<ClusterApi | undefined> {
+  // Under Pulumi's mocks, the kubeconfig at hand is that of a cluster which the program has nothing to do with.
+  if (!pulumi.runtime.getEngine()) return undefined;
+  const [settings] = await ifKnown(providerSettings(component));
+  return !settings || settings.renderYamlToDirectory ? undefined : ClusterApi.connect(settings);
+}
+
+const connections = new WeakMap<pulumi.Resource, Promise<ClusterApi | undefined>>();
+
+export interface LiveCheck<Known> {
+  /** What a warning says was left undone: "the check of BGP sessions". */
+  readonly what: string;
+  /** The check waits for this. Give what is unknown for as long as the cluster may not exist. */
+  readonly after: pulumi.Output<Known>;
+  readonly run: (api: ClusterApi, report: Report, known: Known) => Promise<void>;
+}
+
+/**
+ * Runs a check of the live cluster, which fails like that of the args. Without access it is skipped, and says so.
+ *
+ * @returns A guard with no dependencies, so that a preview and its `up` record the same ones.
+ */
+export function checkLive<Known>(
+  { subject, parent }: Context,
+  { what, after, run }: LiveCheck<Known>,
+): pulumi.Output<unknown> {
+  async function check(): Promise<void> {
+    const known = await ifKnown(after);
+    if (known.length === 0) return;
+    const report = new Report();
+    try {
+      if (!connections.has(parent)) connections.set(parent, connect(parent));
+      const api = await connections.get(parent);
+      if (api) await run(api, report, known[0]);
+    } catch (error) {
+      const { message } = error as Error;
+      if (!(error instanceof NoAccess)) throw plainError(`${subject} could not finish ${what}: ${message}`, parent);
+      await pulumi.log.warn(`SKIPPED ${what}, which asks the cluster directly: ${message}.`, parent);
+    }
+    enforce({ report, spec: report.ok ? true : undefined }, subject, parent);
+  }
+  return pulumi.output(check());
+}
+
+/**
+ * A transform can give the children another provider than the component's. So a check that writes first makes sure that
+ * it sees the very object that the provider has written.
+ */
+export async function requireSameCluster(api: ClusterApi, path: string, uid: string | undefined): Promise<void> {
+  const found = await api.get<{ metadata: { uid: string } }>(path);
+  if (!found || found.metadata.uid !== uid) {
+    throw new NoAccess("the component's provider leads to another cluster than that of its resources");
+  }
+}
