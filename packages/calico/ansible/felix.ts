@@ -4,6 +4,7 @@ import { hasLogin, isSecretName } from "../../core/ansible/templates";
 import type { Variables } from "../../core/ansible/variables";
 import { tidy } from "../../core/tidy";
 import { derivedFelixSettings } from "../plan/felix";
+import { felixSpelling } from "../rules/upstream/felix";
 import { felixFields } from "../rules/upstream/felix-fields";
 
 type Settings = Record<string, Setting<unknown> | undefined>;
@@ -58,7 +59,7 @@ export function felixOf(
 ): { felix: Settings; env: Settings } {
   const extra = extraEnvironment(vars);
   const usesIpvs = (vars.optional("kube_proxy_mode").value ?? "ipvs") === "ipvs";
-  const felix = {
+  const felix: Settings = {
     defaultEndpointToHostAction: vars.get("calico_endpoint_to_host_action").or("Return"),
     iptablesBackend: vars
       .get("calico_iptables_backend")
@@ -77,5 +78,9 @@ export function felixOf(
     }),
     ...extra.felix,
   };
-  return { felix, env: extra.env };
+  // Not with `mapRecord`, as the order is that of the printed config.
+  const spelled = Object.entries(felix).map(
+    ([field, setting]) => [field, setting?.map((value) => felixSpelling(value, field))] as const,
+  );
+  return { felix: Object.fromEntries(spelled), env: extra.env };
 }

@@ -1,149 +1,27 @@
 import type { Input } from "@pulumi/pulumi";
 import { z } from "zod";
-import { cidr, dnsSubdomain, flag, integer, ipAddress, matching, port } from "../../core/fields";
+import { cidr, dnsSubdomain, flag, ipAddress, port } from "../../core/fields";
 import { input, object, record, type Shape } from "../../core/shape";
-import { asNumber, interfacePattern } from "../rules/upstream/fields";
-import { selector } from "../rules/upstream/selector";
+import { community, ignoredInterface } from "../rules/upstream/bgp";
+import { asNumber, duration } from "../rules/upstream/fields";
+import { someOf } from "./fields";
+import { type CalicoFilterArgs, filterShape } from "./filters";
+import { bgpPassword, type CalicoPeerArgs, peerShape } from "./peers";
 
-/** The source address of a BGP session: the node's, or whichever the kernel picks. */
-export const CalicoSourceAddress = { UseNodeIp: "useNodeIp", None: "none" } as const;
-export type CalicoSourceAddress = (typeof CalicoSourceAddress)[keyof typeof CalicoSourceAddress];
+/** Where nodes listen for BGP sessions: on every address, or on the node's own. */
+export const CalicoBindMode = { None: "none", NodeIp: "nodeIp" } as const;
+export type CalicoBindMode = (typeof CalicoBindMode)[keyof typeof CalicoBindMode];
 
-/** What a filter does with a route that a rule matches. */
-export const CalicoFilterAction = { Accept: "accept", Reject: "reject" } as const;
-export type CalicoFilterAction = (typeof CalicoFilterAction)[keyof typeof CalicoFilterAction];
-
-/** How a route is compared with a rule's `cidr`. */
-export const CalicoFilterMatch = { In: "in", NotIn: "notIn", Equal: "equal", NotEqual: "notEqual" } as const;
-export type CalicoFilterMatch = (typeof CalicoFilterMatch)[keyof typeof CalicoFilterMatch];
-
-// confd writes the password into BIRD's configuration between double quotes, and TCP MD5 takes 80 bytes.
-export const bgpPassword = matching(
-  /^[ !#-[\]-~]{1,80}$/,
-  "is not a BGP password. Use 1 to 80 printable ASCII characters, with no double quote, backslash or line break.",
-);
-
-/** A BGPPeer of one node. */
-export interface CalicoNodePeerArgs {
-  /** The router's IP address. Set this or `peerSelector`. */
-  readonly address?: Input<string>;
-  /**
-   * The router's TCP port.
-   * @default 179
-   */
-  readonly port?: number;
-  /** The router's AS number. Required with `address`. */
-  readonly asNumber?: number;
-  /** Peer with the nodes that match this Calico selector, instead of a router. */
-  readonly peerSelector?: string;
-  /** The session's password. It is kept in a Secret. */
-  readonly password?: Input<string>;
-  /**
-   * The address that the node's end of the session has.
-   * @default "useNodeIp"
-   */
-  readonly sourceAddress?: CalicoSourceAddress;
-  /** Keys of `bgp.filters`, applied in this order. */
-  readonly filters?: string[];
-  /** How often the local AS number may occur in a received path. */
-  readonly numAllowedLocalAsNumbers?: number;
-  /** Pass routes on with their original next hop. */
-  readonly keepOriginalNextHop?: boolean;
-  /** The gateway to a router that is not on the node's link. */
-  readonly reachableBy?: string;
-  /**
-   * With `verify`, fail `up` unless each of this peer's sessions is established. Otherwise it only warns.
-   * @default false
-   */
-  readonly required?: boolean;
-  /**
-   * The BGPPeer's name.
-   * @default its key, or `<node>-<key>`; when adopted, Kubespray's `global-<address>` or `<node>-<address>`
-   */
-  readonly objectName?: string;
-  /**
-   * The BGPPeer exists already: take it over, and leave it on removal.
-   * @default the component's `adopt`
-   */
-  readonly adopt?: boolean;
-}
-
-export const nodePeerShape: Shape<CalicoNodePeerArgs> = object({
-  address: input(ipAddress()).optional(),
-  port: port.optional(),
-  asNumber: asNumber.optional(),
-  peerSelector: selector.optional(),
-  password: input(bgpPassword).optional(),
-  sourceAddress: z.enum(CalicoSourceAddress).optional(),
-  filters: z.array(dnsSubdomain).optional(),
-  numAllowedLocalAsNumbers: integer(0, 255).optional(),
-  keepOriginalNextHop: flag.optional(),
-  reachableBy: ipAddress().optional(),
-  required: flag.optional(),
-  objectName: dnsSubdomain.optional(),
-  adopt: flag.optional(),
-});
-
-/** A BGPPeer of all nodes, or of those that a selector picks. */
-export interface CalicoPeerArgs extends CalicoNodePeerArgs {
-  /**
-   * The nodes that peer, as a Calico selector: `rack == 'a'`.
-   * @default all nodes
-   */
-  readonly nodeSelector?: string;
-}
-
-const peerShape: Shape<CalicoPeerArgs> = object({ ...nodePeerShape.fields, nodeSelector: selector.optional() });
-
-/** One rule of a filter. Without `cidr`, it holds for IPv4 and IPv6. */
-export interface CalicoFilterRuleArgs {
-  /** What happens to a route that matches. */
-  readonly action: CalicoFilterAction;
-  /** The network to compare routes with. */
-  readonly cidr?: string;
-  /**
-   * How a route is compared with `cidr`.
-   * @default "in"
-   */
-  readonly match?: CalicoFilterMatch;
-  /** Match only routes with at least this prefix length. */
-  readonly minPrefixLength?: number;
-  /** Match only routes with at most this prefix length. */
-  readonly maxPrefixLength?: number;
-  /** Match only routes through this interface; `*` is a wildcard. */
-  readonly interface?: string;
-  /** Match only routes that were learnt from other peers. */
-  readonly fromRemotePeers?: boolean;
-}
-
-const filterRuleShape: Shape<CalicoFilterRuleArgs> = object({
-  action: z.enum(CalicoFilterAction),
-  cidr: cidr().optional(),
-  match: z.enum(CalicoFilterMatch).optional(),
-  minPrefixLength: integer(0, 128).optional(),
-  maxPrefixLength: integer(0, 128).optional(),
-  interface: interfacePattern.optional(),
-  fromRemotePeers: flag.optional(),
-});
-
-/** A BGPFilter. The first rule that matches decides. */
-export interface CalicoFilterArgs {
-  /** For the routes that a peer sends. */
-  readonly import?: CalicoFilterRuleArgs[];
-  /** For the routes that a peer is sent. */
-  readonly export?: CalicoFilterRuleArgs[];
-  /**
-   * The BGPFilter exists already: take it over, and leave it on removal.
-   * @default the component's `adopt`
-   */
-  readonly adopt?: boolean;
-}
-
-const filterShape: Shape<CalicoFilterArgs> = object({
-  import: z.array(filterRuleShape).optional(),
-  export: z.array(filterRuleShape).optional(),
-  adopt: flag.optional(),
-});
+/** How much BIRD logs. */
+export const CalicoBgpLogSeverity = {
+  Trace: "trace",
+  Debug: "debug",
+  Info: "info",
+  Warning: "warning",
+  Error: "error",
+  Fatal: "fatal",
+} as const;
+export type CalicoBgpLogSeverity = (typeof CalicoBgpLogSeverity)[keyof typeof CalicoBgpLogSeverity];
 
 /** The service addresses that nodes advertise. */
 export interface CalicoAdvertiseArgs {
@@ -153,12 +31,31 @@ export interface CalicoAdvertiseArgs {
   readonly externalIps?: string[];
   /** The networks that load balancers' addresses come from. */
   readonly loadBalancerIps?: string[];
+  /**
+   * Advertise each of `loadBalancerIps` as a whole. False advertises only the addresses that services have.
+   * @default true
+   */
+  readonly aggregateLoadBalancerIps?: boolean;
 }
 
 const advertiseShape: Shape<CalicoAdvertiseArgs> = object({
   clusterIps: flag.optional(),
   externalIps: z.array(cidr()).optional(),
   loadBalancerIps: z.array(cidr()).optional(),
+  aggregateLoadBalancerIps: flag.optional(),
+});
+
+/** The communities of the routes inside one network. It tags what nodes advertise anyway, and adds no route. */
+export interface CalicoPrefixAdvertisementArgs {
+  /** The network whose routes are tagged, such as a pool's. */
+  readonly cidr: string;
+  /** Keys of `bgp.communities`, or values such as "64512:120". */
+  readonly communities: string[];
+}
+
+const prefixAdvertisementShape: Shape<CalicoPrefixAdvertisementArgs> = object({
+  cidr: cidr(),
+  communities: someOf(z.string()),
 });
 
 /** The BGPConfiguration `default`, with its peers and filters. */
@@ -176,10 +73,20 @@ export interface CalicoBgpArgs {
   /** The password of the node mesh's sessions. It is kept in a Secret. */
   readonly nodeMeshPassword?: Input<string>;
   /**
+   * How long the node mesh keeps a node's routes while its BIRD restarts, such as "5m".
+   * @default "120s"
+   */
+  readonly nodeMeshMaxRestartTime?: string;
+  /**
    * The TCP port on which nodes take BGP sessions.
    * @default 179
    */
   readonly listenPort?: number;
+  /**
+   * Where nodes listen for BGP sessions. A node takes a change of it when its calico-node next restarts.
+   * @default "none", which is every address
+   */
+  readonly bindMode?: CalicoBindMode;
   /** Routers, and peerings among nodes. */
   readonly peers?: Record<string, CalicoPeerArgs>;
   /**
@@ -191,15 +98,46 @@ export interface CalicoBgpArgs {
   readonly filters?: Record<string, CalicoFilterArgs>;
   /** Service addresses to advertise. */
   readonly advertise?: CalicoAdvertiseArgs;
+  /**
+   * Names for communities, for `prefixAdvertisements` to use. A value is `aa:nn`, or `aa:nn:mm` for a large one.
+   * @example
+   * { edge: "64512:120" }
+   */
+  readonly communities?: Record<string, string>;
+  /**
+   * The communities that advertised routes carry.
+   * @example
+   * [{ cidr: "10.233.64.0/18", communities: ["edge"] }]
+   */
+  readonly prefixAdvertisements?: CalicoPrefixAdvertisementArgs[];
+  /** Interfaces whose own routes BIRD does not read; `*` is a wildcard. */
+  readonly ignoredInterfaces?: string[];
+  /** The IPv4 address at which pods reach their node, for a peer with `localWorkloadSelector`. It is best link-local. */
+  readonly localWorkloadPeeringIp?: string;
+  /** The IPv6 address at which pods reach their node, for a peer with `localWorkloadSelector`. */
+  readonly localWorkloadPeeringIpV6?: string;
+  /**
+   * How much BIRD logs.
+   * @default "info"; with `install: false`, left as it is
+   */
+  readonly logSeverity?: CalicoBgpLogSeverity;
 }
 
 export const bgpShape: Shape<CalicoBgpArgs> = object({
   asNumber: asNumber.optional(),
   nodeMesh: flag.optional(),
   nodeMeshPassword: input(bgpPassword).optional(),
+  nodeMeshMaxRestartTime: duration.optional(),
   listenPort: port.optional(),
+  bindMode: z.enum(CalicoBindMode).optional(),
   peers: record(dnsSubdomain, peerShape).optional(),
   peerWithAllReflectors: flag.optional(),
   filters: record(dnsSubdomain, filterShape).optional(),
   advertise: advertiseShape.optional(),
+  communities: record(dnsSubdomain, community).optional(),
+  prefixAdvertisements: z.array(prefixAdvertisementShape).optional(),
+  ignoredInterfaces: z.array(ignoredInterface).optional(),
+  localWorkloadPeeringIp: ipAddress(4).optional(),
+  localWorkloadPeeringIpV6: ipAddress(6).optional(),
+  logSeverity: z.enum(CalicoBgpLogSeverity).optional(),
 });

@@ -2,17 +2,20 @@
 export {
   type CalicoAdvertiseArgs,
   type CalicoBgpArgs,
-  CalicoFilterAction,
-  type CalicoFilterArgs,
-  CalicoFilterMatch,
-  type CalicoFilterRuleArgs,
-  type CalicoNodePeerArgs,
-  type CalicoPeerArgs,
-  CalicoSourceAddress,
+  CalicoBgpLogSeverity,
+  CalicoBindMode,
+  type CalicoPrefixAdvertisementArgs,
 } from "./bgp";
 export { CalicoBackend, type CalicoNetworkArgs } from "./component";
 export type { CalicoCrdsArgs, CalicoctlArgs, CalicoImagesArgs } from "./downloads";
 export type { CalicoEtcdArgs, CalicoEtcdFilesArgs, CalicoEtcdPemArgs } from "./etcd";
+export {
+  CalicoFilterAction,
+  type CalicoFilterArgs,
+  CalicoFilterMatch,
+  type CalicoFilterRuleArgs,
+  CalicoPeerType,
+} from "./filters";
 export type {
   CalicoAddressDetectionArgs,
   CalicoApiServerArgs,
@@ -21,5 +24,6 @@ export type {
   CalicoNodeAgentArgs,
 } from "./install";
 export type { CalicoNodeArgs } from "./nodes";
+export { CalicoNextHopMode, type CalicoNodePeerArgs, type CalicoPeerArgs, CalicoSourceAddress } from "./peers";
 export { CalicoEncapsulation, type CalicoPoolArgs, CalicoPoolUse } from "./pools";
 export type { CalicoTyphaArgs, CalicoTyphaPemArgs, CalicoTyphaSecretsArgs, CalicoTyphaTlsArgs } from "./typha";

@@ -62,7 +62,7 @@ export interface CalicoIpamArgs {
    */
   readonly autoAllocateBlocks?: boolean;
   /**
-   * It needs `strictAffinity`. 0 leaves Calico's limit of 20.
+   * The most blocks that a node claims; set `strictAffinity` with it. 0 leaves Calico's limit of 20.
    * @default 0
    */
   readonly maxBlocksPerHost?: number;
@@ -132,7 +132,10 @@ export const cniShape: Shape<CalicoCniArgs> = object({
   ipAddrsNoIpam: flag.optional(),
 });
 
-const quantity = matching(/^\d+(\.\d+)?(m|[kMGT]|[KMGT]i)?$/, "is not a quantity. Write it like 250m or 500Mi.");
+const quantity = matching(
+  /^\+?(\d+(\.\d*)?|\.\d+)([numkMGTPE]|[KMGTPE]i|[eE][+-]?\d+)?$/,
+  "is not a quantity. Write it like 250m or 500Mi.",
+);
 const envName = matching(/^[A-Za-z_]\w*$/, "is not a variable's name. Use letters, digits and underscores.");
 
 /** The pods of the calico-node DaemonSet. */

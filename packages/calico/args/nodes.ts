@@ -4,7 +4,7 @@ import { type HostOptions, hostOptionsShape } from "../../core/hosts";
 import { labelsShape } from "../../core/manifests/labels";
 import { input, object, record, type Shape } from "../../core/shape";
 import { asNumber } from "../rules/upstream/fields";
-import { type CalicoNodePeerArgs, nodePeerShape } from "./bgp";
+import { type CalicoNodePeerArgs, nodePeerShape } from "./peers";
 
 /** What is special about one node. Its key is its name in `kubectl get nodes`. */
 export interface CalicoNodeArgs extends HostOptions {

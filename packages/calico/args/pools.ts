@@ -20,7 +20,10 @@ export type CalicoPoolUse = (typeof CalicoPoolUse)[keyof typeof CalicoPoolUse];
 
 /** An IPPool. */
 export interface CalicoPoolArgs {
-  /** Inside `podCidr` or `podCidrV6`, unless it is for load balancers. It cannot change: migrate to a second pool. */
+  /**
+   * It cannot change: migrate to a second pool. A pool of pods belongs inside `podCidr` or `podCidrV6`; one that is
+   * outside must state its `encapsulation` and `natOutgoing`.
+   */
   readonly cidr: string;
   /**
    * The prefix length of the blocks that nodes claim. It cannot change either.
@@ -29,7 +32,7 @@ export interface CalicoPoolArgs {
   readonly blockSize?: number;
   /**
    * How the pool's packets travel between nodes.
-   * @default "vxlan"; "none" for load balancers, and with the backend "none"
+   * @default "vxlan"; "none" for load balancers, for a disabled pool outside the pods' range, and with the backend "none"
    */
   readonly encapsulation?: CalicoEncapsulation;
   /**
@@ -38,7 +41,8 @@ export interface CalicoPoolArgs {
    */
   readonly natOutgoing?: boolean;
   /**
-   * Give out no more addresses. Running pods keep theirs.
+   * Give out no more addresses. Running pods keep theirs. Outside the pods' range, a disabled pool stands for
+   * another network, and keeps the traffic to it out of NAT.
    * @default false
    */
   readonly disabled?: boolean;

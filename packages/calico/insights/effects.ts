@@ -6,6 +6,7 @@ import {
   harmless,
   ifOn,
   ifShortened,
+  type Judge,
   networkLost,
   podRanges,
   podsRestart,
@@ -41,6 +42,14 @@ function nodeEffect({ before, after }: Difference): Effect {
   return (node.asNumber ?? node.routeReflectorClusterId) !== undefined || lost.length > 0 ? sessionsReset : harmless;
 }
 
+const poolEffect: Judge = (difference, specs) => {
+  const isForeign = isRecord(difference.before) && difference.before.foreign === true;
+  const loss = isForeign
+    ? "Traffic to its range is masqueraded again."
+    : "Pods that still have its addresses lose their routes.";
+  return unlessIdle(loss)(difference, specs);
+};
+
 const settings: EffectTable = [
   // calico-node restarts node by node, and the kernel keeps forwarding meanwhile.
   ["version|images|pullSecrets|maxUnavailable|rolloutTimeoutSeconds|metrics|typha|calicoctl|crds", harmless],
@@ -52,14 +61,17 @@ const settings: EffectTable = [
   ["podMtu|underlayMtu", podsRestart],
   ["wireguard|ebpf|backend", "Traffic between nodes may pause until all have switched."],
   ["addressDetection|addressDetectionV6", "A node whose address changes is cut off until the others follow."],
-  ["pools * disabled|nodeSelector|namespaceSelector|manualAssignment|uses|adopt", harmless],
+  ["pools * disabled|nodeSelector|namespaceSelector|manualAssignment|uses|adopt|foreign", harmless],
   ["pools * encapsulation", "Connections between nodes may break while they switch."],
   ["pools * natOutgoing", "Connections from its pods to the outside may break."],
   ["pools * disableBgpExport", ifOn("Its routes are withdrawn.")],
   ["pools * *", podsRestart],
-  ["pools *", unlessIdle("Pods that still have its addresses lose their routes.")],
+  ["pools *", poolEffect],
   ["bgp nodeMesh|peerWithAllReflectors", unlessOn("Nodes lose the routes that no other session carries.")],
   ["bgp advertise clusterIps", unlessOn("The route to the services is withdrawn.")],
+  ["bgp advertise aggregateLoadBalancerIps", "The routes to load balancers are replaced."],
+  ["bgp communities|prefixAdvertisements", "Routers that act on communities may choose other routes, or drop some."],
+  ["bgp logSeverity", harmless],
   ["bgp advertise", ifShortened("The routes that are taken out are withdrawn.")],
   ["bgp peers|filters * adopt", harmless],
   ["bgp filters *", unlessIdle("Routes that it now rejects are withdrawn.")],

@@ -17,7 +17,7 @@ export const tables = (spec: CalicoSpec): Tables => ({
       name,
       {
         from: peer.node ?? peer.nodeSelector ?? "all()",
-        to: peer.peerIP ?? peer.peerSelector,
+        to: peer.peerIP ?? peer.peerSelector ?? peer.localWorkloadSelector,
         asNumber: peer.asNumber,
       },
     ]),

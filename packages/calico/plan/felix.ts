@@ -5,7 +5,7 @@ import { tunnelOverhead, tunnelsOf } from "../spec/mtu";
 import type { CalicoSpec } from "../spec";
 import type { FelixSettings } from "../rules/upstream/felix";
 
-/** The settings that `felix` cannot hold, with the arg that decides each. */
+/** The settings that `felix` cannot contradict, with the arg that decides each. */
 export const derivedFelixSettings: Readonly<Record<string, string>> = {
   ...mapRecord(tunnelOverhead, () => "underlayMtu or podMtu"),
   ipipEnabled: "a pool's encapsulation",
@@ -49,8 +49,8 @@ function tunnelMtus(spec: CalicoSpec): FelixSettings {
   );
 }
 
-/** Every setting that the component states. */
-export const felixSettings = (spec: CalicoSpec): FelixSettings =>
+/** What follows from the args other than `felix`. */
+export const impliedFelixSettings = (spec: CalicoSpec): FelixSettings =>
   withoutUndefined({
     ...(spec.install && installDefaults(spec)),
     ...tunnelMtus(spec),
@@ -58,8 +58,14 @@ export const felixSettings = (spec: CalicoSpec): FelixSettings =>
     wireguardEnabled: spec.wireguard && spec.podCidr !== undefined,
     wireguardEnabledV6: spec.wireguard && spec.podCidrV6 !== undefined,
     prometheusMetricsEnabled: spec.metrics,
-    ...spec.felix,
   });
+
+/** Every setting that the component states. An empty text means unset, so it leaves a default of ours in place. */
+export function felixSettings(spec: CalicoSpec): FelixSettings {
+  const implied = impliedFelixSettings(spec);
+  const given = Object.entries(spec.felix).filter(([name, value]) => value !== "" || !(name in implied));
+  return { ...implied, ...Object.fromEntries(given) };
+}
 
 /** The settings whose variable has an older name. */
 const variableNames: Readonly<Record<string, string>> = {

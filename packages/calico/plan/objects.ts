@@ -1,9 +1,9 @@
 // The specs of Calico's own objects. Nothing defaults or validates them on the way in, so each is written out in full.
 import { joinHostPort, parseCidr } from "../../core/addresses";
-import { withoutUndefined } from "../../core/records";
+import { sortedEntries, withoutUndefined } from "../../core/records";
 import type { CalicoEncapsulation, CalicoFilterArgs, CalicoFilterRuleArgs } from "../args";
 import type { CalicoPeerSpec, CalicoPoolSpec, CalicoSpec } from "../spec";
-import type { BgpConfigurationSpec, BgpFilterRule, BgpFilterSpec } from "../rules/upstream/bgp";
+import type { BgpConfigurationSpec, BgpFilterOperation, BgpFilterRule, BgpFilterSpec } from "../rules/upstream/bgp";
 import type { BgpPeerSpec } from "../rules/upstream/peer";
 import type { IpPoolSpec, TunnelMode } from "../rules/upstream/pool";
 
@@ -18,6 +18,10 @@ export interface CalicoObject<Spec> {
 
 const capitalized = <Word extends string>(word: Word) =>
   (word.charAt(0).toUpperCase() + word.slice(1)) as Capitalize<Word>;
+
+/** Calico's word for a flag. One that the args leave out stays out of the object. */
+const wordFor = <Word extends string>(flag: boolean | undefined, ifTrue: Word, ifFalse: Word): Word | undefined =>
+  flag === undefined ? undefined : flag ? ifTrue : ifFalse;
 
 const modeOf = (encapsulation: CalicoEncapsulation, tunnel: "ipip" | "vxlan"): TunnelMode =>
   encapsulation === tunnel ? "Always" : encapsulation === `${tunnel}CrossSubnet` ? "CrossSubnet" : "Never";
@@ -54,16 +58,34 @@ export const bgpPeer = (peer: CalicoPeerSpec, node: string | undefined): BgpPeer
     nodeSelector: peer.nodeSelector,
     peerIP: peer.address && peerIp(peer.address, peer.port),
     peerSelector: peer.peerSelector,
+    reversePeering: wordFor(peer.reversePeering, "Auto", "Manual"),
+    localWorkloadSelector: peer.localWorkloadSelector,
     asNumber: peer.asNumber,
+    localASNumber: peer.localAsNumber,
     sourceAddress: peer.sourceAddress === "none" ? "None" : "UseNodeIP",
     filters: peer.filters,
     numAllowedLocalASNumbers: peer.numAllowedLocalAsNumbers,
     keepOriginalNextHop: peer.keepOriginalNextHop,
+    nextHopMode: peer.nextHopMode && capitalized(peer.nextHopMode),
     reachableBy: peer.reachableBy,
+    ttlSecurity: peer.ttlSecurity,
+    maxRestartTime: peer.maxRestartTime,
+    keepaliveTime: peer.keepaliveTime,
   });
+
+const filterOperations = ({
+  addCommunities = [],
+  prependAsPath,
+  setPriority,
+}: CalicoFilterRuleArgs): BgpFilterOperation[] => [
+  ...addCommunities.map((value) => ({ addCommunity: { value } })),
+  ...(prependAsPath ? [{ prependASPath: { prefix: prependAsPath } }] : []),
+  ...(setPriority === undefined ? [] : [{ setPriority: { value: setPriority } }]),
+];
 
 export function filterRule(rule: CalicoFilterRuleArgs): BgpFilterRule {
   const { cidr, match = cidr === undefined ? undefined : "in", minPrefixLength: min, maxPrefixLength: max } = rule;
+  const operations = filterOperations(rule);
   return withoutUndefined({
     action: capitalized(rule.action),
     cidr,
@@ -71,6 +93,11 @@ export function filterRule(rule: CalicoFilterRuleArgs): BgpFilterRule {
     prefixLength: (min ?? max) === undefined ? undefined : withoutUndefined({ min, max }),
     interface: rule.interface,
     source: rule.fromRemotePeers ? "RemotePeers" : undefined,
+    peerType: rule.peerType && (rule.peerType === "external" ? "eBGP" : "iBGP"),
+    communities: rule.community === undefined ? undefined : { values: [rule.community] },
+    asPathPrefix: rule.asPathPrefix,
+    priority: rule.priority,
+    operations: operations.length > 0 ? operations : undefined,
   });
 }
 
@@ -87,16 +114,25 @@ export function bgpFilter(filter: Required<CalicoFilterArgs>): BgpFilterSpec {
 
 /** Without the mesh's password. With `install: false` it holds only what the args state. */
 export function bgpConfiguration({ bgp, install, serviceCidr, serviceCidrV6 }: CalicoSpec): BgpConfigurationSpec {
-  const { clusterIps, externalIps, loadBalancerIps } = bgp.advertise;
+  const { clusterIps, externalIps, loadBalancerIps, aggregateLoadBalancerIps } = bgp.advertise;
+  const { logSeverity = install ? "info" : undefined } = bgp;
   const serviceCidrs = clusterIps ? [serviceCidr, serviceCidrV6].filter((cidr) => cidr !== undefined) : [];
   const networks = (cidrs: string[] | undefined) => (cidrs ?? (install ? [] : undefined))?.map((cidr) => ({ cidr }));
   return withoutUndefined({
-    logSeverityScreen: install ? "Info" : undefined,
+    logSeverityScreen: logSeverity && capitalized(logSeverity),
     asNumber: bgp.asNumber,
     nodeToNodeMeshEnabled: bgp.nodeMesh,
+    nodeMeshMaxRestartTime: bgp.nodeMeshMaxRestartTime,
     listenPort: bgp.listenPort ?? (install ? 179 : undefined),
+    bindMode: bgp.bindMode && (bgp.bindMode === "nodeIp" ? "NodeIP" : "None"),
     serviceClusterIPs: networks(clusterIps === undefined ? undefined : serviceCidrs),
     serviceExternalIPs: networks(externalIps),
     serviceLoadBalancerIPs: networks(loadBalancerIps),
+    serviceLoadBalancerAggregation: wordFor(aggregateLoadBalancerIps, "Enabled", "Disabled"),
+    communities: bgp.communities && sortedEntries(bgp.communities).map(([name, value]) => ({ name, value })),
+    prefixAdvertisements: bgp.prefixAdvertisements,
+    ignoredInterfaces: bgp.ignoredInterfaces,
+    localWorkloadPeeringIPV4: bgp.localWorkloadPeeringIp,
+    localWorkloadPeeringIPV6: bgp.localWorkloadPeeringIpV6,
   });
 }

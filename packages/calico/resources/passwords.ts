@@ -2,7 +2,7 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Path } from "../../core/report";
 import { childOptions, retainedIf } from "../../core/resources/component";
-import { bgpPassword } from "../args/bgp";
+import { bgpPassword } from "../args/peers";
 import { accounts } from "../manifests/rbac";
 import type { Context } from "./context";
 import { inputAt } from "./inputs";

@@ -1,16 +1,17 @@
-// The rules about the backend, peers, filters and reflectors.
-import { overlaps, parseAddress, parseCidr, specialUse } from "../../core/addresses";
+// The rules about the backend, peers and reflectors.
+import { parseAddress, specialUse } from "../../core/addresses";
 import { dnsSubdomain } from "../../core/fields";
 import { duplicates, lookUp, sortedEntries } from "../../core/records";
 import { formatPath, listWords, type Report } from "../../core/report";
 import { suggest } from "../../core/suggest";
 import type { CalicoNetworkArgs } from "../args";
 import { type DeclaredPeer, declaredPeers, isReflector, reflectorLabel, reflectorPeerings } from "../plan/peers";
-import { type CalicoSpec, needsBird, usesBgp } from "../spec";
-import { bgpPeer, filterRule } from "../plan/objects";
-import { checkBgpConfiguration, defaultAsNumber, filterRuleFault } from "./upstream/bgp";
+import { type CalicoPeerSpec, type CalicoSpec, needsBird, usesBgp } from "../spec";
+import { bgpConfiguration, bgpPeer } from "../plan/objects";
+import { checkBgpConfiguration, defaultAsNumber } from "./upstream/bgp";
 import { checkBgpPeer } from "./upstream/peer";
 import { machineAddressRule } from "./network";
+import { checkRoutes } from "./routes";
 
 const isKubernetesName = (text: unknown): boolean => dnsSubdomain.safeParse(text).success;
 
@@ -21,7 +22,8 @@ export function routerAddressRule(spec: CalicoSpec): (text: string | undefined) 
     const address = parseAddress(text);
     if (!address) return undefined;
     const special = specialUse(address);
-    if (special && !special.includes("link-local")) return `is in ${special}. Give the router's own address.`;
+    // A speaker on the node itself can have a loopback address.
+    if (special && !/link-local|loopback/.test(special)) return `is in ${special}. Give the router's own address.`;
     const pods = address.family === 4 ? "podCidr" : "podCidrV6";
     if (spec[pods] !== undefined) return machineFault(text);
     return `is IPv${address.family}, which nodes peer over only if ${pods} is set. Give the router's other address.`;
@@ -30,8 +32,9 @@ export function routerAddressRule(spec: CalicoSpec): (text: string | undefined) 
 
 function checkBackend(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): void {
   if (spec.backend === "bird") return;
+  const felixRoutesAll = spec.felix.programClusterRoutes === "Enabled";
   const pools = sortedEntries(spec.pools).filter(([, pool]) =>
-    spec.backend === "vxlan" ? needsBird(pool) : pool.encapsulation !== "none",
+    spec.backend === "vxlan" ? needsBird(pool) && !felixRoutesAll : pool.encapsulation !== "none",
   );
   const needs = [
     ...pools.map(([name, pool]) => `the pool ${name} (${pool.encapsulation})`),
@@ -44,6 +47,24 @@ function checkBackend(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report)
   );
 }
 
+function checkPeerOptions(peer: CalicoPeerSpec, { release, install, bgp }: CalicoSpec, report: Report): void {
+  if (peer.port !== undefined && !peer.hasAddress) report.problem(["port"], "goes with address. Leave it out.");
+  if (peer.keepaliveTime !== undefined && release === "3.31") {
+    report.problem(["keepaliveTime"], "needs Calico 3.32. Raise version, or leave this out.");
+  }
+  if (
+    peer.localWorkloadSelector &&
+    install &&
+    (bgp.localWorkloadPeeringIp ?? bgp.localWorkloadPeeringIpV6) === undefined
+  ) {
+    const cure = "Set bgp.localWorkloadPeeringIp or bgp.localWorkloadPeeringIpV6.";
+    report.warn(
+      ["localWorkloadSelector"],
+      `starts no session until pods have an address to reach their node at. ${cure}`,
+    );
+  }
+}
+
 function checkPeers(spec: CalicoSpec, report: Report): void {
   const addressFault = routerAddressRule(spec);
   const filters = Object.keys(spec.bgp.filters);
@@ -52,8 +73,9 @@ function checkPeers(spec: CalicoSpec, report: Report): void {
       .at(...path)
       .withNames({ peerIP: "address" })
       .withoutEchoes();
-    const pending = peer.hasAddress && { peerIP: "" };
-    if (report.isSound(...path, "peerSelector") || peer.peerSelector !== undefined) {
+    const pending = peer.hasAddress && { peerIP: "pending" };
+    const selectors = ["peerSelector", "localWorkloadSelector"] as const;
+    if (selectors.every((key) => here.isSound(key) || peer[key] !== undefined)) {
       // Without the node: the shape already keeps a nodeSelector off a node's own peers.
       checkBgpPeer({ ...pending, ...bgpPeer(peer, undefined) }, here);
     }
@@ -62,7 +84,7 @@ function checkPeers(spec: CalicoSpec, report: Report): void {
       node !== undefined && peer.address !== undefined && lookUp(spec.nodes, node)?.address === peer.address;
     const fault = isOwn ? "is the node's own address. Give the router's." : addressFault(peer.address);
     if (fault) here.problem(["peerIP"], `${peer.address ?? ""} ${fault}`);
-    if (peer.port !== undefined && !peer.hasAddress) here.problem(["port"], "goes with address. Leave it out.");
+    checkPeerOptions(peer, spec, here);
     const isMadeOfSoundParts = report.isSound(...path, "address") && path.every(isKubernetesName);
     if (isMadeOfSoundParts && !isKubernetesName(peer.objectName)) {
       here.problem(["objectName"], `would be ${peer.objectName}, which is too long or no Kubernetes name. Set one.`);
@@ -96,43 +118,10 @@ function checkPeerClashes(spec: CalicoSpec, report: Report): void {
     return address && JSON.stringify([node, peer.nodeSelector, String(address.first), peer.port ?? 179]);
   };
   for (const [first, ...others] of duplicates(peers, sessionOf)) {
-    report.problem(
+    report.warn(
       [...first.path, "address"],
-      `is also the router of ${places(others)}, for the same nodes. Keep one.`,
+      `is also the router of ${places(others)}, for the same nodes, and Calico uses only one of them. Keep one.`,
     );
-  }
-}
-
-function checkFilters(spec: CalicoSpec, report: Report): void {
-  for (const [name, filter] of sortedEntries(spec.bgp.filters)) {
-    for (const direction of ["import", "export"] as const) {
-      for (const [position, rule] of filter[direction].entries()) {
-        const path = ["bgp", "filters", name, direction, position];
-        const fault = filterRuleFault(filterRule(rule));
-        if (fault && report.isSound(...path, "cidr")) report.problem(path, fault);
-      }
-    }
-  }
-}
-
-function checkAdvertisements(spec: CalicoSpec, report: Report): void {
-  const { advertise } = spec.bgp;
-  const path = ["bgp", "advertise"];
-  const lacksRange = (["serviceCidr", "serviceCidrV6"] as const).every((key) => !spec[key] && report.isSound(key));
-  if (advertise.clusterIps && lacksRange) {
-    report.problem([...path, "clusterIps"], "needs the range to advertise. Set serviceCidr or serviceCidrV6.");
-  }
-  for (const key of ["externalIps", "loadBalancerIps"] as const) {
-    for (const [position, text] of (advertise[key] ?? []).entries()) {
-      const range = parseCidr(text);
-      const [name] =
-        sortedEntries(spec.pools).find(([, pool]) => {
-          const poolRange = parseCidr(pool.cidr);
-          return range && poolRange && overlaps(range, poolRange) && !pool.uses.includes("loadBalancer");
-        }) ?? [];
-      if (name)
-        report.problem([...path, key, position], `${text} overlaps the pool ${name}. Keep pods and services apart.`);
-    }
   }
 }
 
@@ -140,7 +129,7 @@ function checkTopology(spec: CalicoSpec, report: Report): void {
   const { nodeMesh, hasNodeMeshPassword, asNumber = defaultAsNumber, peers, peerWithAllReflectors } = spec.bgp;
   const password = hasNodeMeshPassword ? { secretKeyRef: { name: "", key: "" } } : undefined;
   const inBgp = report.at("bgp").withNames({ nodeToNodeMeshEnabled: "nodeMesh" }).withoutEchoes();
-  checkBgpConfiguration({ nodeToNodeMeshEnabled: nodeMesh, nodeMeshPassword: password }, inBgp);
+  checkBgpConfiguration({ ...bgpConfiguration(spec), nodeMeshPassword: password }, inBgp);
 
   const nodes = sortedEntries(spec.nodes);
   for (const [name] of nodes.filter(([, node]) => Object.hasOwn(node.labels, reflectorLabel))) {
@@ -168,20 +157,18 @@ export function checkBgp(args: CalicoNetworkArgs, spec: CalicoSpec, report: Repo
   checkBackend(args, spec, report);
   checkPeers(spec, report);
   checkPeerClashes(spec, report);
-  checkFilters(spec, report);
-  checkAdvertisements(spec, report);
+  checkRoutes(spec, report);
   checkTopology(spec, report);
 }
 
 /** Upstream's CRDs declare an AS number as int32, which Kubernetes enforces from 1.36. */
 export function warnOfLargeAsNumbers(spec: CalicoSpec, report: Report): void {
   if (spec.etcd || spec.crds.source === "compact") return;
-  for (const { path, peer } of [{ path: ["bgp"], peer: spec.bgp }, ...declaredPeers(spec)]) {
-    if ((peer.asNumber ?? 0) < 2 ** 31) continue;
-    const cure = "Use CRDs whose asNumber is not int32, such as the compact ones.";
-    report.warn(
-      [...path, "asNumber"],
-      `is above 2147483647, which upstream's CRDs refuse from Kubernetes 1.36. ${cure}`,
-    );
+  const cure = "Use CRDs whose asNumber is not int32, such as the compact ones.";
+  const cluster = { path: ["bgp"], peer: { asNumber: spec.bgp.asNumber, localAsNumber: undefined } };
+  for (const { path, peer } of [cluster, ...declaredPeers(spec)]) {
+    for (const key of (["asNumber", "localAsNumber"] as const).filter((key) => (peer[key] ?? 0) >= 2 ** 31)) {
+      report.warn([...path, key], `is above 2147483647, which upstream's CRDs refuse from Kubernetes 1.36. ${cure}`);
+    }
   }
 }

@@ -7,10 +7,8 @@ import { plainText } from "../../core/shape";
 import { suggest } from "../../core/suggest";
 import type { CalicoNetworkArgs } from "../args";
 import { identityFault } from "./certificates";
-import { derivedFelixSettings } from "../plan/felix";
-import { releaseOf } from "./upstream/releases";
+import { checkFelix } from "./felix";
 import type { CalicoSpec } from "../spec";
-import { checkFelixSettings } from "./upstream/felix";
 import { checkIpamConfig } from "./upstream/ipam";
 
 type Args = CalicoNetworkArgs;
@@ -116,14 +114,6 @@ function checkDataPlane(args: Args, spec: CalicoSpec, report: Report): void {
   const fault = apiServerFault(host, spec);
   if (fault) report.problem(["apiServer", "host"], `${host ?? ""} ${fault}`);
 
-  const inFelix = report.at("felix").withoutEchoes();
-  checkFelixSettings(spec.felix, inFelix, releaseOf(spec.version));
-  for (const [setting, arg] of Object.entries(derivedFelixSettings)) {
-    if (setting in spec.felix) inFelix.problem([setting], `follows from ${arg}. Set that instead.`);
-  }
-  if (spec.install && spec.felix.healthEnabled === false) {
-    inFelix.problem(["healthEnabled"], "false would fail calico-node's probes for ever. Leave it out.");
-  }
   if (spec.ipam) checkIpamConfig(spec.ipam, report.at("ipam").withoutEchoes());
   if (spec.ipam?.hostLocal && !spec.install)
     report.problem(["ipam", "hostLocal"], "has no effect with install: false. Leave it out.");
@@ -139,7 +129,7 @@ function checkPorts(spec: CalicoSpec, report: Report): void {
     ...(spec.metrics && spec.typha ? [{ path: ["typha", "metricsPort"], port: spec.typha.metricsPort }] : []),
     ...(spec.typha ? [5473, 9098].map((port) => ({ path: ["typha"], port })) : []),
   ];
-  for (const [first, second] of duplicates(listeners, ({ port }) => Number(port))) {
+  for (const [first, second] of duplicates(listeners, ({ port }) => Number(port) || undefined)) {
     report.problem(first.path, `port ${Number(first.port)} is also taken by ${second.path.join(".")}. Choose another.`);
   }
 }
@@ -189,6 +179,7 @@ export function checkInstall(args: Args, spec: CalicoSpec, report: Report): void
   checkTypha(args, spec, report);
   checkEtcd(args, spec, report);
   checkDataPlane(args, spec, report);
+  checkFelix(spec, report.at("felix").withoutEchoes());
   checkPorts(spec, report);
   checkNodes(args, spec, report);
 }

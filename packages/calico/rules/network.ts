@@ -1,12 +1,12 @@
 // The rules about ranges, pools and MTUs.
 import { contains, overlaps, parseAddress, parseCidr, specialUse } from "../../core/addresses";
-import { duplicates, sortedEntries } from "../../core/records";
+import { duplicates, lookUp, sortedEntries } from "../../core/records";
 import { listWords, type Report } from "../../core/report";
 import { plainText } from "../../core/shape";
-import type { CalicoNetworkArgs } from "../args";
+import type { CalicoNetworkArgs, CalicoPoolArgs } from "../args";
 import { ipPool } from "../plan/objects";
 import type { CalicoPoolSpec, CalicoSpec } from "../spec";
-import { familyOf } from "../spec/pools";
+import { familyOf, isInPodRange } from "../spec/pools";
 import { warnOfFewBlocks } from "./blocks";
 import { checkIpPool, overlappingPools } from "./upstream/pool";
 
@@ -22,13 +22,14 @@ const poolArgNames = {
   disableBGPExport: "disableBgpExport",
 };
 
-const isForPods = (pool: CalicoPoolSpec): boolean => !pool.uses.includes("loadBalancer");
+export const isForPods = (pool: CalicoPoolSpec): boolean => !pool.uses.includes("loadBalancer") && !pool.foreign;
 
 /** Finds what is wrong with the address of a machine. Text that is no address, such as a DNS name, passes. */
 export function machineAddressRule(spec: CalicoSpec): (text: string | undefined) => string | undefined {
-  const ranges = families
-    .flatMap(({ pods, services }) => [pods, services])
-    .map((key) => ({ name: `${key} (${spec[key] ?? ""})`, range: parseCidr(spec[key]) }));
+  const ranges = [
+    ...families.flatMap(({ pods, services }) => [pods, services]).map((key) => [key, spec[key]] as const),
+    ...sortedEntries(spec.pools).flatMap(([name, pool]) => (isForPods(pool) ? [[`the pool ${name}`, pool.cidr]] : [])),
+  ].map(([name, text = ""]) => ({ name: `${name} (${text})`, range: parseCidr(text) }));
   return (text) => {
     const address = parseAddress(text);
     const taken = address && ranges.find(({ range }) => range && contains(range, address));
@@ -54,23 +55,29 @@ function checkRanges(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report):
   }
 }
 
-function checkPlacement(pool: CalicoPoolSpec, spec: CalicoSpec, report: Report): void {
+function checkPlacement(
+  pool: CalicoPoolSpec,
+  given: CalicoPoolArgs | undefined,
+  spec: CalicoSpec,
+  report: Report,
+): void {
   const range = parseCidr(pool.cidr);
-  if (!range) return;
+  if (!range || pool.foreign) return;
   const { pods, services } = families[range.family === 4 ? 0 : 1];
-  const podRange = parseCidr(spec[pods]);
   const serviceRange = parseCidr(spec[services]);
   if (serviceRange && overlaps(range, serviceRange)) {
     report.problem([], `${pool.cidr} overlaps ${services} (${spec[services] ?? ""}). Keep pods and services apart.`);
   }
-  if (!isForPods(pool) || !report.root.isSound(pods)) return;
-  if (!podRange) report.problem([], `${pool.cidr} is IPv${range.family}, and ${pods} is not set. Set it.`);
-  else if (!contains(podRange, range)) {
-    report.problem(
-      [],
-      `${pool.cidr} is not inside ${pods} (${spec[pods] ?? ""}), where kube-proxy expects pods. Move it there.`,
-    );
-  }
+  if (!isForPods(pool) || !report.root.isSound(pods) || isInPodRange(pool, spec)) return;
+  const podRange = spec[pods];
+  const outside = `${pool.cidr} is not inside ${pods} (${podRange ?? ""}), so kube-proxy masquerades its pods' packets to services.`;
+  if (podRange === undefined) report.problem([], `${pool.cidr} is IPv${range.family}, and ${pods} is not set. Set it.`);
+  else if (given?.encapsulation === undefined || given.natOutgoing === undefined) {
+    // Their defaults would change on the day that the pool is disabled, and cut off the pods that it still has.
+    const cure = "Move it there, or state its encapsulation and natOutgoing. If it is another network's, set disabled.";
+    report.problem([], `${outside} ${cure}`);
+  } else
+    report.warn([], `${outside} Policies then see the node's address. Move it there, or change kube-proxy's range.`);
 }
 
 function checkPools(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): void {
@@ -82,7 +89,7 @@ function checkPools(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): 
     const here = place.withoutEchoes();
     const range = parseCidr(pool.cidr);
     if (args.pools || (range && !specialUse(range))) checkIpPool(ipPool(pool), here);
-    checkPlacement(pool, spec, here.at("cidr"));
+    checkPlacement(pool, lookUp(args.pools, name), spec, here.at("cidr"));
   }
   if (!args.pools) return;
   for (const { name, message } of overlappingPools(pools.map(([name, { cidr }]) => ({ name, cidr })))) {
@@ -90,7 +97,7 @@ function checkPools(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): 
   }
 
   const isWhole = report.isSound("pools") && !report.problems.some(({ path }) => path.startsWith("pools"));
-  for (const { family, pods } of spec.install && isWhole ? families : []) {
+  for (const { family, pods } of spec.install && !spec.ipam?.hostLocal && isWhole ? families : []) {
     if (parseCidr(spec[pods])?.family !== family) continue;
     const active = pools.map(([, pool]) => pool).filter((pool) => familyOf(pool) === family && !pool.disabled);
     const needsTunnelAddress = (spec.wireguard ?? false) || active.some((pool) => pool.encapsulation !== "none");

@@ -1,6 +1,6 @@
-import { mapRecord, overlay, withoutUndefined } from "../../core/records";
+import { mapRecord, overlay, sortedRecord, withoutUndefined } from "../../core/records";
 import { plainText } from "../../core/shape";
-import type { CalicoAdvertiseArgs, CalicoFilterArgs, CalicoNetworkArgs, CalicoPeerArgs } from "../args";
+import type { CalicoAdvertiseArgs, CalicoBgpArgs, CalicoFilterArgs, CalicoNetworkArgs, CalicoPeerArgs } from "../args";
 
 export interface CalicoPeerSpec extends Omit<CalicoPeerArgs, "address" | "password"> {
   readonly objectName: string;
@@ -35,12 +35,10 @@ const hasPeerings = ({ bgp, nodes }: CalicoNetworkArgs): boolean =>
   hasEntries(bgp?.peers) ||
   Object.values(nodes ?? {}).some((node) => hasEntries(node.peers) || node.routeReflectorClusterId !== undefined);
 
-export interface CalicoBgpSpec {
-  readonly asNumber?: number;
+export interface CalicoBgpSpec extends Omit<CalicoBgpArgs, "nodeMeshPassword"> {
   /** Absent if it is left as the cluster has it. */
   readonly nodeMesh?: boolean;
   readonly hasNodeMeshPassword: boolean;
-  readonly listenPort?: number;
   readonly peers: Record<string, CalicoPeerSpec>;
   readonly peerWithAllReflectors: boolean;
   readonly filters: Record<string, Required<CalicoFilterArgs>>;
@@ -49,17 +47,18 @@ export interface CalicoBgpSpec {
 
 export function bgpSpec(args: CalicoNetworkArgs): CalicoBgpSpec {
   const { bgp = {}, install = true, adopt = false } = args;
+  const { nodeMeshPassword, ...plain } = bgp;
   return withoutUndefined({
-    asNumber: bgp.asNumber,
+    ...plain,
     nodeMesh: bgp.nodeMesh ?? (install ? !hasPeerings(args) : undefined),
-    hasNodeMeshPassword: bgp.nodeMeshPassword !== undefined,
-    listenPort: bgp.listenPort,
+    hasNodeMeshPassword: nodeMeshPassword !== undefined,
     peers: peerSpecs(bgp.peers, args),
     peerWithAllReflectors: bgp.peerWithAllReflectors ?? true,
     filters: mapRecord(bgp.filters, (filter) =>
       overlay<Required<CalicoFilterArgs>>({ import: [], export: [], adopt }, filter),
     ),
     advertise: withoutUndefined(bgp.advertise ?? {}),
+    communities: bgp.communities && sortedRecord(bgp.communities),
   });
 }
 

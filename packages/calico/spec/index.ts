@@ -7,7 +7,7 @@ import type {
   CalicoNetworkArgs,
   CalicoNodeAgentArgs,
 } from "../args";
-import type { FelixSettings } from "../rules/upstream/felix";
+import { type FelixSettings, felixSpelling } from "../rules/upstream/felix";
 import { type CalicoRelease, releaseOf } from "../rules/upstream/releases";
 import { bgpSpec, type CalicoBgpSpec, usesBgp } from "./bgp";
 import {
@@ -132,7 +132,7 @@ export function toSpec(args: CalicoNetworkArgs): CalicoSpec {
     etcd: etcdSpec(args),
     apiServer: args.apiServer && { port: args.apiServer.port ?? 6443 },
     metrics: switchOf(args.metrics),
-    felix: sortedRecord<unknown>(args.felix),
+    felix: mapRecord(sortedRecord<unknown>(args.felix), felixSpelling),
     ipam: install || args.ipam ? overlay(fixedDefaults.ipam, args.ipam) : undefined,
     cni: overlay({ ...fixedDefaults.cni, bandwidth: adopt }, args.cni),
     nodeAgent: {

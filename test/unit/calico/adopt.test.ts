@@ -105,6 +105,7 @@ describe("a live pool", () => {
 
   test("fits with the defaults that Calico leaves out", () => {
     expect(compare({})).toEqual({ problems: [], warnings: [] });
+    expect(compare({ blockSize: 0, ipipMode: "", nodeSelector: "" })).toEqual({ problems: [], warnings: [] });
   });
 
   test.each<[object, string, number]>([

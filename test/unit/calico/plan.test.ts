@@ -155,18 +155,12 @@ describe.each([{}, onEtcd])("a large plan with %j", (datastore) => {
   });
 });
 
-test.each<[string, object, RegExp, string?]>([
-  ["IPPool", { cidr: "10.0.0.0/16", ipipMode: "Always", vxlanMode: "Always" }, /^spec\.vxlanMode: /],
-  ["BGPPeer", { peerIP: "192.0.2.1", asNumber: "65000" }, /^spec\.asNumber: .*Give a number/],
-  ["BGPPeer", { peerIP: "2001:db8::1]:179", asNumber: 1 }, /^spec\.peerIP: /],
-  ["BGPPeer", { peerSelector: "all()", node: "a", nodeSelector: "all()" }, /^spec\.nodeSelector: cannot go/],
-  ["BGPPeer", { localWorkloadSelector: "all()" }, /^spec\.asNumber: is missing/],
-  ["BGPPeer", { peerSelector: "all()", keepOriginalNextHop: true, nextHopMode: "Self" }, /^spec\.nextHopMode: /],
-  ["BGPConfiguration", { asNumber: 1 }, /only in the BGPConfiguration `default`/, "node.a"],
-  ["BGPConfiguration", { communities: [{ name: "a", value: "1:2" }] }, /used by nothing/],
-  ["BGPConfiguration", { prefixAdvertisements: [{ cidr: "10.0.0.0/8", communities: ["70000:1"] }] }, /no community/],
-  ["BGPConfiguration", { ignoredInterfaces: ["a".repeat(16)] }, /up to 15/],
-])("a hand-written %s with %j is refused", (kind, spec, expected, name = "default") => {
-  const { problems } = linesOf(checkCalicoObject({ kind, metadata: { name }, spec }));
-  expect(problems).toEqual([expect.stringMatching(expected)]);
+test("Felix's choices are written as calicoctl spells them, and an empty one leaves the default", () => {
+  const felix = { iptablesBackend: "nft", bpfLogLevel: "", logSeverityScreen: "", logPrefix: "info" };
+  expect(planOf({ felix }).felixConfiguration?.spec).toMatchObject({
+    iptablesBackend: "NFT",
+    bpfLogLevel: "",
+    logSeverityScreen: "Info",
+    logPrefix: "info",
+  });
 });

@@ -100,6 +100,16 @@ describeUpdates("Calico", calico, [
     { pools: { first: { ...first, encapsulation: "vxlanCrossSubnet" } } },
     "! Pool first: encapsulation changes from vxlan to vxlanCrossSubnet.",
   ],
+  [
+    { pools: { first, remote: { cidr: "10.50.0.0/16", disabled: true } } },
+    { pools: { first } },
+    "! Pool remote is removed (cidr 10.50.0.0/16).",
+  ],
+  [
+    { bgp: { logSeverity: "info" } },
+    { bgp: { logSeverity: "warning" } },
+    "~ bgp.logSeverity changes from info to warning.",
+  ],
   [peers({}), peers({ tor }), "+ BGP peer tor is added (address 192.0.2.100, asNumber 65000)."],
   [peers({ tor }), peers({}), "! BGP peer tor is removed (address 192.0.2.100, asNumber 65000)."],
   [

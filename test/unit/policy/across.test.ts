@@ -5,6 +5,8 @@ import { describePolicy } from "./cases";
 const attached = (range: object, name = "multus") =>
   multus({ attachments: { storage: { macvlan: { master: "eno2" }, ipam: { whereabouts: range } } } }, name);
 const poolOnly = (cidr: string) => calico({ install: false, pools: { extra: { cidr } } }, "extra");
+const meshPods = { cidr: "172.18.0.0/16", disabled: true };
+const besideMesh = () => calico({ pools: { pods: { cidr: "10.244.0.0/16" }, mesh: meshPods } });
 const zones = { rack: { transferCidr: "10.56.0.0/24", interfaces: { a: "eno2", b: "eno2" } } };
 
 describePolicy("no-overlapping-networks", {
@@ -62,6 +64,11 @@ describePolicy("no-overlapping-networks", {
     () => [calico(), poolOnly("10.244.128.0/17")],
     [/pools\.extra.*pools\.default-pool/],
   ],
+  "passes a disabled pool that stands for another component's pods": [() => [mesh(), besideMesh()], []],
+  "stops two such pools in one Calico, which would refuse the second": [
+    () => [besideMesh(), calico({ install: false, pools: { again: meshPods } }, "extra")],
+    [/pools\.again.*pools\.mesh/],
+  ],
   "spares an exception, whichever comes first": [
     () => [mesh({}, "edge"), mesh(), mesh({}, "lab")],
     [],
@@ -73,6 +80,11 @@ describePolicy("no-overlapping-networks", {
 
 describePolicy("reserved-cidrs", {
   "passes while it is empty": [() => [mesh(), calico(), contiv(), multus()], []],
+  "passes a disabled pool that keeps a reserved range out of NAT": [
+    () => [besideMesh()],
+    [],
+    { cidrs: ["172.16.0.0/12"] },
+  ],
   "passes other ranges, and a route to a reserved one": [
     () => [mesh(withNodeA({ routes: ["10.1.0.0/16"] }))],
     [],

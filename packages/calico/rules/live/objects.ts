@@ -1,11 +1,12 @@
 // Compares Calico's objects, as they are live, with what the args ask for.
 import { isDeepStrictEqual } from "node:util";
-import { canonicalCidr, parseCidr } from "../../../core/addresses";
+import { canonicalCidr } from "../../../core/addresses";
 import type { Path, Report } from "../../../core/report";
 import { type CalicoObject, encapsulationOf } from "../../plan/objects";
 import { type CalicoNodePlan, nodeAnnotations } from "../../plan";
 import { defaultAsNumber } from "../upstream/bgp";
-import { defaultBlockSize, type IpPoolSpec } from "../upstream/pool";
+import { felixSpelling } from "../upstream/felix";
+import { blockSizeOf, type IpPoolSpec } from "../upstream/pool";
 
 /** Manages the fields that the component sets on others' objects. Two patches under one name would undo each other. */
 export const fieldManager = "pulumi-podnet-calico";
@@ -33,9 +34,9 @@ export interface PoolLayout {
   readonly blockSize: number;
 }
 
-export const layoutOf = ({ cidr, blockSize }: IpPoolSpec): PoolLayout => ({
-  cidr: canonicalCidr(cidr),
-  blockSize: blockSize ?? defaultBlockSize(parseCidr(cidr)?.family),
+export const layoutOf = (pool: IpPoolSpec): PoolLayout => ({
+  cidr: canonicalCidr(pool.cidr),
+  blockSize: blockSizeOf(pool),
 });
 
 const migration = [
@@ -81,6 +82,12 @@ const impliedFields: Readonly<Record<string, Fields>> = {
   IPAMConfig: { maxBlocksPerHost: 0 },
 };
 
+/** What a field means to Calico, which reads an empty text as a missing one, and Felix's choices in any letter case. */
+function valueOf(kind: string, field: string, value: unknown): unknown {
+  if (value === undefined || value === null || value === "") return impliedFields[kind]?.[field];
+  return kind === "FelixConfiguration" ? felixSpelling(value, field) : value;
+}
+
 /**
  * The fields whose change, in the middle of a take-over, would cut traffic or strip its encryption. Each has its arg,
  * below the object's `path` if it has one.
@@ -90,6 +97,8 @@ const vitalFields: Readonly<Record<string, Path>> = {
   "IPPool.disableBGPExport": ["disableBgpExport"],
   "BGPPeer.peerIP": ["address"],
   "BGPPeer.asNumber": ["asNumber"],
+  "BGPPeer.localASNumber": ["localAsNumber"],
+  "BGPPeer.localWorkloadSelector": ["localWorkloadSelector"],
   "BGPPeer.node": ["objectName"],
   "BGPPeer.nodeSelector": ["nodeSelector"],
   "BGPPeer.peerSelector": ["peerSelector"],
@@ -121,8 +130,8 @@ export function checkAdoptedObject(
   if (isTakenOver(live)) return;
   const stated: Fields = { ...live.spec };
   for (const [field, wanted] of Object.entries(spec)) {
-    const was = stated[field] ?? impliedFields[kind]?.[field];
-    if (was === undefined || isDeepStrictEqual(was, wanted)) continue;
+    const [was, is] = [stated[field], wanted].map((value) => valueOf(kind, field, value));
+    if (was === undefined || isDeepStrictEqual(was, is)) continue;
     const change = `changes ${field} of the ${kind} ${name} from ${JSON.stringify(was)} to ${JSON.stringify(wanted)}.`;
     const arg = vitalFields[`${kind}.${field}`];
     if (arg && !onlyAddsNetworks(was, wanted)) report.problem([...path, ...arg], `${change} ${asItIs}`);

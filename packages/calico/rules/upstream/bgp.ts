@@ -3,7 +3,17 @@ import { addressBits, type Family, parseCidr } from "../../../core/addresses";
 import { cidr, integer, ipAddress, nonEmptyText, port, textRule } from "../../../core/fields";
 import type { Report } from "../../../core/report";
 import { object } from "../../../core/shape";
-import { asNumber, duration, interfacePattern, logLevel } from "./fields";
+import { suggest } from "../../../core/suggest";
+import {
+  clusterRoutesMode,
+  duration,
+  interfacePattern,
+  logLevel,
+  orEmpty,
+  orZero,
+  routePriority,
+  storedAsNumber,
+} from "./fields";
 import { type PasswordRef, passwordRefShape } from "./peer";
 
 /** What Calico uses where no AS number is set. */
@@ -18,11 +28,16 @@ export interface BgpConfigurationSpec {
   readonly nodeMeshPassword?: PasswordRef;
   readonly nodeMeshMaxRestartTime?: string;
   readonly listenPort?: number;
+  readonly bindMode?: "None" | "NodeIP";
   readonly serviceClusterIPs?: Networks;
   readonly serviceExternalIPs?: Networks;
   readonly serviceLoadBalancerIPs?: Networks;
+  readonly serviceLoadBalancerAggregation?: "Enabled" | "Disabled";
   readonly communities?: readonly { readonly name: string; readonly value: string }[];
   readonly prefixAdvertisements?: readonly { readonly cidr: string; readonly communities: readonly string[] }[];
+  readonly ignoredInterfaces?: readonly string[];
+  readonly localWorkloadPeeringIPV4?: string;
+  readonly localWorkloadPeeringIPV6?: string;
 }
 
 function isCommunity(text: string): boolean {
@@ -31,20 +46,25 @@ function isCommunity(text: string): boolean {
   return /^\d+(:\d+){1,2}$/.test(text) && parts.every((part) => Number(part) < limit);
 }
 
-const community = textRule((text) =>
-  isCommunity(text) ? undefined : "is not a community. Write aa:nn with 16-bit numbers, or aa:nn:mm with 32-bit ones.",
+const noCommunity = "is not a community. Write aa:nn with 16-bit numbers, or aa:nn:mm with 32-bit ones.";
+
+export const community = textRule((text) => (isCommunity(text) ? undefined : noCommunity));
+
+export const ignoredInterface = interfacePattern.refine(
+  (name) => name !== "*",
+  "would hide every interface. Name some.",
 );
+
 const networks = z.array(object({ cidr: cidr() })).optional();
 const toggle = z.enum(["Enabled", "Disabled"]).optional();
-const routePriority = integer(1, 2 ** 31 - 2).optional();
 
 export const bgpConfigurationShape = object({
-  logSeverityScreen: logLevel.optional(),
-  asNumber: asNumber.optional(),
+  logSeverityScreen: orEmpty(logLevel),
+  asNumber: storedAsNumber.optional(),
   nodeToNodeMeshEnabled: z.boolean().optional(),
   nodeMeshPassword: passwordRefShape.optional(),
   nodeMeshMaxRestartTime: duration.optional(),
-  listenPort: port.optional(),
+  listenPort: orZero(port),
   bindMode: z.enum(["None", "NodeIP"]).optional(),
   serviceClusterIPs: networks,
   serviceExternalIPs: networks,
@@ -52,39 +72,44 @@ export const bgpConfigurationShape = object({
   serviceLoadBalancerAggregation: toggle,
   communities: z.array(object({ name: nonEmptyText, value: community })).optional(),
   prefixAdvertisements: z.array(object({ cidr: cidr(), communities: z.array(z.string()) })).optional(),
-  ignoredInterfaces: z.array(interfacePattern).optional(),
-  localWorkloadPeeringIPV4: ipAddress(4).optional(),
-  localWorkloadPeeringIPV6: ipAddress(6).optional(),
-  ipv4NormalRoutePriority: routePriority,
-  ipv6NormalRoutePriority: routePriority,
-  programClusterRoutes: toggle,
+  ignoredInterfaces: z.array(ignoredInterface).optional(),
+  localWorkloadPeeringIPV4: orEmpty(ipAddress(4)),
+  localWorkloadPeeringIPV6: orEmpty(ipAddress(6)),
+  ipv4NormalRoutePriority: routePriority.optional(),
+  ipv6NormalRoutePriority: routePriority.optional(),
+  programClusterRoutes: clusterRoutesMode.optional(),
 });
 
 const meshFields = ["nodeMeshPassword", "nodeMeshMaxRestartTime"] as const;
 const serviceFields = ["serviceClusterIPs", "serviceExternalIPs", "serviceLoadBalancerIPs"] as const;
 const clusterWideFields = ["asNumber", "nodeToNodeMeshEnabled", ...serviceFields, ...meshFields] as const;
 
+function checkCommunities({ communities = [], prefixAdvertisements = [] }: BgpConfigurationSpec, report: Report): void {
+  if (communities.length > 0 && prefixAdvertisements.length === 0 && report.isSound("prefixAdvertisements")) {
+    report.problem(["communities"], "are used by nothing. Add prefixAdvertisements, or leave them out.");
+  }
+  const names = communities.map(({ name }) => name);
+  for (const [entry, prefix] of prefixAdvertisements.entries()) {
+    for (const [position, used] of prefix.communities.entries()) {
+      if (isCommunity(used) || names.includes(used) || !report.isSound("communities", used)) continue;
+      const cure = names.length > 0 ? suggest(used, names) : "Define it there.";
+      const fault = used.includes(":") ? noCommunity : `is not a name in communities. ${cure}`;
+      report.problem(["prefixAdvertisements", entry, "communities", position], `${JSON.stringify(used)} ${fault}`);
+    }
+  }
+}
+
 export function checkBgpConfiguration(config: BgpConfigurationSpec, report: Report, name = "default"): void {
   for (const field of name === "default" ? [] : clusterWideFields) {
-    if (config[field] !== undefined)
+    const value = config[field];
+    if (Array.isArray(value) ? value.length > 0 : value !== undefined)
       report.problem([field], "counts only in the BGPConfiguration `default`. Move it there.");
   }
   for (const field of config.nodeToNodeMeshEnabled === false ? meshFields : []) {
     const cure = `Set ${report.nameOf("nodeToNodeMeshEnabled")} to true, or leave this out.`;
     if (config[field] !== undefined) report.problem([field], `is for the node mesh, which is off. ${cure}`);
   }
-
-  const { communities = [], prefixAdvertisements = [] } = config;
-  if (communities.length > 0 && prefixAdvertisements.length === 0) {
-    report.problem(["communities"], "are used by nothing. Add prefixAdvertisements, or leave them out.");
-  }
-  for (const used of prefixAdvertisements.flatMap((prefix) => prefix.communities)) {
-    if (isCommunity(used) || communities.some((known) => known.name === used)) continue;
-    report.problem(
-      ["prefixAdvertisements"],
-      `${JSON.stringify(used)} is no community. Write aa:nn, or define it in communities.`,
-    );
-  }
+  checkCommunities(config, report);
 }
 
 export interface BgpFilterRule {
@@ -94,6 +119,18 @@ export interface BgpFilterRule {
   readonly prefixLength?: { readonly min?: number; readonly max?: number };
   readonly interface?: string;
   readonly source?: "RemotePeers";
+  readonly peerType?: "eBGP" | "iBGP";
+  readonly communities?: { readonly values: readonly string[] };
+  readonly asPathPrefix?: readonly number[];
+  readonly priority?: number;
+  readonly operations?: readonly BgpFilterOperation[];
+}
+
+/** It has one of these keys. */
+export interface BgpFilterOperation {
+  readonly addCommunity?: { readonly value: string };
+  readonly prependASPath?: { readonly prefix: readonly number[] };
+  readonly setPriority?: { readonly value: number };
 }
 
 const filterLists = ["importV4", "exportV4", "importV6", "exportV6"] as const;
@@ -106,11 +143,11 @@ const filterRules = (family: Family) =>
     .array(
       z.looseObject({
         action: z.enum(["Accept", "Reject"]),
-        cidr: cidr(family).optional(),
-        matchOperator: z.enum(["In", "NotIn", "Equal", "NotEqual"]).optional(),
+        cidr: orEmpty(cidr(family)),
+        matchOperator: orEmpty(z.enum(["In", "NotIn", "Equal", "NotEqual"])),
         prefixLength: object({ min: integer(0, 128).optional(), max: integer(0, 128).optional() }).optional(),
-        interface: interfacePattern.optional(),
-        source: z.enum(["RemotePeers"]).optional(),
+        interface: orEmpty(interfacePattern),
+        source: orEmpty(z.enum(["RemotePeers"])),
       }),
     )
     .optional();
@@ -124,10 +161,9 @@ export const bgpFilterShape = object({
 
 /** What is wrong with one rule of a filter. */
 export function filterRuleFault({ cidr: text, matchOperator, prefixLength }: BgpFilterRule): string | undefined {
-  if (text === undefined) {
-    return (matchOperator ?? prefixLength) ? "has nothing to compare a route with. Set cidr." : undefined;
-  }
-  if (matchOperator === undefined) return "does not say how to compare with its cidr. Set matchOperator.";
+  if (!text)
+    return [matchOperator, prefixLength].some(Boolean) ? "has nothing to compare a route with. Set cidr." : undefined;
+  if (!matchOperator) return "does not say how to compare with its cidr. Set matchOperator.";
   const range = parseCidr(text);
   if (!range) return undefined;
   const longest = addressBits(range.family);

@@ -1,14 +1,25 @@
-// The fields of a FelixConfiguration in 3.31 and 3.32, grouped by the values that they take.
+// The fields of a FelixConfiguration in 3.31 to 3.33, grouped by the values that they take.
 import { z } from "zod";
-import { parseAddress, parseCidr } from "../../../core/addresses";
-import { cidr, dnsLabel, integer, interfaceName, ipAddress, matching, port, textRule } from "../../../core/fields";
+import { type Family, parseAddress, parseInterfaceAddress } from "../../../core/addresses";
+import { dnsLabel, integer, ipAddress, matching, port, textRule } from "../../../core/fields";
 import { object } from "../../../core/shape";
 import type { CalicoRelease } from "./releases";
-import { duration, goRegExp, logLevel, numberOrText } from "./fields";
-import { selector } from "./selector";
+import {
+  clusterRoutesMode,
+  duration,
+  goRegExp,
+  inAnyCase,
+  logLevel,
+  numberOrText,
+  orEmpty,
+  routePriority,
+} from "./fields";
+import { anySelector } from "./selector";
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 const choice = (text: string) => z.enum(words(text));
+/** Felix reads every choice in any letter case, and for these the CRD lets that through. */
+const looseChoice = (text: string) => orEmpty(inAnyCase(words(text)));
 
 const portRange = numberOrText((text) => {
   const [, first = 0, last = first] = /^(\d+)(?::(\d+))?$/.exec(text) ?? [];
@@ -25,19 +36,34 @@ const interfaceFilter = matching(
   /^[\w:.+-]{1,15}$/,
   "is not an interface name. Use up to 15 characters; + is a wildcard.",
 );
-const ipv4OrNetwork = textRule((text) =>
-  (parseCidr(text) ?? parseAddress(text))?.family === 4 ? undefined : "is not IPv4. Write it like 192.0.2.0/24.",
+const linkName = matching(
+  /^[\w.-]{1,15}$/,
+  "is not an interface name. Use up to 15 letters, digits, dots, hyphens and underscores.",
 );
-const failsafePort = object({ port: integer(0, 65535), protocol: z.string().optional(), net: cidr().optional() });
+
+/** Felix takes a bare address for a network too, and clears the host bits of any other. */
+const network = (family?: Family) =>
+  textRule((text) => {
+    const address = parseInterfaceAddress(text)?.address ?? parseAddress(text);
+    if (address && address.family === (family ?? address.family)) return undefined;
+    return `is not ${family ? `IPv${family}` : "a network"}. Write it like 192.0.2.0/24.`;
+  });
+
+const failsafePort = object({ port: integer(0, 65535), protocol: z.string().optional(), net: orEmpty(network()) });
+
+const dscp = numberOrText(
+  (text) => /^(DF|EF|AF[1-4][1-3]|CS[0-6])$/i.test(text) || (/^\d+$/.test(text) && Number(text) < 64),
+  "is not a DSCP value. Give 0 to 63, or a class like AF21.",
+);
 
 const groups: [z.ZodType, string][] = [
   [
     z.boolean(),
     `allowIPIPPacketsFromWorkloads allowVXLANPacketsFromWorkloads bpfConnectTimeLoadBalancingEnabled
-    bpfDisableUnprivileged bpfEnabled bpfHostConntrackBypass bpfKubeProxyEndpointSlicesEnabled
-    bpfKubeProxyIptablesCleanupEnabled bpfPolicyDebugEnabled debugDisableLogDropping disableConntrackInvalidCheck
-    endpointReportingEnabled flowLogsCollectorDebugTrace genericXDPEnabled healthEnabled ipipEnabled ipv6Support
-    prometheusGoMetricsEnabled prometheusMetricsEnabled prometheusProcessMetricsEnabled
+    bpfDisableUnprivileged bpfEnabled bpfHostConntrackBypass bpfIPFragmentReassemblyEnabled
+    bpfKubeProxyEndpointSlicesEnabled bpfKubeProxyIptablesCleanupEnabled bpfPolicyDebugEnabled debugDisableLogDropping
+    disableConntrackInvalidCheck endpointReportingEnabled flowLogsCollectorDebugTrace genericXDPEnabled healthEnabled
+    ipipEnabled ipv6Support prometheusGoMetricsEnabled prometheusMetricsEnabled prometheusProcessMetricsEnabled
     prometheusWireGuardMetricsEnabled removeExternalRoutes requireMTUFile routeSyncDisabled sidecarAccelerationEnabled
     usageReportingEnabled useInternalDataplaneDriver vxlanEnabled wireguardEnabled wireguardEnabledV6
     wireguardHostEncryptionEnabled wireguardThreadingEnabled xdpEnabled`,
@@ -49,7 +75,7 @@ const groups: [z.ZodType, string][] = [
     ipsetsRefreshInterval iptablesLockProbeInterval iptablesLockTimeout iptablesPostWriteCheckInterval
     iptablesRefreshInterval liveMigrationRouteConvergenceTime netlinkTimeout nftablesRefreshInterval reportingInterval
     reportingTTL routeRefreshInterval usageReportingInitialDelay usageReportingInterval wireguardKeepAlive
-    xdpRefreshInterval`,
+    xdpRefreshInterval bpfIPFragTimeout localSubnetL2ReachabilityRefreshInterval`,
   ],
   [
     z.string(),
@@ -66,76 +92,91 @@ const groups: [z.ZodType, string][] = [
   ],
   [
     integer(0, 65535),
-    `bpfKubeProxyHealthzPort debugPort ipipMTU logActionRateLimitBurst metadataPort vxlanMTU vxlanMTUV6 wireguardMTU
-    wireguardMTUV6`,
+    `bpfKubeProxyHealthzPort debugPort healthPort ipipMTU logActionRateLimitBurst metadataPort prometheusMetricsPort
+    vxlanMTU vxlanMTUV6 vxlanPort wireguardMTU wireguardMTUV6`,
   ],
-  [port, "healthPort prometheusMetricsPort vxlanPort wireguardListeningPort wireguardListeningPortV6"],
+  [port, "wireguardListeningPort wireguardListeningPortV6"],
   [
-    integer(1, 2 ** 31 - 2),
-    `bpfMapSizeConntrackCleanupQueue ipv4ElevatedRoutePriority ipv4NormalRoutePriority ipv6ElevatedRoutePriority
-    ipv6NormalRoutePriority`,
+    routePriority,
+    "ipv4ElevatedRoutePriority ipv4NormalRoutePriority ipv6ElevatedRoutePriority ipv6NormalRoutePriority",
   ],
+  [integer(1, 2 ** 32 - 1), "bpfMapSizeConntrackCleanupQueue"],
   [integer(-1, 2 ** 31 - 1), "goGCThreshold goMaxProcs goMemoryLimitMB"],
   [integer(1, 3000), "bpfMaglevMaxEndpointsPerService bpfMaglevMaxServices"],
   [integer(0, 255), "deviceRouteProtocol"],
-  [integer(0, 63), "istioDSCPMark"],
-  [integer(1, 2 ** 24 - 1), "vxlanVNI"],
+  [dscp, "istioDSCPMark"],
+  [integer(0, 2 ** 24 - 1), "vxlanVNI"],
   [integer(1, 32765), "wireguardRoutingRulePriority"],
   [
     choice("Enabled Disabled"),
-    `bpfHostNetworkedNATWithoutCTLB bpfProfiling bpfRedirectToPeer floatingIPs flowLogsLocalReporter ipForwarding
-    istioAmbientMode programClusterRoutes windowsManageFirewallRules`,
+    "bpfHostNetworkedNATWithoutCTLB floatingIPs flowLogsLocalReporter istioAmbientMode windowsManageFirewallRules",
   ],
-  [logLevel, "logSeverityFile logSeverityScreen logSeveritySys"],
-  [choice("Accept Return"), "iptablesFilterAllowAction iptablesMangleAllowAction"],
-  [choice("Accept Return"), "nftablesFilterAllowAction nftablesMangleAllowAction"],
-  [choice("Drop Reject"), "iptablesFilterDenyAction nftablesFilterDenyAction"],
   [choice("DoNothing Enable Disable"), "awsSrcDstCheck"],
-  [choice("TC TCX"), "bpfAttachType"],
+  [choice("TC TCX Netkit"), "bpfAttachType"],
   [choice("TCP Enabled Disabled"), "bpfConnectTimeLoadBalancing"],
-  [choice("Off Debug"), "bpfConntrackLogLevel"],
   [choice("Auto Userspace BPFProgram"), "bpfConntrackMode"],
-  [choice("Disabled Strict Loose"), "bpfEnforceRPF"],
-  [choice("Tunnel DSR"), "bpfExternalServiceMode"],
   [choice("Auto Strict"), "bpfJITHardening"],
-  [choice("Off Info Debug"), "bpfLogLevel"],
-  [choice("Disabled DoubleIfFull"), "bpfMapSizeConntrackScaling"],
-  [choice("Insert Append"), "chainInsertMode"],
-  [choice("Drop Accept Return"), "defaultEndpointToHostAction"],
+  [choice("TunnelAddress HostAddress"), "bpfOverlayHostSourceIP"],
   [choice("None Continuous"), "flowLogsPolicyEvaluationMode"],
-  [choice("Auto Legacy NFT"), "iptablesBackend"],
+  [choice("Disabled PodsAndLoadBalancers"), "localSubnetL2Reachability"],
   [choice("IPPoolsOnly IPPoolsAndHostIPs"), "natOutgoingExclusions"],
+  [choice("All Disabled"), "nftablesFlowTableOffload"],
   [choice("Disabled Enabled Auto"), "nftablesMode"],
-  [choice("WorkloadIPs CalicoIPAM"), "routeSource"],
-  [choice("Drop Reject Disabled"), "serviceLoopPrevention"],
-  [choice("Disabled Any"), "workloadSourceSpoofing"],
+  [clusterRoutesMode, "programClusterRoutes"],
   [
     choice("RequireAndVerifyClientCert RequireAnyClientCert VerifyClientCertIfGiven NoClientCert"),
     "prometheusMetricsClientAuth",
   ],
-  [goRegExp, "bpfDataIfacePattern bpfDisableGROForIfaces bpfL3IfacePattern logDebugFilenameRegex mtuIfacePattern"],
+  [orEmpty(choice("Enabled Disabled")), "bpfProfiling ipForwarding"],
+  [orEmpty(choice("Off Debug")), "bpfConntrackLogLevel"],
+  [orEmpty(choice("Enabled Disabled L2Only")), "bpfRedirectToPeer"],
+  [orEmpty(logLevel), "logSeverityFile logSeverityScreen logSeveritySys"],
   [
-    matching(/^(\w+=[^=,]*(,|$))*$/, "is not a list of settings. Write it like A=true,B=false."),
+    looseChoice("Accept Return"),
+    "iptablesFilterAllowAction iptablesMangleAllowAction nftablesFilterAllowAction nftablesMangleAllowAction",
+  ],
+  [looseChoice("Drop Reject"), "iptablesFilterDenyAction nftablesFilterDenyAction"],
+  [looseChoice("Disabled Strict Loose"), "bpfEnforceRPF"],
+  [looseChoice("Tunnel DSR"), "bpfExternalServiceMode"],
+  [looseChoice("Off Info Debug"), "bpfLogLevel"],
+  [looseChoice("Disabled DoubleIfFull"), "bpfMapSizeConntrackScaling"],
+  [looseChoice("Insert Append"), "chainInsertMode"],
+  [looseChoice("Drop Accept Return"), "defaultEndpointToHostAction"],
+  [looseChoice("Auto Legacy NFT"), "iptablesBackend"],
+  [looseChoice("WorkloadIPs CalicoIPAM"), "routeSource"],
+  [looseChoice("Drop Reject Disabled"), "serviceLoopPrevention"],
+  [looseChoice("Disabled Any"), "workloadSourceSpoofing"],
+  [
+    orEmpty(goRegExp),
+    `bpfDataIfacePattern bpfDisableGROForIfaces bpfL3IfacePattern logDebugFilenameRegex mtuIfacePattern
+    nftablesFlowTableDataIfacePattern`,
+  ],
+  [
+    textRule((text) =>
+      text.split(",").every((item) => /^\s*(\w+=|$)/.test(item))
+        ? undefined
+        : "is not a list of settings. Write it like A=true,B=false.",
+    ),
     "featureDetectOverride featureGates",
   ],
   [
     matching(/^[1-9]\d{0,3}\/(second|minute|hour|day)$/, "is not a rate. Write it like 10/minute."),
     "logActionRateLimit",
   ],
-  [ipAddress(4), "deviceRouteSourceAddress natOutgoingAddress"],
-  [ipAddress(6), "deviceRouteSourceAddressIPv6"],
-  [interfaceName, "wireguardInterfaceName wireguardInterfaceNameV6"],
-  [interfaceFilter, "iptablesNATOutgoingInterfaceFilter"],
+  [orEmpty(ipAddress(4)), "deviceRouteSourceAddress natOutgoingAddress"],
+  [orEmpty(ipAddress(6)), "deviceRouteSourceAddressIPv6"],
+  [orEmpty(linkName), "wireguardInterfaceName wireguardInterfaceNameV6"],
+  [orEmpty(interfaceFilter), "iptablesNATOutgoingInterfaceFilter"],
   [z.array(interfaceFilter), "bpfForceTrackPacketsFromIfaces"],
-  [z.array(cidr()), "bpfDSROptoutCIDRs bpfExcludeCIDRsFromNAT"],
-  [z.array(ipv4OrNetwork), "externalNodesList"],
+  [z.array(network()), "bpfDSROptoutCIDRs bpfExcludeCIDRsFromNAT"],
+  [z.array(network(4)), "externalNodesList"],
   [z.array(failsafePort), "failsafeInboundHostPorts failsafeOutboundHostPorts"],
   [z.array(object({ name: z.string(), timeout: duration })), "healthTimeoutOverrides"],
   [z.record(z.string(), z.string()), "bpfConntrackTimeouts bpfLogFilters"],
   [portRange, "bpfPSNATPorts natPortRange"],
   [z.array(portRange).refine(({ length }) => length <= 7, "has more than 7 ranges. Merge some."), "kubeNodePortRanges"],
-  [dnsLabel.refine(({ length }) => length <= 46, "is too long. Use up to 46 characters."), "openstackRegion"],
-  [selector, "nodeSelector"],
+  [orEmpty(dnsLabel.refine(({ length }) => length <= 46, "is too long. Use up to 46 characters.")), "openstackRegion"],
+  [anySelector, "nodeSelector"],
   [tableRange(250), "routeTableRange"],
   [z.array(tableRange(2 ** 32 - 1)), "routeTableRanges"],
 ];
@@ -147,11 +188,26 @@ export const felixFields: Readonly<Record<string, z.ZodType>> = Object.fromEntri
   }),
 );
 
+const goneIn332 = words("bpfKubeProxyEndpointSlicesEnabled iptablesLockFilePath iptablesLockTimeout");
+const newIn332 = words(`bpfMaglevMaxEndpointsPerService bpfMaglevMaxServices ipv4ElevatedRoutePriority
+  ipv4NormalRoutePriority ipv6ElevatedRoutePriority ipv6NormalRoutePriority istioAmbientMode istioDSCPMark
+  liveMigrationRouteConvergenceTime nodeSelector prometheusMetricsCAFile prometheusMetricsCertFile
+  prometheusMetricsClientAuth prometheusMetricsKeyFile`);
+const newIn333 = words(`bpfIPFragTimeout bpfIPFragmentReassemblyEnabled bpfOverlayHostSourceIP localSubnetL2Reachability
+  localSubnetL2ReachabilityRefreshInterval nftablesFlowTableDataIfacePattern nftablesFlowTableOffload`);
+
 /** The fields that a release lacks. */
 export const felixFieldsAbsent: Readonly<Record<CalicoRelease, readonly string[]>> = {
-  "3.31": words(`bpfMaglevMaxEndpointsPerService bpfMaglevMaxServices ipv4ElevatedRoutePriority ipv4NormalRoutePriority
-    ipv6ElevatedRoutePriority ipv6NormalRoutePriority istioAmbientMode istioDSCPMark liveMigrationRouteConvergenceTime
-    nodeSelector prometheusMetricsCAFile prometheusMetricsCertFile prometheusMetricsClientAuth prometheusMetricsKeyFile`),
-  "3.32": words("bpfKubeProxyEndpointSlicesEnabled iptablesLockFilePath iptablesLockTimeout"),
-  "3.33": words("bpfKubeProxyEndpointSlicesEnabled iptablesLockFilePath iptablesLockTimeout"),
+  "3.31": [...newIn332, ...newIn333],
+  "3.32": [...goneIn332, ...newIn333],
+  "3.33": goneIn332,
+};
+
+const choicesOf333 = { bpfAttachType: ["Netkit"], programClusterRoutes: ["EnabledIPIPOnly", "EnabledNoEncapOnly"] };
+
+/** The choices that a release lacks, by field. */
+export const felixChoicesAbsent: Readonly<Record<CalicoRelease, Readonly<Record<string, readonly unknown[]>>>> = {
+  "3.31": choicesOf333,
+  "3.32": choicesOf333,
+  "3.33": {},
 };

@@ -14,13 +14,19 @@ export const maxBlocksPerHost = integer(0, 2 ** 31 - 1);
 export const ipamConfigShape = object({
   strictAffinity: z.boolean(),
   autoAllocateBlocks: z.boolean(),
+  ipCooldownSeconds: integer(0, 1200).optional(),
   maxBlocksPerHost: maxBlocksPerHost.optional(),
   kubeVirtVMAddressPersistence: z.enum(["Enabled", "Disabled"]).optional(),
 });
 
 export function checkIpamConfig(config: IpamConfigSpec, report: Report): void {
   if (config.strictAffinity) return;
-  const message = "needs strictAffinity. Set that to true, or leave this out.";
-  if (!config.autoAllocateBlocks) report.problem(["autoAllocateBlocks"], `false ${message}`);
-  if (config.maxBlocksPerHost) report.problem(["maxBlocksPerHost"], `a limit ${message}`);
+  if (!config.autoAllocateBlocks) {
+    report.problem(["autoAllocateBlocks"], "false needs strictAffinity. Set that to true, or leave this out.");
+  }
+  // calicoctl will not set this pair, but Calico obeys an object that has it, as Kubespray's can.
+  if (config.maxBlocksPerHost) {
+    const risk = "is set without strictAffinity, so a node at its limit may still borrow addresses.";
+    report.warn(["maxBlocksPerHost"], `${risk} Set that to true, or leave this out.`);
+  }
 }

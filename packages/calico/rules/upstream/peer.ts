@@ -3,8 +3,8 @@ import { type Cidr, parseAddress } from "../../../core/addresses";
 import { dnsSubdomain, integer, ipAddress, nonEmptyText, textRule } from "../../../core/fields";
 import type { Report } from "../../../core/report";
 import { object } from "../../../core/shape";
-import { asNumber, duration } from "./fields";
-import { selector } from "./selector";
+import { duration, orEmpty, orZero, storedAsNumber } from "./fields";
+import { anySelector } from "./selector";
 
 export interface PasswordRef {
   readonly secretKeyRef: { readonly name: string; readonly key: string };
@@ -17,6 +17,7 @@ export interface BgpPeerSpec {
   readonly peerSelector?: string;
   readonly localWorkloadSelector?: string;
   readonly asNumber?: number;
+  readonly localASNumber?: number;
   readonly password?: PasswordRef;
   readonly sourceAddress?: "UseNodeIP" | "None";
   readonly filters?: readonly string[];
@@ -24,37 +25,45 @@ export interface BgpPeerSpec {
   readonly keepOriginalNextHop?: boolean;
   readonly nextHopMode?: "Auto" | "Self" | "Keep";
   readonly reachableBy?: string;
+  readonly reversePeering?: "Auto" | "Manual";
+  readonly ttlSecurity?: number;
+  readonly maxRestartTime?: string;
+  readonly keepaliveTime?: string;
 }
 
 /** The address in `192.0.2.1`, `192.0.2.1:179` or `[2001:db8::1]:179`. */
 function parsePeerIp(text: string | undefined): Cidr | undefined {
-  const [, v6, v4, port] = /^(?:\[(.*:.*)\]|([\d.]+)):([1-9]\d{0,4})$/.exec(text ?? "") ?? [];
+  const [, v6, v4, port] = /^(?:\[(.*:.*)\]|([\d.]+)):0*([1-9]\d{0,4})$/.exec(text ?? "") ?? [];
   return port !== undefined && Number(port) <= 65535 ? parseAddress(v6 ?? v4) : parseAddress(text);
 }
 
 export const passwordRefShape = object({
-  secretKeyRef: object({ name: dnsSubdomain, key: nonEmptyText, optional: z.boolean().optional() }),
+  secretKeyRef: object({ name: dnsSubdomain, key: nonEmptyText, optional: z.boolean().optional() }).optional(),
 });
 
+export const allowedLocalAsNumbers = integer(0, 2 ** 31 - 1);
+
+const peerAddress = textRule((text) =>
+  parsePeerIp(text)
+    ? undefined
+    : "is not a peer's address. Write it like 192.0.2.1, 192.0.2.1:179 or [2001:db8::1]:179.",
+);
+
 export const bgpPeerShape = object({
-  node: dnsSubdomain.optional(),
-  nodeSelector: selector.optional(),
-  peerIP: textRule((text) =>
-    parsePeerIp(text)
-      ? undefined
-      : "is not a peer's address. Write it like 192.0.2.1, 192.0.2.1:179 or [2001:db8::1]:179.",
-  ).optional(),
-  peerSelector: selector.optional(),
-  localWorkloadSelector: selector.optional(),
-  asNumber: asNumber.optional(),
-  localASNumber: asNumber.optional(),
+  node: orEmpty(dnsSubdomain),
+  nodeSelector: anySelector.optional(),
+  peerIP: orEmpty(peerAddress),
+  peerSelector: anySelector.optional(),
+  localWorkloadSelector: anySelector.optional(),
+  asNumber: orZero(storedAsNumber),
+  localASNumber: orZero(storedAsNumber),
   password: passwordRefShape.optional(),
-  sourceAddress: z.enum(["UseNodeIP", "None"]).optional(),
+  sourceAddress: orEmpty(z.enum(["UseNodeIP", "None"])),
   filters: z.array(dnsSubdomain).optional(),
-  numAllowedLocalASNumbers: integer(0, 255).optional(),
+  numAllowedLocalASNumbers: allowedLocalAsNumbers.optional(),
   keepOriginalNextHop: z.boolean().optional(),
   nextHopMode: z.enum(["Auto", "Self", "Keep"]).optional(),
-  reachableBy: ipAddress().optional(),
+  reachableBy: orEmpty(ipAddress()),
   reversePeering: z.enum(["Auto", "Manual"]).optional(),
   ttlSecurity: integer(0, 255).optional(),
   maxRestartTime: duration.optional(),
@@ -70,7 +79,7 @@ const exclusive = [
 ] as const;
 
 export function checkBgpPeer(peer: BgpPeerSpec, report: Report): void {
-  const has = (field: keyof BgpPeerSpec): boolean => peer[field] !== undefined && peer[field] !== false;
+  const has = (field: keyof BgpPeerSpec): boolean => Boolean(peer[field]);
   for (const [a, b] of exclusive) {
     if (has(a) && has(b)) report.problem([b], `cannot go with ${report.nameOf(a)}. Keep one of them.`);
   }

@@ -1,9 +1,10 @@
 import { z } from "zod";
-import { addressBits, type Family, overlaps, parseCidr, specialUse } from "../../../core/addresses";
+import { addressBits, cidrOf, overlaps, parseCidr, specialUse } from "../../../core/addresses";
 import { cidr, integer } from "../../../core/fields";
 import { pairsOf } from "../../../core/records";
 import type { Report } from "../../../core/report";
 import { object } from "../../../core/shape";
+import { orEmpty } from "./fields";
 import { selector } from "./selector";
 
 export type TunnelMode = "Always" | "CrossSubnet" | "Never";
@@ -22,7 +23,7 @@ export interface IpPoolSpec {
   readonly assignmentMode?: "Automatic" | "Manual";
 }
 
-const tunnelMode = z.enum(["Always", "CrossSubnet", "Never"]).optional();
+const tunnelMode = orEmpty(z.enum(["Always", "CrossSubnet", "Never"]));
 
 export const ipPoolShape = object({
   cidr: cidr(),
@@ -38,20 +39,27 @@ export const ipPoolShape = object({
   assignmentMode: z.enum(["Automatic", "Manual"]).optional(),
 });
 
-export const defaultBlockSize = (family: Family | undefined): number => (family === 6 ? 122 : 26);
+/** In a stored pool, 0 also stands for the default. */
+export const blockSizeOf = ({ cidr, blockSize = 0 }: Pick<IpPoolSpec, "cidr" | "blockSize">): number =>
+  blockSize || (parseCidr(cidr)?.family === 6 ? 122 : 26);
 
-const isOn = (mode: TunnelMode | undefined): boolean => mode !== undefined && mode !== "Never";
+const linkLocal = { 4: "169.254.0.0/16", 6: "fe80::/10" };
+
+const isOn = (mode: TunnelMode | undefined): boolean => mode === "Always" || mode === "CrossSubnet";
 
 function checkRange(pool: IpPoolSpec, report: Report): void {
   const range = parseCidr(pool.cidr);
   if (!range) return;
   const special = specialUse(range);
-  if (special) report.problem(["cidr"], `${pool.cidr} overlaps ${special}. Choose a range that can be routed.`);
+  const cure = "Choose a range that can be routed.";
+  if (overlaps(range, cidrOf(linkLocal[range.family]))) {
+    report.problem(["cidr"], `${pool.cidr} overlaps the link-local range ${linkLocal[range.family]}. ${cure}`);
+  } else if (special && !pool.disabled) report.warn(["cidr"], `${pool.cidr} overlaps ${special}. ${cure}`);
   if (range.family === 6 && isOn(pool.ipipMode)) {
     report.problem(["ipipMode"], "IPIP cannot carry IPv6. Use VXLAN, or no encapsulation.");
   }
 
-  const { blockSize = defaultBlockSize(range.family) } = pool;
+  const blockSize = blockSizeOf(pool);
   const longest = addressBits(range.family);
   if (blockSize < longest - 12 || blockSize > longest) {
     report.problem(
@@ -59,15 +67,17 @@ function checkRange(pool: IpPoolSpec, report: Report): void {
       `${blockSize} is not an IPv${range.family} block size. Use ${longest - 12} to ${longest}.`,
     );
   } else if (range.prefixLength > blockSize && !pool.disabled) {
-    const cure = `Widen it, or set blockSize to ${range.prefixLength} or more.`;
-    report.problem(["cidr"], `${pool.cidr} is smaller than one /${blockSize} block. ${cure}`);
+    const fault = `${pool.cidr} is smaller than one /${blockSize} block.`;
+    report.problem(["cidr"], `${fault} Widen it, or set blockSize to ${range.prefixLength} or more.`);
   }
 }
 
 function checkUses(pool: IpPoolSpec, report: Report): void {
-  const { allowedUses: uses = ["Workload", "Tunnel"], nodeSelector = "all()" } = pool;
-  if (new Set(uses).size < uses.length) report.problem(["allowedUses"], "names a use twice. Name each once.");
-  if (uses.includes("Tunnel") && pool.namespaceSelector !== undefined) {
+  const { allowedUses: uses = [], nodeSelector = "", namespaceSelector = "" } = pool;
+  if (new Set(uses).size < uses.length) {
+    report.warn(["allowedUses"], "names a use twice, which upstream's CRDs refuse. Name each once.");
+  }
+  if (uses.includes("Tunnel") && namespaceSelector !== "") {
     const cure = `Take the tunnel use out of ${report.nameOf("allowedUses")}.`;
     report.problem(["namespaceSelector"], `cannot hold for tunnel addresses, which have no namespace. ${cure}`);
   }
@@ -78,7 +88,7 @@ function checkUses(pool: IpPoolSpec, report: Report): void {
   for (const mode of ["ipipMode", "vxlanMode"] as const) {
     if (isOn(pool[mode])) report.problem([mode], "a pool for load balancers cannot be encapsulated. Leave it out.");
   }
-  if (nodeSelector !== "all()")
+  if (nodeSelector !== "" && nodeSelector !== "all()")
     report.problem(["nodeSelector"], "a pool for load balancers is for all nodes. Leave it out.");
   if (pool.disableBGPExport)
     report.problem(["disableBGPExport"], "a pool for load balancers must be exported. Leave it out.");

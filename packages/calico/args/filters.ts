@@ -1,0 +1,91 @@
+import { z } from "zod";
+import { cidr, flag, integer } from "../../core/fields";
+import { object, type Shape } from "../../core/shape";
+import { community } from "../rules/upstream/bgp";
+import { asNumber, interfacePattern, routePriority } from "../rules/upstream/fields";
+import { someOf } from "./fields";
+
+/** What a filter does with a route that a rule matches. */
+export const CalicoFilterAction = { Accept: "accept", Reject: "reject" } as const;
+export type CalicoFilterAction = (typeof CalicoFilterAction)[keyof typeof CalicoFilterAction];
+
+/** How a route is compared with a rule's `cidr`. */
+export const CalicoFilterMatch = { In: "in", NotIn: "notIn", Equal: "equal", NotEqual: "notEqual" } as const;
+export type CalicoFilterMatch = (typeof CalicoFilterMatch)[keyof typeof CalicoFilterMatch];
+
+/** A peer in another AS than the node's, or in the same. */
+export const CalicoPeerType = { External: "external", Internal: "internal" } as const;
+export type CalicoPeerType = (typeof CalicoPeerType)[keyof typeof CalicoPeerType];
+
+/** One rule of a filter. Without `cidr`, it holds for IPv4 and IPv6; `0.0.0.0/0` or `::/0` keeps it to one. */
+export interface CalicoFilterRuleArgs {
+  /** What happens to a route that matches. */
+  readonly action: CalicoFilterAction;
+  /** The network to compare routes with. */
+  readonly cidr?: string;
+  /**
+   * How a route is compared with `cidr`.
+   * @default "in"
+   */
+  readonly match?: CalicoFilterMatch;
+  /** Match only routes with at least this prefix length. */
+  readonly minPrefixLength?: number;
+  /** Match only routes with at most this prefix length. */
+  readonly maxPrefixLength?: number;
+  /** Match only routes through this interface; `*` is a wildcard. */
+  readonly interface?: string;
+  /** Match only routes that were learnt from other peers. */
+  readonly fromRemotePeers?: boolean;
+  /** Apply the rule only to peers of this type. From Calico 3.32. */
+  readonly peerType?: CalicoPeerType;
+  /** Match only routes that carry this community, such as "64512:120". From Calico 3.32. */
+  readonly community?: string;
+  /** Match only routes whose AS path starts with these numbers. From Calico 3.32. */
+  readonly asPathPrefix?: number[];
+  /** Match only routes with this priority, which is their metric in the kernel. From Calico 3.32. */
+  readonly priority?: number;
+  /** Tag an accepted route with these communities. From Calico 3.32. */
+  readonly addCommunities?: string[];
+  /** Put up to 10 numbers in front of an accepted route's AS path. From Calico 3.32. */
+  readonly prependAsPath?: number[];
+  /** Give an accepted route this priority; the lower one wins. From Calico 3.32. */
+  readonly setPriority?: number;
+}
+
+const filterRuleShape: Shape<CalicoFilterRuleArgs> = object({
+  action: z.enum(CalicoFilterAction),
+  cidr: cidr().optional(),
+  match: z.enum(CalicoFilterMatch).optional(),
+  minPrefixLength: integer(0, 128).optional(),
+  maxPrefixLength: integer(0, 128).optional(),
+  interface: interfacePattern.optional(),
+  fromRemotePeers: flag.optional(),
+  peerType: z.enum(CalicoPeerType).optional(),
+  community: community.optional(),
+  asPathPrefix: someOf(asNumber).optional(),
+  priority: routePriority.optional(),
+  addCommunities: someOf(community).optional(),
+  prependAsPath: someOf(asNumber)
+    .refine(({ length }) => length <= 10, "has more than 10 numbers. Shorten it.")
+    .optional(),
+  setPriority: routePriority.optional(),
+});
+
+/** A BGPFilter. The first rule that matches decides. */
+export interface CalicoFilterArgs {
+  /** For the routes that a peer sends. */
+  readonly import?: CalicoFilterRuleArgs[];
+  /** For the routes that a peer is sent. */
+  readonly export?: CalicoFilterRuleArgs[];
+  /**
+   * The BGPFilter exists already: take it over, and leave it on removal.
+   * @default the component's `adopt`
+   */
+  readonly adopt?: boolean;
+}
+
+export const filterShape: Shape<CalicoFilterArgs> = object({
+  import: z.array(filterRuleShape).optional(),
+  export: z.array(filterRuleShape).optional(),
+  adopt: flag.optional(),
+});
