@@ -26,7 +26,9 @@ import {
   ipamShape,
   nodeAgentShape,
 } from "./install";
+import { type CalicoNetworkSetArgs, type CalicoReservationArgs, networkSetShape, reservationShape } from "./nets";
 import { type CalicoNodeArgs, nodeShape } from "./nodes";
+import { type CalicoPolicyArgs, type CalicoTierArgs, policyShape, tierShape } from "./policies";
 import { type CalicoPoolArgs, poolShape } from "./pools";
 import { type CalicoTyphaArgs, typhaShape } from "./typha";
 
@@ -61,6 +63,14 @@ export interface CalicoNetworkArgs {
    * @default one VXLAN pool per family, `default-pool` and `default-pool-ipv6`; none with `install: false`
    */
   readonly pools?: Record<string, CalicoPoolArgs>;
+  /** Addresses of the pools that Calico does not give out, by the name of their IPReservation. */
+  readonly reservations?: Record<string, CalicoReservationArgs>;
+  /** Calico's network policies, by name. */
+  readonly policies?: Record<string, CalicoPolicyArgs>;
+  /** Labelled lists of addresses for the policies' rules to select, by name. */
+  readonly networkSets?: Record<string, CalicoNetworkSetArgs>;
+  /** Ordered groups of policies, by the name of their Tier. */
+  readonly tiers?: Record<string, CalicoTierArgs>;
   /** AS numbers, routers and what to advertise. */
   readonly bgp?: CalicoBgpArgs;
   /**
@@ -73,7 +83,7 @@ export interface CalicoNetworkArgs {
   /** How to log in to the nodes that have a `host`. */
   readonly ssh?: SshArgs;
   /**
-   * False manages only pools, BGP and Felix settings, on a cluster that already runs Calico.
+   * False manages only pools, policies, BGP and Felix settings, on a cluster that already runs Calico.
    * @default true
    */
   readonly install?: boolean;
@@ -173,6 +183,10 @@ export const calicoShape: Shape<CalicoNetworkArgs> = object({
   serviceCidr: cidr(4).optional(),
   serviceCidrV6: cidr(6).optional(),
   pools: record(dnsSubdomain, poolShape).optional(),
+  reservations: record(dnsSubdomain, reservationShape).optional(),
+  policies: record(dnsSubdomain, policyShape).optional(),
+  networkSets: record(dnsSubdomain, networkSetShape).optional(),
+  tiers: record(dnsLabel, tierShape).optional(),
   bgp: bgpShape.optional(),
   backend: z.enum(CalicoBackend).optional(),
   nodes: record(dnsSubdomain, nodeShape).optional(),

@@ -16,10 +16,11 @@ import {
   unlessIdle,
   unlessOn,
 } from "../../core/insights/effects";
-import { isRecord } from "../../core/records";
+import { isRecord, lookUp } from "../../core/records";
 import { declaredPeers } from "../plan/peers";
 import { checkedKinds } from "../rules/upstream/objects";
 import type { CalicoSpec } from "../spec";
+import { policyObjects, policySettings } from "./policy-effects";
 
 /** `ipam` comes and goes as a whole, so its keys are compared here. */
 function ipamEffect({ path: [, key], before, after }: Difference): Effect {
@@ -85,12 +86,13 @@ const settings: EffectTable = [
   ["nodes * peers *", unlessIdle("Its routes are withdrawn.")],
   ["nodes * *", sessionsReset],
   ["nodes *", nodeEffect],
+  ...policySettings,
 ];
 
 export const effects: Effects<CalicoSpec> = {
   settings,
   wording: {
-    nouns: { pools: "Pool", "bgp.peers": "BGP peer", "bgp.filters": "BGP filter" },
+    nouns: { pools: "Pool", "bgp.peers": "BGP peer", "bgp.filters": "BGP filter", policies: "Policy", networkSets: "Network set", tiers: "Tier", reservations: "Reservation" },
     withheld: ["nodeAgent env", "calicoctl url", "crds location"],
     derived: ["release"],
   },
@@ -101,12 +103,14 @@ export const effects: Effects<CalicoSpec> = {
     adopt ? "Live settings that differ, such as NAT, are overwritten. The preview warns of each." : undefined,
   outlivesTheStack(spec) {
     const peers = declaredPeers(spec).map(({ peer }) => peer);
-    return [spec, ...Object.values(spec.pools), ...peers].every(({ adopt }) => adopt);
+    const entries = [spec.pools, spec.policies, spec.networkSets, spec.tiers, spec.reservations].flatMap((record) => Object.values<{ adopt: boolean }>(record ?? {}));
+    return [spec, ...entries, ...peers].every(({ adopt }) => adopt);
   },
   objects({ group, kind }) {
     if (!group.endsWith("projectcalico.org") || !checkedKinds.includes(kind)) return undefined;
     // A new configuration changes the settings of a Calico that runs.
-    return { add: kind.endsWith("Configuration") ? unjudged : harmless, change: unjudged, remove: unjudged };
+    const add = kind.endsWith("Configuration") ? unjudged : harmless;
+    return lookUp(policyObjects, kind) ?? { add, change: unjudged, remove: unjudged };
   },
   inputFields: { names: ["password", "nodeMeshPassword", "peerIP"], effect: sessionsReset },
 };

@@ -40,13 +40,13 @@ function poolOverlaps(pool: KubernetesObject, { objects }: Context): string[] {
 const validCalicoObjects: Rule<CalicoSpec> = {
   name: "valid-calico-objects",
   description:
-    "Hand-written Calico objects pass the checks of CalicoNetwork. Calico itself would ignore them silently.",
+    "Hand-written Calico objects hold nothing that Calico would refuse, or silently ignore.",
   enforcementLevel: "mandatory",
   readsObject: ({ group, kind }) => /^(crd\.)?projectcalico\.org$/.test(group) && checkedKinds.includes(kind),
   checkObject(object, context) {
-    const { kind, inputs, owner } = object;
+    const { group, kind, inputs, owner } = object;
     const metadata = { name: knownText(valueAt(inputs, ["metadata", "name"])) };
-    const problems = owner ? [] : checkCalicoObject({ kind, metadata, spec: inputs.spec }).problems;
+    const problems = owner ? [] : checkCalicoObject({ group, kind, metadata, spec: inputs.spec }).problems;
     return [
       ...problems.filter((problem) => isCertain(problem, object)).map(failure),
       ...(kind === "IPPool" ? poolOverlaps(object, context) : []),

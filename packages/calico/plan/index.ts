@@ -10,6 +10,7 @@ import type { FelixSettings } from "../rules/upstream/felix";
 import type { IpamConfigSpec } from "../rules/upstream/ipam";
 import type { IpPoolSpec } from "../rules/upstream/pool";
 import { type CalicoPeerPlan, declaredPeers, isReflector, reflectorLabel, reflectorPeerings } from "./peers";
+import { type CalicoPoliciesPlan, planPolicies } from "./policies";
 
 /** What a Kubernetes Node gets. With etcd, Calico's own Node gets what the annotations would say. */
 export interface CalicoNodePlan {
@@ -18,7 +19,7 @@ export interface CalicoNodePlan {
 }
 
 /** Calico's configuration, as plain and sorted data. A singleton is absent if it is left as the cluster has it. */
-export interface CalicoPlan {
+export interface CalicoPlan extends CalicoPoliciesPlan {
   readonly spec: CalicoSpec;
   readonly pools: CalicoObject<IpPoolSpec>[];
   readonly filters: CalicoObject<BgpFilterSpec>[];
@@ -78,6 +79,7 @@ export function planFromSpec(spec: CalicoSpec): CalicoPlan {
         path,
       })),
     ],
+    ...planPolicies(spec),
     nodes: mapRecord(spec.nodes, (node) => nodePlan(node, spec)),
     bgpConfiguration: singleton("BGPConfiguration", bgpConfiguration(spec), spec.bgp.hasNodeMeshPassword),
     felixConfiguration: singleton("FelixConfiguration", splitFelixSettings(spec).object),

@@ -16,7 +16,7 @@ export interface CalicoObject<Spec> {
   readonly adopt: boolean;
 }
 
-const capitalized = <Word extends string>(word: Word) =>
+export const capitalized = <Word extends string>(word: Word) =>
   (word.charAt(0).toUpperCase() + word.slice(1)) as Capitalize<Word>;
 
 /** Calico's word for a flag. One that the args leave out stays out of the object. */

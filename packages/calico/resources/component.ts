@@ -13,6 +13,7 @@ import { guardAddresses, guardAdoption, guardDatastore, guardHandOver, guardPool
 import { prepareHosts } from "./hosts";
 import { etcdAccess } from "./inputs";
 import { install } from "./installation";
+import { writePolicies } from "./policies";
 
 /** A pool, with its defaults filled in. */
 export interface CalicoPoolOutputs {
@@ -74,6 +75,7 @@ export class CalicoNetwork extends pulumi.ComponentResource {
 
     // A cluster that is to get Calico may not exist yet in the first preview. One that runs it does.
     const configured = [...crds.values(), ...configure(context, store, spec.install && !spec.adopt ? deployed : "")];
+    configured.push(...writePolicies(context, store));
     const installed = spec.install ? install(context, { etcd, hosts, configured, leftovers }) : [];
     if (spec.install) recordInstallation(context, installed, spec.adopt || opts?.retainOnDelete === true);
 

@@ -8,15 +8,18 @@ import type { Dependency } from "../../core/resources/step";
 import { hostScript } from "../../core/scripts";
 import { crdNameOf } from "../manifests/crds";
 import type { CalicoObject } from "../plan/objects";
+import type { CalicoScopedObject } from "../plan/policies";
 import { checkAdoptedPool, fieldManager } from "../rules/live/objects";
 import type { CalicoNodeSpec } from "../spec";
 import type { IpPoolSpec } from "../rules/upstream/pool";
 import type { Context } from "./context";
-import { type Ownership, write } from "./kubernetes";
+import { type Ownership, qualifiedName, write } from "./kubernetes";
 
 /** Where Calico's objects go. */
 export interface Datastore {
-  put(context: Context, object: CalicoObject<object>, ownership: Ownership, after?: readonly Dependency[]): Dependency;
+  put(context: Context, object: CalicoScopedObject<object>, ownership: Ownership, after?: readonly Dependency[]): Dependency;
+  /** For a datastore that needs one of Calico's own objects before calico-node has made it. It is never deleted. */
+  ensure?(context: Context, object: CalicoObject<object>): Dependency;
   /** For a datastore that keeps a node's BGP settings apart from the Kubernetes Node. */
   putNode?(context: Context, name: string, node: CalicoNodeSpec, after: readonly Dependency[]): Dependency;
   /** Passes once the objects that are to be adopted are known to fit, where that could not be seen earlier. */
@@ -26,9 +29,10 @@ export interface Datastore {
 /** @param crds By name. An object waits for that of its kind. */
 export function kubernetesDatastore(crds: ReadonlyMap<string, pulumi.Resource>): Datastore {
   return {
-    put(context, { kind, name, spec }, ownership, after = []) {
+    put(context, { kind, name, namespace, labels, annotations, spec }, ownership, after = []) {
       const crd = crds.get(crdNameOf(kind));
-      return write(context, { kind, name, body: { spec } }, ownership, { after: crd ? [crd, ...after] : after });
+      const manifest = { kind, name, namespace, labels, annotations, body: { spec } };
+return write(context, manifest, ownership, { after: crd ? [crd, ...after] : after });
     },
   };
 }
@@ -43,9 +47,12 @@ interface WriteMode {
 
 const scripts = {
   object: hostScript(["calico/host/datastore.sh", "calico/host/object.sh"]),
+  namespacedObject: hostScript(["calico/host/datastore.sh", "calico/host/namespaced.sh", "calico/host/object.sh"]),
+  ensure: hostScript(["calico/host/datastore.sh", "calico/host/ensure.sh"]),
   readPools: hostScript(["calico/host/datastore.sh", "calico/host/read-pools.sh"]),
 };
 
+const apiVersion = "projectcalico.org/v3";
 const ownerKey = "pulumi-podnet/owner";
 const claimKey = "pulumi-podnet/claim";
 
@@ -94,7 +101,7 @@ export function etcdDatastore(context: Context, setup: EtcdSetup): Datastore {
 
   const step = (
     guarded: Context,
-    { kind, name, spec: fields, adopt }: CalicoObject<object>,
+    { kind, name, namespace, labels, spec: fields, adopt }: CalicoScopedObject<object>,
     mode: WriteMode,
     after: readonly Dependency[],
   ) => {
@@ -102,17 +109,13 @@ export function etcdDatastore(context: Context, setup: EtcdSetup): Datastore {
       bin_dir: spec.calicoctl.binDir,
       kind,
       name,
+      ...(namespace !== undefined && { namespace }),
       endpoints,
       owner_key: ownerKey,
       claim_key: claimKey,
       format_1_mark: createHash("sha256").update(owner).digest("hex").slice(0, 16),
       expect: mode.expect,
-      manifest: pulumi.jsonStringify({
-        apiVersion: "projectcalico.org/v3",
-        kind,
-        metadata: { name, ...metadata },
-        spec: fields,
-      }),
+      manifest: pulumi.jsonStringify({ apiVersion, kind, metadata: { name, namespace, labels, ...metadata }, spec: fields }),
       patch: mode.patch && pulumi.jsonStringify({ metadata, spec: mode.patch }),
       unpatch: JSON.stringify({
         metadata: { annotations: { [ownerKey]: null, [claimKey]: null } },
@@ -120,7 +123,9 @@ export function etcdDatastore(context: Context, setup: EtcdSetup): Datastore {
       }),
     };
     const options = { ...childOptions(guarded, [prepared, ...after]), ...retainedIf(adopt) };
-    return host.object(`${kind}/${name}`, { script: scripts.object, variables, timeoutSeconds: 300 }, options).passed;
+    const script = namespace === undefined ? scripts.object : scripts.namespacedObject;
+    const title = `${kind}/${qualifiedName(name, namespace)}`;
+    return host.object(title, { script, variables, timeoutSeconds: 300 }, options).passed;
   };
 
   return {
@@ -131,6 +136,12 @@ export function etcdDatastore(context: Context, setup: EtcdSetup): Datastore {
       }
       const unpatch = mapRecord(object.spec as Record<string, unknown>, () => null);
       return step(guarded, object, ownership === "own" ? {} : { patch: object.spec, unpatch }, after);
+    },
+    ensure(guarded, { kind, name, spec: fields }) {
+      const manifest = JSON.stringify({ apiVersion, kind, metadata: { name }, spec: fields });
+      const variables = { bin_dir: spec.calicoctl.binDir, kind, name, endpoints, manifest };
+      const work = { script: scripts.ensure, variables, timeoutSeconds: 300 };
+      return host.step(`built-in/${kind}/${name}`, work, childOptions(guarded, [prepared])).passed;
     },
     putNode(guarded, name, { asNumber, routeReflectorClusterId }, after) {
       const bgp = { asNumber, routeReflectorClusterID: routeReflectorClusterId };

@@ -51,6 +51,9 @@ const builtIn: Readonly<Record<string, () => [string, ResourceClass, ResourceCla
 
 export const patchAnnotations = { "pulumi.com/patchFieldManager": fieldManager, "pulumi.com/patchForce": "true" };
 
+export const qualifiedName = (name: string, namespace: string | undefined): string =>
+  namespace === undefined ? name : `${namespace}/${name}`;
+
 /** One object of a fixed name: of a built-in kind, or else of Calico's. */
 export function write(
   context: Context,
@@ -66,7 +69,9 @@ export function write(
   const marks = isOwn ? !isGuarded && ownerAnnotation(context) : patchAnnotations;
   const metadata = { name, namespace, labels, annotations: marks ? { ...annotations, ...marks } : annotations };
   const type = module === storageApiVersion && { apiVersion: module, kind };
-  return new (isOwn ? Whole : Patch)(`${context.name}/${name}`, { ...type, metadata, ...body } as never, {
+  // The workloads are all in one namespace, which is no part of their resources' names.
+  const id = type ? qualifiedName(name, namespace) : name;
+  return new (isOwn ? Whole : Patch)(`${context.name}/${id}`, { ...type, metadata, ...body } as never, {
     ...childOptions(context, after),
     ...options,
     ...retainedIf(ownership === "adopted"),
@@ -80,10 +85,12 @@ export function readAdopted<Live>(
   { name: component, parent }: Context,
   kind: string,
   name: string,
+  namespace?: string,
 ): pulumi.Output<Live> {
   const object = { apiVersion: storageApiVersion, kind, metadata: undefined, spec: undefined };
-  const id = `${component}/${name}/must-exist-unless-adopt-is-false`;
-  const live = new k8s.apiextensions.CustomResource(id, object, { parent, id: name });
+  const id = qualifiedName(name, namespace);
+  const title = `${component}/${id}/must-exist-unless-adopt-is-false`;
+  const live = new k8s.apiextensions.CustomResource(title, object, { parent, id });
   const { metadata, spec } = live as unknown as Record<string, pulumi.Output<unknown>>;
   return pulumi.output<unknown>({ metadata, spec }) as pulumi.Output<Live>;
 }

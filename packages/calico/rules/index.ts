@@ -7,11 +7,13 @@ import { type CalicoSpec, toSpec } from "../spec";
 import { checkBgp, warnOfLargeAsNumbers } from "./bgp";
 import { checkInstall } from "./install";
 import { checkNetwork } from "./network";
+import { checkPolicies } from "./policies";
 
 function rules(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): void {
   checkNetwork(args, spec, report);
   checkBgp(args, spec, report);
   checkInstall(args, spec, report);
+  checkPolicies(args, spec, report);
   checkHosts(args.nodes, args.ssh, report);
   if (report.ok) warnOfLargeAsNumbers(spec, report);
 }

@@ -23,15 +23,17 @@ import {
 } from "./install";
 import { podMtuOver, tunnelsOf } from "./mtu";
 import { type CalicoNodeSpec, nodeSpecs } from "./nodes";
+import { type CalicoPoliciesSpec, policiesSpec } from "./policies";
 import { type CalicoPoolSpec, defaultPools, needsBird, poolSpec } from "./pools";
 
 export * from "./bgp";
 export * from "./install";
 export * from "./nodes";
+export * from "./policies";
 export * from "./pools";
 
 /** The args with their defaults filled in, and nothing unknown or secret. */
-export interface CalicoSpec {
+export interface CalicoSpec extends CalicoPoliciesSpec {
   /** Without a leading v. */
   readonly version: string;
   readonly release: CalicoRelease;
@@ -123,6 +125,7 @@ export function toSpec(args: CalicoNetworkArgs): CalicoSpec {
     serviceCidrV6: args.serviceCidrV6,
     backend,
     bgp,
+    ...policiesSpec(args),
     nodes: nodeSpecs(args),
     underlayMtu: args.underlayMtu,
     podMtu: args.podMtu ?? (args.underlayMtu && podMtuOver(args.underlayMtu, tunnelsOf(network))),

@@ -21,12 +21,15 @@ function secretChanges({ op, before, after }: Step, meaning: SecretChange | unde
 }
 
 function settingChanges(before: Component, after: Component): Change[] {
-  const { derived = [] } = after.definition.effects.wording ?? {};
+  const { derived = [], nouns = {} } = after.definition.effects.wording ?? {};
   const staying = new Set(Object.keys(nodesOf(after)).filter((node) => Object.hasOwn(nodesOf(before), node)));
   const hosts = differences(before.endpoints, after.endpoints)
     .filter((host) => host.before !== undefined && host.after !== undefined)
     .map((host): Difference => ({ ...host, path: ["nodes", ...host.path, "host"] }));
-  return [...differences(before.spec, after.spec), ...hosts]
+  // A spec may leave out a record that has no entry. Its first and last entries are told by name all the same.
+  const byEntry = (found: Difference) =>
+    Object.hasOwn(nouns, found.path.join(".")) ? differences(found.before ?? {}, found.after ?? {}, found.path) : found;
+  return [...differences(before.spec, after.spec).flatMap(byEntry), ...hosts]
     .filter(({ path: [key = ""] }) => !derived.includes(key))
     .map((difference) => changeOf(after.definition, difference, staying));
 }

@@ -7,6 +7,7 @@ import type { ObjectEffects } from "../../core/insights/effects";
 import { titleOf } from "../../core/insights/instance";
 import type { ObjectType } from "../../core/insights/object";
 import { listWords } from "../../core/report";
+import { valueAt } from "../../core/shape";
 import type { Step } from "./preview";
 import type { Change } from "./words";
 
@@ -19,6 +20,15 @@ export const objectEffectsOf = (type: ObjectType): ObjectEffects | undefined =>
 const changedFields = ({ before, after }: Step): string[] => [
   ...new Set(differences(before?.inputs.spec ?? {}, after?.inputs.spec ?? {}).flatMap(({ path }) => path[0] ?? [])),
 ];
+
+const labelsOf = (state: Step["before"]): unknown => valueAt(state?.inputs, ["metadata", "labels"]) ?? {};
+
+/** A change that leaves the spec as it is. */
+function besideSpec(subject: string, { relabel }: ObjectEffects, { before, after }: Step): Change {
+  return relabel !== undefined && differences(labelsOf(before), labelsOf(after)).length > 0
+    ? { action: "change", text: `${subject} in its labels.`, interruption: relabel }
+    : { action: "change", text: `${subject} outside its spec.` };
+}
 
 const replacement = (title: string): Change => ({
   action: "change",
@@ -33,7 +43,7 @@ export function handWrittenChanges({ kind, isPatch }: ObjectType, effects: Objec
     case "create": {
       if (isPatch) {
         const fields = changedFields(step);
-        if (fields.length === 0) return [{ action: "change", text: `${title} is patched outside its spec.` }];
+        if (fields.length === 0) return [besideSpec(`${title} is patched`, effects, step)];
         return [
           { action: "change", text: `${title} is patched in ${listWords(fields)}.`, interruption: effects.change },
         ];
@@ -48,7 +58,7 @@ export function handWrittenChanges({ kind, isPatch }: ObjectType, effects: Objec
     }
     case "update": {
       const fields = changedFields(step);
-      if (fields.length === 0) return [{ action: "change", text: `${title} changes outside its spec.` }];
+      if (fields.length === 0) return [besideSpec(`${title} changes`, effects, step)];
       return [{ action: "change", text: `${title} changes in ${listWords(fields)}.`, interruption: effects.change }];
     }
   }

@@ -81,6 +81,8 @@ export interface Part {
 export interface ObjectEffects {
   readonly add: Effect;
   readonly change: Effect;
+  /** For a kind that others select by its labels. */
+  readonly relabel?: Effect;
   readonly remove: Effect;
 }
 

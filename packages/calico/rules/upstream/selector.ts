@@ -8,7 +8,7 @@ type Test = (labels: Labels) => boolean;
 
 interface Parsed {
   readonly test: Test;
-  readonly usesGlobal: boolean;
+  readonly labels: readonly string[];
 }
 
 /** A space in a pattern stands for any run of spaces and tabs, as does its start. */
@@ -43,7 +43,7 @@ const unquoted = (text: string): string => text.slice(1, -1);
 /** The selector's meaning, or else the text from which on it has none. An empty selector selects everything. */
 function parse(text: string): Parsed | string {
   let position = 0;
-  let usesGlobal = false;
+  const named: string[] = [];
 
   function take(pattern: RegExp): (string | undefined)[] | undefined {
     pattern.lastIndex = position;
@@ -52,21 +52,24 @@ function parse(text: string): Parsed | string {
     return match?.slice(1);
   }
 
+  function about(name: string, test: (value: string | undefined) => boolean): Test {
+    named.push(name);
+    return (labels) => test(lookUp(labels, name));
+  }
+
   function term(): Test | undefined {
-    const [constant] = take(tokens.constant) ?? [];
-    usesGlobal ||= constant === "global";
-    if (constant) return () => true;
+    if (take(tokens.constant)) return () => true;
 
     const [present] = take(tokens.has) ?? [];
-    if (present) return (labels) => lookUp(labels, present) !== undefined;
+    if (present) return about(present, (value) => value !== undefined);
 
     const [compared, operator = "", operand = ""] = take(tokens.comparison) ?? [];
-    if (compared) return (labels) => compare(operator, lookUp(labels, compared), unquoted(operand));
+    if (compared) return about(compared, (value) => compare(operator, value, unquoted(operand)));
 
     const [member, not, list] = take(tokens.membership) ?? [];
     if (!member) return undefined;
     const values = new Set<string | undefined>(list?.match(new RegExp(literal, "g"))?.map(unquoted));
-    return (labels) => values.has(lookUp(labels, member)) === (not === undefined);
+    return about(member, (value) => values.has(value) === (not === undefined));
   }
 
   function group(): Test | undefined {
@@ -95,7 +98,7 @@ function parse(text: string): Parsed | string {
   const anyOf = () => chain(allOf, tokens.or, "some");
 
   const test = take(tokens.end) ? () => true : anyOf();
-  return test && take(tokens.end) ? { test, usesGlobal } : text.slice(position).replace(/^[ \t]+/, "");
+  return test && take(tokens.end) ? { test, labels: named } : text.slice(position).replace(/^[ \t]+/, "");
 }
 
 /** Whether the selector matches these labels. One that does not parse matches nothing. */
@@ -104,11 +107,17 @@ export function selects(selector: string, labels: Labels): boolean {
   return typeof parsed !== "string" && parsed.test(labels);
 }
 
+/** The labels that the selector asks about. */
+export function labelsIn(selector: string): readonly string[] {
+  const parsed = parse(selector);
+  return typeof parsed === "string" ? [] : parsed.labels;
+}
+
 /** A selector that parses, and in which `fault` finds nothing wrong. */
-export const selectorRule = (fault?: (text: string, usesGlobal: boolean) => string | undefined) =>
+export const selectorRule = (fault?: (text: string) => string | undefined) =>
   textRule((text) => {
     const parsed = parse(text);
-    if (typeof parsed !== "string") return fault?.(text, parsed.usesGlobal);
+    if (typeof parsed !== "string") return fault?.(text);
     const where = parsed === "" ? "it ends too early" : `it goes wrong at ${JSON.stringify(parsed.slice(0, 20))}`;
     return `is not a Calico selector: ${where}. Write it like rack == 'a' && !has(edge).`;
   });
