@@ -26,7 +26,22 @@ export type {
 export type { CalicoNetworkSetArgs, CalicoReservationArgs } from "./nets";
 export type { CalicoNodeArgs } from "./nodes";
 export { CalicoNextHopMode, type CalicoNodePeerArgs, type CalicoPeerArgs, CalicoSourceAddress } from "./peers";
-export { CalicoPerformanceHint, type CalicoPolicyArgs, CalicoPolicyType, CalicoTierAction, type CalicoTierArgs } from "./policies";
-export { type CalicoEntityArgs, type CalicoHttpArgs, type CalicoHttpPathArgs, type CalicoIcmpArgs, CalicoRuleAction, type CalicoRuleArgs, type CalicoServiceAccountsArgs, type CalicoServiceArgs } from "./policy-rules";
+export {
+  CalicoPerformanceHint,
+  type CalicoPolicyArgs,
+  CalicoPolicyType,
+  CalicoTierAction,
+  type CalicoTierArgs,
+} from "./policies";
+export {
+  type CalicoEntityArgs,
+  type CalicoHttpArgs,
+  type CalicoHttpPathArgs,
+  type CalicoIcmpArgs,
+  CalicoRuleAction,
+  type CalicoRuleArgs,
+  type CalicoServiceAccountsArgs,
+  type CalicoServiceArgs,
+} from "./policy-rules";
 export { CalicoEncapsulation, type CalicoPoolArgs, CalicoPoolUse } from "./pools";
 export type { CalicoTyphaArgs, CalicoTyphaPemArgs, CalicoTyphaSecretsArgs, CalicoTyphaTlsArgs } from "./typha";

@@ -92,7 +92,15 @@ const settings: EffectTable = [
 export const effects: Effects<CalicoSpec> = {
   settings,
   wording: {
-    nouns: { pools: "Pool", "bgp.peers": "BGP peer", "bgp.filters": "BGP filter", policies: "Policy", networkSets: "Network set", tiers: "Tier", reservations: "Reservation" },
+    nouns: {
+      pools: "Pool",
+      "bgp.peers": "BGP peer",
+      "bgp.filters": "BGP filter",
+      policies: "Policy",
+      networkSets: "Network set",
+      tiers: "Tier",
+      reservations: "Reservation",
+    },
     withheld: ["nodeAgent env", "calicoctl url", "crds location"],
     derived: ["release"],
   },
@@ -103,7 +111,9 @@ export const effects: Effects<CalicoSpec> = {
     adopt ? "Live settings that differ, such as NAT, are overwritten. The preview warns of each." : undefined,
   outlivesTheStack(spec) {
     const peers = declaredPeers(spec).map(({ peer }) => peer);
-    const entries = [spec.pools, spec.policies, spec.networkSets, spec.tiers, spec.reservations].flatMap((record) => Object.values<{ adopt: boolean }>(record ?? {}));
+    const entries = [spec.pools, spec.policies, spec.networkSets, spec.tiers, spec.reservations].flatMap((record) =>
+      Object.values<{ adopt: boolean }>(record ?? {}),
+    );
     return [spec, ...entries, ...peers].every(({ adopt }) => adopt);
   },
   objects({ group, kind }) {

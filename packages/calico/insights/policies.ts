@@ -39,8 +39,7 @@ function poolOverlaps(pool: KubernetesObject, { objects }: Context): string[] {
 
 const validCalicoObjects: Rule<CalicoSpec> = {
   name: "valid-calico-objects",
-  description:
-    "Hand-written Calico objects hold nothing that Calico would refuse, or silently ignore.",
+  description: "Hand-written Calico objects hold nothing that Calico would refuse, or silently ignore.",
   enforcementLevel: "mandatory",
   readsObject: ({ group, kind }) => /^(crd\.)?projectcalico\.org$/.test(group) && checkedKinds.includes(kind),
   checkObject(object, context) {

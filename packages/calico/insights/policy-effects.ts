@@ -1,11 +1,5 @@
 // What a change of policies, network sets, tiers and reservations does to traffic.
-import {
-  type EffectTable,
-  harmless,
-  type Judge,
-  type ObjectEffects,
-  unlessIdle,
-} from "../../core/insights/effects";
+import { type EffectTable, harmless, type Judge, type ObjectEffects, unlessIdle } from "../../core/insights/effects";
 import { isRecord } from "../../core/records";
 import { admitsTraffic, type CalicoPolicySpec } from "../spec";
 

@@ -17,7 +17,12 @@ import { type Ownership, qualifiedName, write } from "./kubernetes";
 
 /** Where Calico's objects go. */
 export interface Datastore {
-  put(context: Context, object: CalicoScopedObject<object>, ownership: Ownership, after?: readonly Dependency[]): Dependency;
+  put(
+    context: Context,
+    object: CalicoScopedObject<object>,
+    ownership: Ownership,
+    after?: readonly Dependency[],
+  ): Dependency;
   /** For a datastore that needs one of Calico's own objects before calico-node has made it. It is never deleted. */
   ensure?(context: Context, object: CalicoObject<object>): Dependency;
   /** For a datastore that keeps a node's BGP settings apart from the Kubernetes Node. */
@@ -32,7 +37,7 @@ export function kubernetesDatastore(crds: ReadonlyMap<string, pulumi.Resource>):
     put(context, { kind, name, namespace, labels, annotations, spec }, ownership, after = []) {
       const crd = crds.get(crdNameOf(kind));
       const manifest = { kind, name, namespace, labels, annotations, body: { spec } };
-return write(context, manifest, ownership, { after: crd ? [crd, ...after] : after });
+      return write(context, manifest, ownership, { after: crd ? [crd, ...after] : after });
     },
   };
 }
@@ -115,7 +120,12 @@ export function etcdDatastore(context: Context, setup: EtcdSetup): Datastore {
       claim_key: claimKey,
       format_1_mark: createHash("sha256").update(owner).digest("hex").slice(0, 16),
       expect: mode.expect,
-      manifest: pulumi.jsonStringify({ apiVersion, kind, metadata: { name, namespace, labels, ...metadata }, spec: fields }),
+      manifest: pulumi.jsonStringify({
+        apiVersion,
+        kind,
+        metadata: { name, namespace, labels, ...metadata },
+        spec: fields,
+      }),
       patch: mode.patch && pulumi.jsonStringify({ metadata, spec: mode.patch }),
       unpatch: JSON.stringify({
         metadata: { annotations: { [ownerKey]: null, [claimKey]: null } },

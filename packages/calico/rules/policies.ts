@@ -94,7 +94,10 @@ function checkDistinct<Entry extends { readonly namespace?: string }>(
   const sound = sortedEntries(entries).filter(([key]) => report.isSound(arg, key, "namespace"));
   for (const [[first], ...others] of duplicates(sound, ([, entry]) => `${entry.namespace ?? ""}/${nameOf(entry)}`)) {
     for (const [key, entry] of others) {
-      report.problem([arg, key], `is named ${nameOf(entry)}, like ${formatPath([arg, first])}. Set another objectName.`);
+      report.problem(
+        [arg, key],
+        `is named ${nameOf(entry)}, like ${formatPath([arg, first])}. Set another objectName.`,
+      );
     }
   }
 }

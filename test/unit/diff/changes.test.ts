@@ -26,6 +26,21 @@ function describeUpdates(title: string, make: (changes: object) => Registered, c
   });
 }
 
+const policy = (db: object) => ({ policies: { db } });
+const allowing = { ingress: [{ action: "allow" }] };
+
+describeUpdates("Calico's policies", calico, [
+  [{}, policy({ namespace: "shop" }), "! Policy db is added (namespace shop)."],
+  [policy({}), policy(allowing), "! Policy db: ingress changes."],
+  [policy({}), policy({ adopt: true }), "~ Policy db: adopt changes from false to true."],
+  [policy(allowing), {}, "! Policy db is removed."],
+  [policy({}), {}, "- Policy db is removed."],
+  [{}, { tiers: { edge: {} } }, "+ Tier edge is added."],
+  [{ tiers: { edge: { order: 1 } } }, { tiers: { edge: { order: 2 } } }, "! Tier edge: order changes from 1 to 2."],
+  [{}, { networkSets: { office: { nets: [] } } }, "! Network set office is added."],
+  [{}, { reservations: { routers: { cidrs: ["10.244.0.1"] } } }, "+ Reservation routers is added."],
+]);
+
 const { a, b } = baseArgs.mesh.nodes;
 const c = { index: 3, host: "192.0.2.3" };
 const zone = (...nodes: string[]) => ({
@@ -232,6 +247,8 @@ describe("objects", () => {
     own(parent, "apps/v1:DaemonSet", name, { template });
   const peer = (password: string) => own(calico(), "crd.projectcalico.org/v1:BGPPeer", "tor", { password });
   const pool = (spec: object) => handWritten("crd.projectcalico.org/v1:IPPool", "own", { spec });
+  const set = (labels: object) =>
+    handWritten("crd.projectcalico.org/v1:GlobalNetworkSet", "own", { metadata: { labels }, spec: {} });
   const node = (version: number) => agent(calico(), "calico-node", version);
 
   it.each([
@@ -249,6 +266,9 @@ describe("objects", () => {
       '! IPPool "own" is patched in ipipMode.',
       step(undefined, handWritten("crd.projectcalico.org/v1:IPPoolPatch", "own", { spec: { ipipMode: "Never" } })),
     ],
+    ['! NetworkPolicy "own" is added.', step(undefined, handWritten("projectcalico.org/v3:NetworkPolicy", "own", {}))],
+    ['+ Tier "own" is added.', step(undefined, handWritten("crd.projectcalico.org/v1:Tier", "own", {}))],
+    ['! GlobalNetworkSet "own" changes in its labels.', step(set({}), set({ site: "office" }))],
     ['! IPPool "own" is removed.', step(pool({}), undefined)],
     ['- IPPool "own" leaves the stack, and stays.', step({ ...pool({}), retainOnDelete: true }, undefined)],
   ])("%s", async (line, given) => {

@@ -54,13 +54,14 @@ const calicoObject = (kind: string, spec: unknown, name = "own") =>
   handWritten(`crd.projectcalico.org/v1:${kind}`, name, { spec });
 const pool = (spec: object, name?: string) => calicoObject("IPPool", { cidr: "10.1.0.0/16", ...spec }, name);
 const defaultPool = () => madeBy(calico(), pool({}, "default-pool"));
+const lax = { ingress: [{ action: "Allow", protocol: "tcp", source: { nets: ["10.0.0.0/8", "::/0"], ports: ["80"] } }] };
 
 describePolicy("valid-calico-objects", {
   "passes good objects, and kinds that it has no rules for": [
     () => [
       pool({ vxlanMode: "Always" }),
       calicoObject("BGPPeer", { peerIP: "192.0.2.1", asNumber: 65000 }),
-      calicoObject("GlobalNetworkPolicy", { anything: true }),
+      calicoObject("HostEndpoint", { node: 1 }),
     ],
     [],
   ],
@@ -68,8 +69,37 @@ describePolicy("valid-calico-objects", {
     () => [pool({ ipipMode: "Always", vxlanMode: "Always" })],
     [/^IPPool "own" fails a check\. spec\.vxlanMode: is on, and so is ipipMode\. Set one/],
   ],
-  "stops a mistyped key": [() => [pool({ natOutGoing: true })], [/Did you mean "natOutgoing"/]],
-  "stops a missing spec": [() => [calicoObject("IPPool", undefined)], [/spec: is required/]],
+  "passes unknown, null and empty fields, which Calico reads past": [
+    () => [
+      pool({ addedLater: true, nodeSelector: null, assignmentMode: "", allowedUses: [] }),
+      calicoObject("FelixConfiguration", { addedLater: 1, logSeverityScreen: null }, "default"),
+      calicoObject("NetworkPolicy", { namespaceSelector: "=", egress: null, ingress: [{ source: { net: 1 } }] }),
+      calicoObject("Tier", undefined),
+    ],
+    [],
+  ],
+  "stops a missing spec": [() => [calicoObject("IPPool", undefined)], [/spec\.cidr: is required/]],
+  "stops a policy that Felix would drop": [
+    () => [
+      calicoObject("GlobalNetworkPolicy", { selector: "role = db" }),
+      calicoObject("NetworkPolicyPatch", { ingress: [{ action: "Allow", destination: { ports: [80] } }] }),
+      calicoObject("NetworkPolicy", { egress: [{ action: "Allow", protocol: "" }] }),
+    ],
+    [/spec\.selector: "role = db" is not a/, /ports: need a protocol/, /protocol: "" is not a protocol/],
+  ],
+  "stops a value that Felix would skip": [
+    () => [
+      calicoObject("GlobalNetworkSet", { nets: ["10.0.0.1/8", "10.0.0"] }),
+      calicoObject("IPReservation", { reservedCIDRs: ["10.0.0.1-10.0.0.9"] }),
+      calicoObject("Tier", { defaultAction: "pass" }),
+    ],
+    [/spec\.nets\[1\]: /, /spec\.reservedCIDRs\[0\]: /, /Use Deny or Pass/],
+  ],
+  "passes a policy that Felix enforces": [() => [calicoObject("GlobalNetworkPolicy", lax)], []],
+  "stops the same policy where Calico's API would": [
+    () => [handWritten("projectcalico.org/v3:GlobalNetworkPolicy", "own", { spec: lax })],
+    [/nets: mix IPv4 and IPv6/],
+  ],
   "reads the v3 API too": [
     () => [handWritten("projectcalico.org/v3:BGPPeer", "tor", { spec: {} })],
     [/peers with nothing/],
@@ -84,6 +114,11 @@ describePolicy("valid-calico-objects", {
       pool({ cidr: unknown }, "second"),
       calicoObject("BGPPeer", { peerIP: "192.0.2.1", asNumber: unknown, filters: [unknown] }),
       calicoObject("BGPFilter", unknown),
+      calicoObject("NetworkPolicy", {
+        selector: unknown,
+        ingress: [unknown, { protocol: unknown, source: { nets: unknown, ports: [80] } }],
+        egress: [{ destination: { ports: [unknown] } }],
+      }),
       calicoObject("BGPConfiguration", { asNumber: 65000 }, unknown),
     ],
     [],

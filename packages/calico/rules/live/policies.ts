@@ -33,10 +33,13 @@ function meaningOf(value: unknown): unknown {
 }
 
 function differingFields(kind: string, wanted: Fields, live: Fields): string[] {
-  const [was, is] = [{ ...lookUp(implied, kind), ...live }, wanted].map(
-    (spec: Fields): Fields => ({ ...spec, selector: spec.selector === "all()" ? "" : spec.selector }),
+  const [was, is] = [{ ...lookUp(implied, kind), ...live }, wanted].map((spec: Fields): Fields => ({
+    ...spec,
+    selector: spec.selector === "all()" ? "" : spec.selector,
+  }));
+  return Object.keys({ ...was, ...is }).filter(
+    (field) => !isDeepStrictEqual(meaningOf(was?.[field]), meaningOf(is?.[field])),
   );
-  return Object.keys({ ...was, ...is }).filter((field) => !isDeepStrictEqual(meaningOf(was?.[field]), meaningOf(is?.[field])));
 }
 
 /** A patch cannot remove a field that another manager holds too, nor such an entry of a list that is merged. */

@@ -4,7 +4,16 @@ import { integer, matching } from "../../../core/fields";
 import type { Report } from "../../../core/report";
 import { object } from "../../../core/shape";
 import { numberOrText } from "./fields";
-import { hasPorts, isPort, net, notAPort, notAProtocol, parseNet, parsePortRange, parseProtocol } from "./policy-fields";
+import {
+  hasPorts,
+  isPort,
+  net,
+  notAPort,
+  notAProtocol,
+  parseNet,
+  parsePortRange,
+  parseProtocol,
+} from "./policy-fields";
 import { anySelector } from "./selector";
 
 /** One end of a connection. */
@@ -86,7 +95,8 @@ export function checkPorts(rule: PolicyRule, report: Report, namesNeedProtocol =
     for (const field of ["ports", "notPorts"] as const) {
       const needy = rule[side]?.[field]?.some(
         (port, position) =>
-          report.isSound(side, field, position) && (protocol !== undefined || namesNeedProtocol || parsePortRange(port)),
+          report.isSound(side, field, position) &&
+          (protocol !== undefined || namesNeedProtocol || parsePortRange(port)),
       );
       if (!needy) continue;
       const cause = protocol === undefined ? "need a protocol" : `do not exist in the protocol ${protocol}`;

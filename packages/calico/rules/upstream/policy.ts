@@ -78,7 +78,8 @@ export function checkPolicyForApi(policy: PolicySpec, report: Report, isGlobal: 
   if (isGlobal) checkHostOptions(policy, report);
   for (const { rule, direction, here } of rulesOf(policy, report)) {
     checkRuleForApi(rule, here);
-    const [near, far] = direction === "ingress" ? (["destination", "source"] as const) : (["source", "destination"] as const);
+    const [near, far] =
+      direction === "ingress" ? (["destination", "source"] as const) : (["source", "destination"] as const);
     if (rule[near]?.services) {
       here.problem([near, "services"], `cannot be the ${near} of an ${direction} rule. Select its pods instead.`);
     }
