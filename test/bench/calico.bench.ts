@@ -1,5 +1,6 @@
-// CalicoNetwork against itself at twenty times the size. Every node has its own AS number and router.
-import type { CalicoNetworkArgs } from "../../packages/calico/args";
+// CalicoNetwork against itself at twenty times the size. Every node has its own AS number and router, and for
+// each there is a policy.
+import type { CalicoNetworkArgs, CalicoPolicyArgs } from "../../packages/calico/args";
 import { mapRecord } from "../../packages/core/records";
 import { planCalico } from "../../packages/calico/plan";
 import { ranges, Site } from "../engine/calico/support";
@@ -9,12 +10,23 @@ import type { TestStack } from "../support/stack";
 import { growth, medianOf, numbered, secondsOf, showSeconds } from "./measure";
 import type { Row } from "./row";
 
+const policyFor = (index: number): CalicoPolicyArgs => ({
+  tier: "apps",
+  selector: `app == 'app-${index}'`,
+  ingress: [
+    { action: "allow", protocol: "tcp", source: { selector: "site == 'office'" }, destination: { ports: ["443"] } },
+    { action: "allow", source: { selector: `app == 'app-${index + 1}'` } },
+  ],
+});
+
 function argsFor(count: number): CalicoNetworkArgs {
   const nodes = mapRecord(numbered(count), (index) => ({
     asNumber: 4_200_000_000 + index,
     peers: { router: { address: `198.18.${index >> 8}.${index & 255}`, asNumber: 65000 } },
   }));
-  return { version: "3.32.1", ...ranges, nodes, verify: false };
+  const policies = mapRecord(numbered(count), policyFor);
+  const networkSets = { office: { nets: ["198.51.100.0/24"], labels: { site: "office" } } };
+  return { version: "3.32.1", ...ranges, nodes, policies, networkSets, tiers: { apps: { order: 100 } }, verify: false };
 }
 
 const previewOf = (stack: TestStack) => medianOf(3, () => secondsOf(() => stack.previewText()));
@@ -36,12 +48,12 @@ async function previews(count: number): Promise<{ first: number; later: number }
 export default async function benchmark(): Promise<Row[]> {
   const largest = argsFor(1000);
   const seconds = await medianOf(3, () => secondsOf(() => planCalico(largest)));
-  const plan = { work: "the plan alone, 1,000 nodes", figure: showSeconds(seconds) };
+  const plan = { work: "the plan alone, 1,000 nodes and policies", figure: showSeconds(seconds) };
   if (skipped("the previews of Calico", ...needsCluster)) return [plan];
   const [large, small] = [await previews(200), await previews(10)];
   return [
-    growth("first preview of 200 nodes", large.first, small.first, 5),
-    growth("preview of 200 nodes, nothing changed", large.later, small.later, 5),
+    growth("first preview of 200 nodes and policies", large.first, small.first, 5),
+    growth("preview of 200 nodes and policies, nothing changed", large.later, small.later, 5),
     plan,
   ];
 }

@@ -1,5 +1,6 @@
 // Whose the objects in etcd are, and which etcd has them. The etcd is real, and calicoctl is the stand-in.
 import { describe, expect, it } from "vitest";
+import { everyPolicyFeature } from "../../support/calico/policies";
 import { calicoOnEtcd, etcdAt, expectIntact, SharedSite } from "../../support/sites";
 import { skipped } from "../../support/skip";
 
@@ -25,6 +26,27 @@ describe.skipIf(skipped("Calico's objects in etcd", ...calicoOnEtcd.needs))("Cal
     await expectIntact(site, before);
     expect(code, output).not.toBe(0);
     expect(output).toContain(site.stack.name);
+  });
+
+  it("include policies, which come after their tiers and go before them, each in its namespace", async () => {
+    const site = await shared.deployed(["a"]);
+    const before = Object.keys((await site.snapshot()).objects);
+    const added = async () => Object.keys((await site.snapshot()).objects).filter((key) => !before.includes(key));
+    const { tiers, policies } = everyPolicyFeature;
+
+    site.changes = { tiers, policies: { guard: policies.guard, db: policies.db, other: policies["public-db"] } };
+    await site.up();
+    expect(await added()).toEqual([
+      "/calico/GlobalNetworkPolicy/security.guard",
+      "/calico/NetworkPolicy/default/db",
+      "/calico/NetworkPolicy/kube-public/db",
+      "/calico/Tier/default",
+      "/calico/Tier/security",
+    ]);
+
+    site.changes = {};
+    await site.up();
+    expect(await added()).toEqual(["/calico/Tier/default"]);
   });
 
   it("are written to an empty etcd that the endpoints move to, unless the move is refused", async () => {

@@ -29,6 +29,15 @@ def etcd(call, **fields):
     sys.exit("context deadline exceeded")
 
 
+def key_of(kind, name, namespace=None):
+    return "/".join(filter(None, ["/calico", kind, namespace, name]))
+
+
+def tiers_in_use():
+    stored = etcd("range", key="/calico/", range_end="/calico0")["kvs"]
+    return {json.loads(base64.b64decode(each["value"]))["spec"].get("tier") for each in stored}
+
+
 def merged(old, patch):
     if not isinstance(patch, dict):
         return patch
@@ -38,11 +47,16 @@ def merged(old, patch):
 
 if verb == "apply":
     manifest = json.load(sys.stdin)
-    etcd("put", key=f"/calico/{manifest['kind']}/{manifest['metadata']['name']}", value=json.dumps(manifest))
+    tier = manifest["spec"].get("tier")
+    if tier and not etcd("range", key=key_of("Tier", tier)).get("kvs"):
+        sys.exit(f"resource does not exist: Tier({tier})")
+    metadata = manifest["metadata"]
+    etcd("put", key=key_of(manifest["kind"], metadata["name"], metadata.get("namespace")), value=json.dumps(manifest))
     sys.exit()
 
 kind, name, *options = words
-key = f"/calico/{kind}/{name}"
+namespace = next((word.removeprefix("--namespace=") for word in options if word.startswith("--namespace=")), None)
+key = key_of(kind, name, namespace)
 found = etcd("range", key=key).get("kvs")
 if not found:
     sys.exit(f"resource does not exist: {kind}({name})")
@@ -50,6 +64,8 @@ stored = json.loads(base64.b64decode(found[0]["value"]))
 if verb == "get":
     print(json.dumps(stored, indent=2))
 elif verb == "delete":
+    if kind == "Tier" and name in tiers_in_use():
+        sys.exit(f"the tier {name} is not empty")
     etcd("deleterange", key=key)
 else:
     etcd("put", key=key, value=json.dumps(merged(stored, json.loads(options[-1]))))

@@ -123,6 +123,10 @@ test("install: false plans only what the args state", () => {
     pools: [],
     filters: [],
     peers: [],
+    reservations: [],
+    tiers: [],
+    networkSets: [],
+    policies: [],
     nodes: {},
     felixConfiguration: expect.objectContaining({ spec: { vxlanPort: 8472 } }) as unknown,
   });

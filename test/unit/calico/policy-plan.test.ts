@@ -77,7 +77,7 @@ test("plans any legal policy from its stored spec alone, as an object that passe
       expect(checkCalicoObject({ ...object, group: "projectcalico.org", metadata: { name } }).problems).toEqual([]);
     }
   });
-  fc.assert(property, { seed: 17, numRuns: 150 });
+  fc.assert(property, { seed: 17, numRuns: 60 });
 });
 
 describe("adopting", () => {

@@ -10,7 +10,9 @@ const sparse = <Fields extends Record<string, fc.Arbitrary<unknown>>>(fields: Fi
   fc
     .tuple(
       ...Object.entries(fields).map(([name, value]) =>
-        fc.tuple(fc.noBias(fc.nat(rarity - 1)), value).map(([draw, drawn]) => (draw === 0 ? [[name, drawn] as const] : [])),
+        fc
+          .tuple(fc.noBias(fc.nat(rarity - 1)), value)
+          .map(([draw, drawn]) => (draw === 0 ? [[name, drawn] as const] : [])),
       ),
     )
     .map((entries) => Object.fromEntries(entries.flat()));
@@ -23,7 +25,10 @@ const selector = mostly(
 );
 const nets = few(mostly(["10.0.0.0/8", "192.0.2.1", "0.0.0.0/0", "fd00::/8", "::/0"], ["10.0.0.1/8", "office"]));
 const ports = few(mostly(["53", "080", "1:65535", "http"], ["0", "65536", "9:8", "80-90", "HTTP", "a--b"]));
-const protocol = mostly(["tcp", "TCP", "udp", "sctp", "udplite", "icmp", "icmpv6", "6", "1", "47"], ["0", "256", "gre"]);
+const protocol = mostly(
+  ["tcp", "TCP", "udp", "sctp", "udplite", "icmp", "icmpv6", "6", "1", "47"],
+  ["0", "256", "gre"],
+);
 const icmp = fc.record({ type: mostly([0, 8, 254], [255]), code: mostly([0, 255], [256]) }, { requiredKeys: ["type"] });
 
 const entity = sparse(

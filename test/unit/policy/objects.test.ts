@@ -54,7 +54,9 @@ const calicoObject = (kind: string, spec: unknown, name = "own") =>
   handWritten(`crd.projectcalico.org/v1:${kind}`, name, { spec });
 const pool = (spec: object, name?: string) => calicoObject("IPPool", { cidr: "10.1.0.0/16", ...spec }, name);
 const defaultPool = () => madeBy(calico(), pool({}, "default-pool"));
-const lax = { ingress: [{ action: "Allow", protocol: "tcp", source: { nets: ["10.0.0.0/8", "::/0"], ports: ["80"] } }] };
+const lax = {
+  ingress: [{ action: "Allow", protocol: "tcp", source: { nets: ["10.0.0.0/8", "::/0"], ports: ["80"] } }],
+};
 
 describePolicy("valid-calico-objects", {
   "passes good objects, and kinds that it has no rules for": [

@@ -29,7 +29,8 @@ function meaningOf(value: unknown): unknown {
     const fields = withoutUndefined(mapRecord(value, meaningOf));
     return Object.keys(fields).length > 0 ? fields : undefined;
   }
-  return value === "" || value === false || value === null ? undefined : withPrefixLength(textOf(value) ?? "");
+  const text = value === false ? undefined : textOf(value);
+  return text ? withPrefixLength(text) : undefined;
 }
 
 function differingFields(kind: string, wanted: Fields, live: Fields): string[] {
