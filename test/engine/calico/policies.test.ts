@@ -6,7 +6,7 @@ import { needsCluster } from "../../support/cluster";
 import { sharedFile, sharedPath } from "../../support/shared";
 import { skipped } from "../../support/skip";
 import { nameOf, type TestStack } from "../../support/stack";
-import { Site } from "./support";
+import { ranges, Site } from "./support";
 
 const crdFile = ["conformance", "calico-crds.yaml"];
 const title = "Calico's policies";
@@ -23,7 +23,7 @@ describe.skipIf(skipped(title, ...needsCluster, sharedFile(...crdFile)))(title, 
   let site: Site;
   let stack: TestStack;
   const using = (args: Partial<CalicoNetworkArgs>) =>
-    stack.configure({ calico: { version: "3.32.1", install: false, ...args } });
+    stack.configure({ calico: { version: "3.32.1", ...ranges, install: false, ...args } });
   const apply = (items: unknown[], ...flags: string[]) =>
     site.cluster.kubectl(["apply", "--server-side", "--filename=-", ...flags], {
       stdin: JSON.stringify({ apiVersion: "v1", kind: "List", items }),

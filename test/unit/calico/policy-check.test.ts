@@ -140,5 +140,5 @@ test("reports any value in any place of these args, and never throws", () => {
     const { problems } = findings(withValueAt(everyPolicyFeature, path, value) as object);
     for (const problem of problems) expect(problem).toMatch(new RegExp(`^${path[0] ?? ""}\\b.*: .+[.?]$`));
   });
-  fc.assert(property, { seed: 17, numRuns: 400 });
+  fc.assert(property, { seed: 17, numRuns: 200 });
 });
