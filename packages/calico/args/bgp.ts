@@ -112,7 +112,7 @@ export interface CalicoBgpArgs {
   readonly prefixAdvertisements?: CalicoPrefixAdvertisementArgs[];
   /** Interfaces whose own routes BIRD does not read; `*` is a wildcard. */
   readonly ignoredInterfaces?: string[];
-  /** The IPv4 address at which pods reach their node, for a peer with `localWorkloadSelector`. It is best link-local. */
+  /** The IPv4 address at which pods reach their node, for a peer with `localWorkloadSelector`. */
   readonly localWorkloadPeeringIp?: string;
   /** The IPv6 address at which pods reach their node, for a peer with `localWorkloadSelector`. */
   readonly localWorkloadPeeringIpV6?: string;

@@ -44,7 +44,7 @@ export interface CalicoNodePeerArgs {
    * @default true
    */
   readonly reversePeering?: boolean;
-  /** Peer with the node's own pods that match this Calico selector. It needs `bgp.localWorkloadPeeringIp` or its IPv6 twin. */
+  /** Peer with the node's own pods that match this Calico selector. See `bgp.localWorkloadPeeringIp`. */
   readonly localWorkloadSelector?: string;
   /** The session's password. It is kept in a Secret. */
   readonly password?: Input<string>;

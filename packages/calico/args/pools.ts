@@ -32,7 +32,7 @@ export interface CalicoPoolArgs {
   readonly blockSize?: number;
   /**
    * How the pool's packets travel between nodes.
-   * @default "vxlan"; "none" for load balancers, for a disabled pool outside the pods' range, and with the backend "none"
+   * @default "vxlan"; "none" for load balancers, a disabled pool outside the pods' range, and the backend "none"
    */
   readonly encapsulation?: CalicoEncapsulation;
   /**

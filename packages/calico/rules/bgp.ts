@@ -52,16 +52,10 @@ function checkPeerOptions(peer: CalicoPeerSpec, { release, install, bgp }: Calic
   if (peer.keepaliveTime !== undefined && release === "3.31") {
     report.problem(["keepaliveTime"], "needs Calico 3.32. Raise version, or leave this out.");
   }
-  if (
-    peer.localWorkloadSelector &&
-    install &&
-    (bgp.localWorkloadPeeringIp ?? bgp.localWorkloadPeeringIpV6) === undefined
-  ) {
+  const nodeAddress = bgp.localWorkloadPeeringIp ?? bgp.localWorkloadPeeringIpV6;
+  if (peer.localWorkloadSelector && install && nodeAddress === undefined) {
     const cure = "Set bgp.localWorkloadPeeringIp or bgp.localWorkloadPeeringIpV6.";
-    report.warn(
-      ["localWorkloadSelector"],
-      `starts no session until pods have an address to reach their node at. ${cure}`,
-    );
+    report.warn(["localWorkloadSelector"], `leaves pods no address at which to peer with their node. ${cure}`);
   }
 }
 

@@ -70,14 +70,19 @@ function checkPlacement(
   }
   if (!isForPods(pool) || !report.root.isSound(pods) || isInPodRange(pool, spec)) return;
   const podRange = spec[pods];
-  const outside = `${pool.cidr} is not inside ${pods} (${podRange ?? ""}), so kube-proxy masquerades its pods' packets to services.`;
-  if (podRange === undefined) report.problem([], `${pool.cidr} is IPv${range.family}, and ${pods} is not set. Set it.`);
-  else if (given?.encapsulation === undefined || given.natOutgoing === undefined) {
+  if (podRange === undefined) {
+    report.problem([], `${pool.cidr} is IPv${range.family}, and ${pods} is not set. Set it.`);
+    return;
+  }
+  const outside = `${pool.cidr} is not inside ${pods} (${podRange}), where kube-proxy expects pods.`;
+  if (given?.encapsulation === undefined || given.natOutgoing === undefined) {
     // Their defaults would change on the day that the pool is disabled, and cut off the pods that it still has.
     const cure = "Move it there, or state its encapsulation and natOutgoing. If it is another network's, set disabled.";
     report.problem([], `${outside} ${cure}`);
-  } else
-    report.warn([], `${outside} Policies then see the node's address. Move it there, or change kube-proxy's range.`);
+  } else {
+    const risk = "kube-proxy masquerades this pool's packets to services, so policies see the node's address.";
+    report.warn([], `${outside} ${risk} Move it there, or widen that range.`);
+  }
 }
 
 function checkPools(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): void {

@@ -51,6 +51,6 @@ export function poolSpec(pool: CalicoPoolArgs, args: CalicoNetworkArgs): CalicoP
   };
 }
 
-/** Felix routes VXLAN pools by itself. Any other pool of pods gets its routes over BGP, as does all that IPIP carries. */
+/** Felix routes VXLAN pools by itself. BGP brings the routes into IPIP, and those to pods without a tunnel. */
 export const needsBird = ({ encapsulation, uses, foreign }: CalicoPoolSpec): boolean =>
   encapsulation.startsWith("ipip") || (encapsulation === "none" && !uses.includes("loadBalancer") && !foreign);

@@ -9,7 +9,6 @@ import {
   duration,
   interfacePattern,
   logLevel,
-  orEmpty,
   orZero,
   routePriority,
   storedAsNumber,
@@ -59,7 +58,7 @@ const networks = z.array(object({ cidr: cidr() })).optional();
 const toggle = z.enum(["Enabled", "Disabled"]).optional();
 
 export const bgpConfigurationShape = object({
-  logSeverityScreen: orEmpty(logLevel),
+  logSeverityScreen: logLevel.optional(),
   asNumber: storedAsNumber.optional(),
   nodeToNodeMeshEnabled: z.boolean().optional(),
   nodeMeshPassword: passwordRefShape.optional(),
@@ -73,8 +72,8 @@ export const bgpConfigurationShape = object({
   communities: z.array(object({ name: nonEmptyText, value: community })).optional(),
   prefixAdvertisements: z.array(object({ cidr: cidr(), communities: z.array(z.string()) })).optional(),
   ignoredInterfaces: z.array(ignoredInterface).optional(),
-  localWorkloadPeeringIPV4: orEmpty(ipAddress(4)),
-  localWorkloadPeeringIPV6: orEmpty(ipAddress(6)),
+  localWorkloadPeeringIPV4: ipAddress(4).optional(),
+  localWorkloadPeeringIPV6: ipAddress(6).optional(),
   ipv4NormalRoutePriority: routePriority.optional(),
   ipv6NormalRoutePriority: routePriority.optional(),
   programClusterRoutes: clusterRoutesMode.optional(),
@@ -101,8 +100,7 @@ function checkCommunities({ communities = [], prefixAdvertisements = [] }: BgpCo
 
 export function checkBgpConfiguration(config: BgpConfigurationSpec, report: Report, name = "default"): void {
   for (const field of name === "default" ? [] : clusterWideFields) {
-    const value = config[field];
-    if (Array.isArray(value) ? value.length > 0 : value !== undefined)
+    if (config[field] !== undefined)
       report.problem([field], "counts only in the BGPConfiguration `default`. Move it there.");
   }
   for (const field of config.nodeToNodeMeshEnabled === false ? meshFields : []) {
@@ -143,11 +141,11 @@ const filterRules = (family: Family) =>
     .array(
       z.looseObject({
         action: z.enum(["Accept", "Reject"]),
-        cidr: orEmpty(cidr(family)),
-        matchOperator: orEmpty(z.enum(["In", "NotIn", "Equal", "NotEqual"])),
+        cidr: cidr(family).optional(),
+        matchOperator: z.enum(["In", "NotIn", "Equal", "NotEqual"]).optional(),
         prefixLength: object({ min: integer(0, 128).optional(), max: integer(0, 128).optional() }).optional(),
-        interface: orEmpty(interfacePattern),
-        source: orEmpty(z.enum(["RemotePeers"])),
+        interface: interfacePattern.optional(),
+        source: z.enum(["RemotePeers"]).optional(),
       }),
     )
     .optional();
@@ -161,9 +159,10 @@ export const bgpFilterShape = object({
 
 /** What is wrong with one rule of a filter. */
 export function filterRuleFault({ cidr: text, matchOperator, prefixLength }: BgpFilterRule): string | undefined {
-  if (!text)
-    return [matchOperator, prefixLength].some(Boolean) ? "has nothing to compare a route with. Set cidr." : undefined;
-  if (!matchOperator) return "does not say how to compare with its cidr. Set matchOperator.";
+  if (text === undefined) {
+    return (matchOperator ?? prefixLength) ? "has nothing to compare a route with. Set cidr." : undefined;
+  }
+  if (matchOperator === undefined) return "does not say how to compare with its cidr. Set matchOperator.";
   const range = parseCidr(text);
   if (!range) return undefined;
   const longest = addressBits(range.family);

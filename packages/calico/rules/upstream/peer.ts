@@ -3,7 +3,7 @@ import { type Cidr, parseAddress } from "../../../core/addresses";
 import { dnsSubdomain, integer, ipAddress, nonEmptyText, textRule } from "../../../core/fields";
 import type { Report } from "../../../core/report";
 import { object } from "../../../core/shape";
-import { duration, orEmpty, orZero, storedAsNumber } from "./fields";
+import { duration, orZero, storedAsNumber } from "./fields";
 import { anySelector } from "./selector";
 
 export interface PasswordRef {
@@ -50,20 +50,20 @@ const peerAddress = textRule((text) =>
 );
 
 export const bgpPeerShape = object({
-  node: orEmpty(dnsSubdomain),
+  node: dnsSubdomain.optional(),
   nodeSelector: anySelector.optional(),
-  peerIP: orEmpty(peerAddress),
+  peerIP: peerAddress.optional(),
   peerSelector: anySelector.optional(),
   localWorkloadSelector: anySelector.optional(),
   asNumber: orZero(storedAsNumber),
   localASNumber: orZero(storedAsNumber),
   password: passwordRefShape.optional(),
-  sourceAddress: orEmpty(z.enum(["UseNodeIP", "None"])),
+  sourceAddress: z.enum(["UseNodeIP", "None"]).optional(),
   filters: z.array(dnsSubdomain).optional(),
   numAllowedLocalASNumbers: allowedLocalAsNumbers.optional(),
   keepOriginalNextHop: z.boolean().optional(),
   nextHopMode: z.enum(["Auto", "Self", "Keep"]).optional(),
-  reachableBy: orEmpty(ipAddress()),
+  reachableBy: ipAddress().optional(),
   reversePeering: z.enum(["Auto", "Manual"]).optional(),
   ttlSecurity: integer(0, 255).optional(),
   maxRestartTime: duration.optional(),

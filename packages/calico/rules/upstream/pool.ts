@@ -4,7 +4,6 @@ import { cidr, integer } from "../../../core/fields";
 import { pairsOf } from "../../../core/records";
 import type { Report } from "../../../core/report";
 import { object } from "../../../core/shape";
-import { orEmpty } from "./fields";
 import { selector } from "./selector";
 
 export type TunnelMode = "Always" | "CrossSubnet" | "Never";
@@ -23,7 +22,7 @@ export interface IpPoolSpec {
   readonly assignmentMode?: "Automatic" | "Manual";
 }
 
-const tunnelMode = orEmpty(z.enum(["Always", "CrossSubnet", "Never"]));
+const tunnelMode = z.enum(["Always", "CrossSubnet", "Never"]).optional();
 
 export const ipPoolShape = object({
   cidr: cidr(),
@@ -45,7 +44,7 @@ export const blockSizeOf = ({ cidr, blockSize = 0 }: Pick<IpPoolSpec, "cidr" | "
 
 const linkLocal = { 4: "169.254.0.0/16", 6: "fe80::/10" };
 
-const isOn = (mode: TunnelMode | undefined): boolean => mode === "Always" || mode === "CrossSubnet";
+const isOn = (mode: TunnelMode | undefined): boolean => mode !== undefined && mode !== "Never";
 
 function checkRange(pool: IpPoolSpec, report: Report): void {
   const range = parseCidr(pool.cidr);
