@@ -33,15 +33,12 @@ const configured = (wiring: wire.Wiring, ...names: string[]) =>
 
 const ownNode = fromField("spec.nodeName");
 
-/** Kubernetes would expand `$(NAME)` in a value. */
-const literal = (text: string): string => text.replaceAll("$", () => "$$");
-
 function addressVariables({ podCidr, podCidrV6, addressDetection, addressDetectionV6 }: CalicoSpec) {
   return {
     ...(podCidr === undefined
       ? { IP: "none", CALICO_ROUTER_ID: "hash" }
-      : { IP: "autodetect", IP_AUTODETECTION_METHOD: literal(addressDetection) }),
-    ...(podCidrV6 !== undefined && { IP6: "autodetect", IP6_AUTODETECTION_METHOD: literal(addressDetectionV6) }),
+      : { IP: "autodetect", IP_AUTODETECTION_METHOD: wire.literal(addressDetection) }),
+    ...(podCidrV6 !== undefined && { IP6: "autodetect", IP6_AUTODETECTION_METHOD: wire.literal(addressDetectionV6) }),
   };
 }
 
@@ -77,7 +74,7 @@ export function nodeVariables(spec: CalicoSpec, wiring: wire.Wiring): pods.EnvVa
     ...wire.apiServerVariables(spec, wiring),
     ...typhaVariables(spec, wiring),
     ...splitFelixSettings(spec).env,
-    ...mapRecord(spec.nodeAgent.env, literal),
+    ...mapRecord(spec.nodeAgent.env, wire.literal),
   });
 }
 

@@ -69,6 +69,9 @@ export const apiServerVariables = (spec: CalicoSpec, wiring: Wiring): Record<str
 export const pullSecretsOf = ({ pullSecrets }: CalicoSpec): Partial<PodSpec> =>
   pullSecrets.length > 0 ? { imagePullSecrets: pullSecrets.map((name) => ({ name })) } : {};
 
+/** Kubernetes would expand `$(NAME)` in a value. */
+export const literal = (text: string): string => text.replaceAll("$", () => "$$");
+
 const nothing = "NOTHING";
 
 /** Kubernetes expands this to "". The provider drops a plain "" from a patch, and the old value would stay. */

@@ -6,6 +6,7 @@ import { whenDone } from "../../core/resources/step";
 import { componentType } from "../../core/summary";
 import type { CalicoEncapsulation, CalicoNetworkArgs } from "../args";
 import { calico } from "../definition";
+import { guardChanges } from "./changes";
 import { configure } from "./configuration";
 import { createCrds, loadUpstreamCrds } from "./crds";
 import { etcdDatastore, kubernetesDatastore } from "./datastore";
@@ -14,6 +15,7 @@ import { prepareHosts } from "./hosts";
 import { etcdAccess } from "./inputs";
 import { install } from "./installation";
 import { writePolicies } from "./policies";
+import { verify } from "./verify";
 
 /** A pool, with its defaults filled in. */
 export interface CalicoPoolOutputs {
@@ -39,7 +41,7 @@ export class CalicoNetwork extends pulumi.ComponentResource {
 
   /** The pools, by the name that the annotation `cni.projectcalico.org/ipv4pools` takes. */
   readonly pools: Record<string, CalicoPoolOutputs>;
-  /** Resolves once all is applied and, with `verify`, ready. A preview knows it from the first `up` on. */
+  /** Resolves once all is applied and, with `verify`, packets have passed. A preview knows it from the first `up` on. */
   readonly ready: pulumi.Output<boolean>;
 
   constructor(name: string, args: CalicoNetworkArgs, opts?: pulumi.ComponentResourceOptions) {
@@ -56,7 +58,8 @@ export class CalicoNetwork extends pulumi.ComponentResource {
     const { guard, deployed } = guardDatastore(
       guardedBy(context, claim, upstreamCrds, leftovers, guardAddresses(context), guardHandOver(context)),
     );
-    context = guardedBy(context, guard);
+    const isRetained = opts?.retainOnDelete === true;
+    context = guardedBy(context, guard, guardChanges(context, deployed, isRetained));
     context = guardedBy(context, guardPools(context));
 
     const etcd = etcdAccess(context);
@@ -74,13 +77,14 @@ export class CalicoNetwork extends pulumi.ComponentResource {
     context = guardedBy(context, store.guard);
 
     // A cluster that is to get Calico may not exist yet in the first preview. One that runs it does.
-    const configured = [...crds.values(), ...configure(context, store, spec.install && !spec.adopt ? deployed : "")];
-    configured.push(...writePolicies(context, store));
-    const installed = spec.install ? install(context, { etcd, hosts, configured, leftovers }) : [];
-    if (spec.install) recordInstallation(context, installed, spec.adopt || opts?.retainOnDelete === true);
+    const setup = { store, hosts, isRetained, deployed: spec.install && !spec.adopt ? deployed : "" };
+    const configured = [...crds.values(), ...configure(context, setup), ...writePolicies(context, store)];
+    const { agent, installed = [] } = spec.install ? install(context, { etcd, hosts, configured, leftovers }) : {};
+    if (spec.install) recordInstallation(context, installed, spec.adopt || isRetained);
 
     const last = [...configured, ...installed, ...[...hosts.values()].map(({ prepared }) => prepared)];
-    this.ready = pulumi.all([deployed, whenDone(last)]).apply(() => true);
+    const verified = verify(context, { store, hosts, agent, after: last });
+    this.ready = pulumi.all([deployed, whenDone(last), verified]).apply(() => true);
     this.pools = mapRecord(spec.pools, ({ cidr, blockSize, encapsulation, disabled }) => ({
       cidr,
       blockSize,

@@ -9,11 +9,14 @@ import { isPending, valueAt } from "../../core/shape";
 import type { CalicoPeerPlan } from "../plan/peers";
 import { checkAdoptedNode, checkAdoptedObject, type LiveObject } from "../rules/live/objects";
 import { type CalicoObject, peerIp } from "../plan/objects";
+import { recordPools } from "./changes";
 import type { Context } from "./context";
 import type { Datastore } from "./datastore";
+import type { PreparedHost } from "./hosts";
 import { routerAddress } from "./inputs";
 import { ownershipOf, patchAnnotations, readAdopted } from "./kubernetes";
 import { createPasswords, meshKey, type Passwords } from "./passwords";
+import { guardMesh } from "./verify";
 
 /** A patch would create what is missing, and then never delete it. So what is adopted is read first. */
 function onceFound(context: Context, object: CalicoObject<object>): Context {
@@ -57,13 +60,20 @@ function configureNode(context: Context, store: Datastore, name: string, after: 
   return resources;
 }
 
+export interface ConfigurationSetup {
+  readonly store: Datastore;
+  readonly hosts: ReadonlyMap<string, PreparedHost>;
+  /** Whether the component has the option `retainOnDelete`. */
+  readonly isRetained: boolean;
+  /** Unknown for as long as the cluster may not exist. */
+  readonly deployed: pulumi.Input<string>;
+}
+
 /**
  * A node with a cluster ID leaves the mesh at once. So the peerings come first, then the nodes, and last the
- * BGPConfiguration that turns the mesh off.
- *
- * @param deployed Unknown for as long as the cluster may not exist.
+ * BGPConfiguration that turns the mesh off, once the new sessions are up.
  */
-export function configure(context: Context, store: Datastore, deployed: pulumi.Input<string>): Dependency[] {
+export function configure(context: Context, { store, hosts, isRetained, deployed }: ConfigurationSetup): Dependency[] {
   const { name: component, parent, args, spec, plan } = context;
   const passwords = createPasswords(context);
   const found = mapRecord(args.nodes, ({ host, address }, name) =>
@@ -71,6 +81,7 @@ export function configure(context: Context, store: Datastore, deployed: pulumi.I
   );
 
   const pools = plan.pools.map((pool) => store.put(context, pool, ownershipOf(pool)));
+  recordPools(context, pools, isRetained);
   const filters = plan.filters.map((filter) => store.put(onceFound(context, filter), filter, ownershipOf(filter)));
 
   const peersByNode = new Map<string | undefined, Dependency[]>();
@@ -93,15 +104,15 @@ export function configure(context: Context, store: Datastore, deployed: pulumi.I
 
   // Calico makes the singletons itself where they are missing, so a cluster that runs it may have them or not.
   const ownership = spec.install || spec.adopt ? ownershipOf(spec) : "shared";
-  const singleton = (object: CalicoObject<object> | undefined, after?: Dependency[]) =>
-    object ? [store.put(context, object, ownership, after)] : [];
+  const singleton = (object: CalicoObject<object> | undefined, after?: Dependency[], guard?: pulumi.Output<unknown>) =>
+    object ? [store.put(guardedBy(context, guard), object, ownership, after)] : [];
   const bgpConfiguration = plan.bgpConfiguration && {
     ...plan.bgpConfiguration,
     spec: withoutUndefined({ ...plan.bgpConfiguration.spec, nodeMeshPassword: passwords.refs.get(meshKey) }),
   };
   return [
     ...pools,
-    ...(bgpConfiguration ? singleton(bgpConfiguration, bgp) : bgp),
+    ...(bgpConfiguration ? singleton(bgpConfiguration, bgp, guardMesh(context, hosts, bgp)) : bgp),
     ...singleton(plan.felixConfiguration),
     ...singleton(plan.ipamConfig),
   ];

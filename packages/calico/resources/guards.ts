@@ -17,7 +17,7 @@ import type { Context } from "./context";
 import { readAdopted } from "./kubernetes";
 
 /** The live calico-node, and the ConfigMap that it takes its CNI list from. */
-function readAgent({ name, parent, spec: { namespace } }: Context) {
+function readAdoptedAgent({ name, parent, spec: { namespace } }: Context) {
   const idOf = (part: string) => `${name}/${part}/must-exist-unless-adopt-is-false`;
   const { metadata, spec } = k8s.apps.v1.DaemonSet.get(idOf(nodeName), `${namespace}/${nodeName}`, { parent });
   const agent = pulumi.output<unknown>({ metadata, spec }) as pulumi.Output<LiveDaemonSet>;
@@ -35,7 +35,7 @@ export function guardAdoption(context: Context): pulumi.Output<Leftovers> | unde
   const live = pulumi.output<unknown>({
     pools: Object.fromEntries(pools.map(({ kind, name }) => [name, readAdopted(context, kind, name)])),
     singletons: Object.fromEntries(singletons.map(({ kind, name }) => [kind, readAdopted(context, kind, name)])),
-    ...(adoptsAgent && readAgent(context)),
+    ...(adoptsAgent && readAdoptedAgent(context)),
   }) as pulumi.Output<LiveCalico>;
   return checkLater(context, live, (found, report) => checkTakeOver(plan, found, report));
 }

@@ -85,8 +85,14 @@ const slowRolloutAdvice = (namespace: string): string =>
     "If it runs, read its pod's log: with the mesh off, a node is ready only once a BGP session is up.",
   ].join("\n");
 
-/** Returns what `up` waits for, which depends on all else. */
-export function install(context: Context, needs: InstallationNeeds): Dependency[] {
+export interface Installation {
+  /** The calico-node DaemonSet. */
+  readonly agent: pulumi.CustomResource;
+  /** What `up` waits for, which depends on all else. */
+  readonly installed: Dependency[];
+}
+
+export function install(context: Context, needs: InstallationNeeds): Installation {
   const { spec } = context;
   const wiring = wire(context, needs);
   const ready = [
@@ -129,11 +135,12 @@ export function install(context: Context, needs: InstallationNeeds): Dependency[
   const wait = { awaited: agent, after: ready, timeoutSeconds: spec.rolloutTimeoutSeconds };
   if (awaitsAgent) adviseIfSlow(slowRolloutAdvice(spec.namespace), wait);
 
-  return [
+  const installed = [
     agent,
     ...typha,
     // On the pod network, the controllers can only start after calico-node. With etcd, it needs the labels they copy.
     ...deploy(controllersName, controllersDeployment(spec, wiring), spec.etcd ? ready : [agent]),
     ...(spec.verify ? verifyHosts(context, needs.hosts.values(), agent) : []),
   ];
+  return { agent, installed };
 }

@@ -8,8 +8,12 @@ import { type Summary, summaryVersion } from "../summary";
 
 /** An error that Pulumi prints as plain text, on the resource that it is about. */
 export function plainError(text: string, resource: pulumi.Resource): Error {
-  // The SDK inspects an error before it prints it. With many resources waiting on this one, that would take minutes.
-  return Object.assign(new pulumi.ResourceError(text, resource, true), { [inspect.custom]: () => text });
+  return Object.defineProperties(new pulumi.ResourceError(text, resource, true), {
+    // The SDK inspects an error before it prints it. With many resources waiting on this one, that would take minutes.
+    [inspect.custom]: { value: () => text },
+    // It also puts the name of each property that has waited on the error in front of the message.
+    message: { get: () => text, set: () => undefined },
+  });
 }
 
 /** What a component passes to `super()`. Raw args would carry credentials into the state in clear. */

@@ -64,7 +64,7 @@ export function checkLive<Known>(
 }
 
 /**
- * A transform can give the children another provider than the component's. So a check that writes first makes sure that
+ * A transform can give the children another provider than the component's. So a check that starts pods first makes sure that
  * it sees the very object that the provider has written.
  */
 export async function requireSameCluster(api: ClusterApi, path: string, uid: string | undefined): Promise<void> {

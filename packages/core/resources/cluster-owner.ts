@@ -10,7 +10,7 @@ import { checkLater, childOptions, type Context, guardedBy, urnOf } from "./comp
 import { remember } from "./memory";
 import type { Dependency } from "./step";
 
-const ownerKey = "pulumi-podnet/moved-components-need-aliases";
+export const ownerKey = "pulumi-podnet/moved-components-need-aliases";
 
 /** For the objects of a component that installs nothing, which may have no rights beyond them. */
 export const ownerAnnotation = ({ parent }: Context): Record<string, Promise<string>> => ({

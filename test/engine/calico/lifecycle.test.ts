@@ -29,7 +29,7 @@ describe.skipIf(skipped("Calico on a real API server", ...needsCluster))("Calico
       taints: [{ key: "node.kubernetes.io/network-unavailable", effect: "NoSchedule" }],
     });
     await site.cluster.addFakeNode("w1");
-    kubelet = site.cluster.startFakeKubelet();
+    ({ kubelet } = site.startStandIns());
     // As on a new cluster, no pod gets a network before calico-node has run.
     let hasNetwork = false;
     kubelet.stalls = ({ metadata, spec }) => {

@@ -1,5 +1,6 @@
 import type { CalicoNetworkArgs } from "../../../packages/calico/args";
-import { Cluster, type KubeObject } from "../../support/cluster";
+import { StatusReporter } from "../../support/calico/status-reporter";
+import { Cluster, type FakeKubelet, type KubeObject } from "../../support/cluster";
 import { Authority } from "../../support/cluster/pki";
 import { Lab } from "../../support/lab";
 import { TestStack } from "../../support/stack";
@@ -49,11 +50,18 @@ export type CalicoObject = KubeObject & { spec: Record<string, unknown> };
 /** A real control plane, and the ready stack pointed at it. */
 export class Site {
   private readonly stacks: TestStack[] = [];
+  private reporter?: StatusReporter;
 
   private constructor(
     readonly lab: Lab,
     readonly cluster: Cluster,
   ) {}
+
+  /** For fake nodes: their pods start, and they report their BGP sessions. */
+  startStandIns(): { kubelet: FakeKubelet; reporter: StatusReporter } {
+    this.reporter = new StatusReporter(this.cluster.api);
+    return { kubelet: this.cluster.startFakeKubelet(), reporter: this.reporter };
+  }
 
   static async create(): Promise<Site> {
     const lab = await Lab.create();
@@ -107,6 +115,7 @@ export class Site {
   }
 
   async dispose(): Promise<void> {
+    this.reporter?.stop();
     for (const stack of this.stacks) await stack.dispose();
     await this.cluster.dispose();
     await this.lab.dispose();

@@ -20,7 +20,7 @@ describe.skipIf(skipped(title, ...needsCluster, sharedFile(...crdFile)))(title, 
     site = await Site.create();
     stack = await site.addStack();
     await site.cluster.addFakeNode("w1");
-    site.cluster.startFakeKubelet();
+    site.startStandIns();
   });
   afterAll(() => site.dispose());
 

@@ -10,6 +10,12 @@ import { calicoBin } from "../../support/calico";
 
 export const registry = "localhost";
 
+/** All that the probe pods may run. Upstream strips its image of most programs, ping among them, but keeps these. */
+const probePrograms = ["bash", "cat", "grep", "sleep"].map((name) => `/usr/bin/${name}`);
+
+/** Makes the folders that calico-node mounts. A machine has them; a lab host's /sys is a tmpfs of its own. */
+export const machineFolders = "mount -o remount,bind,rw /sys; mkdir /lib/modules /sys/fs/bpf; mount -t bpf bpf /sys/fs/bpf";
+
 export const programAt = (name: string): string => path.join(calicoBin ?? "", name);
 
 export const hasPrograms = (...names: string[]): boolean =>
@@ -43,6 +49,7 @@ async function fillNode(tree: Tree): Promise<void> {
   await tree.borrow(
     "/usr/sbin/ip*tables-nft* /usr/sbin/ipset /usr/sbin/nft /usr/sbin/conntrack /usr/sbin/ip /usr/lib/*/xtables/*",
   );
+  await tree.borrow(probePrograms.join(" "));
   await symlink("iptables-nft", path.join(tree.root, "usr/sbin/iptables"));
   await tree.copy(programAt("calico-node"), "bin/calico-node");
   await tree.script("bin/start-node", await readFile(path.join(__dirname, "start-node.sh"), "utf8"));
@@ -68,13 +75,28 @@ async function fillControllers(tree: Tree): Promise<void> {
   await chmod(path.join(tree.root, "status"), 0o777);
 }
 
-export async function addCalicoImages(cluster: Cluster): Promise<void> {
-  const add = async (name: string, fill: (tree: Tree) => Promise<void>, spec: Partial<ImageSpec>) => {
+const imageAdder =
+  (cluster: Cluster) => async (name: string, fill: (tree: Tree) => Promise<void>, spec: Partial<ImageSpec>) => {
     const folder = await mkdtemp(path.join(cluster.lab.folder, "image-"));
     await chmod(folder, 0o755);
     await fill(new Tree(folder));
     await cluster.addImage({ name: `${registry}/calico/${name}:v3.32.1`, folder, busybox: true, ...spec });
   };
+
+/** Images in which each of Calico's programs does nothing, and succeeds. They have no busybox for a probe to lean on. */
+export async function addStandInImages(cluster: Cluster): Promise<void> {
+  const programs = ["bin/calico-node", "opt/cni/bin/install", "opt/cni/bin/calico-ipam", "usr/bin/check-status"];
+  async function fill(tree: Tree): Promise<void> {
+    await tree.borrow(probePrograms.join(" "));
+    for (const program of programs) await tree.script(program, "#!/usr/bin/bash\n");
+  }
+  const idle = { busybox: false, cmd: ["sleep", "infinity"] };
+  const add = imageAdder(cluster);
+  await Promise.all([add("node", fill, idle), add("cni", fill, idle), add("kube-controllers", fill, { ...idle, user: "999" })]);
+}
+
+export async function addCalicoImages(cluster: Cluster): Promise<void> {
+  const add = imageAdder(cluster);
   await add("node", fillNode, { cmd: ["start-node"] });
   await add("cni", fillCni, {});
   // The controllers too end when their settings change.

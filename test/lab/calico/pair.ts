@@ -7,7 +7,7 @@ import { type KubePod, needsCluster } from "../../support/cluster";
 import { eventually, type Host, reaches } from "../../support/lab";
 import { requirement, skipped } from "../../support/skip";
 import type { TestStack } from "../../support/stack";
-import { addCalicoImages, hasPrograms, registry } from "./images";
+import { addCalicoImages, hasPrograms, machineFolders, programAt, registry } from "./images";
 
 const programs = requirement(
   hasPrograms("calico-node", "calico", "install", "kube-controllers", "calicoctl"),
@@ -29,14 +29,29 @@ export class Pair {
     const { lab, cluster } = (this.site = await Site.create());
     [this.a, this.b, this.stack] = await Promise.all([lab.addHost("a"), lab.addHost("b"), this.site.addStack()]);
     await addCalicoImages(cluster);
-    for (const host of [this.a, this.b]) {
-      // A machine has these folders. A lab host's /sys is a tmpfs of its own.
-      await host.run("mount -o remount,bind,rw /sys; mkdir /lib/modules /sys/fs/bpf; mount -t bpf bpf /sys/fs/bpf");
-      await cluster.join(host, { nodeIp: `${host.address},${host.address6}`, cniPlugins: ["loopback", "portmap"] });
-    }
+    for (const host of [this.a, this.b]) await this.join(host);
     const { url } = await serveCalicoctl(this.a);
     const hosts = { ssh: lab.ssh, nodes: nodesOf(this.a, this.b), calicoctl: { url } };
     this.args = { version: "3.32.1", ...ranges, ...hosts, images: { registry }, rolloutTimeoutSeconds: 400 };
+  }
+
+  async join(host: Host): Promise<void> {
+    await host.run(machineFolders);
+    const nodeIp = `${host.address},${host.address6}`;
+    await this.site.cluster.join(host, { nodeIp, cniPlugins: ["loopback", "portmap"] });
+  }
+
+  /** The stack with changes that are not kept. */
+  trying(changes: Partial<CalicoNetworkArgs>): TestStack {
+    return this.stack.configure({ calico: { ...this.args, ...changes } });
+  }
+
+  /** Runs Calico's BIRD on a host outside the cluster, with these protocols beside the basic ones. */
+  async startRouter(router: Host, protocols: string): Promise<void> {
+    const basics = `router id ${router.address}; protocol device {} protocol kernel { export all; }`;
+    await router.writeFile("/etc/bird.conf", `${basics}\n${protocols}`);
+    await this.site.lab.run(["cp", programAt("bird"), `${router.rootPath}/usr/local/bin`]);
+    router.spawn("bird -f -c /etc/bird.conf -s /run/bird.ctl");
   }
 
   up(changes: Partial<CalicoNetworkArgs>): Promise<string> {

@@ -56,7 +56,8 @@ const sameText = (a: unknown, b: unknown): boolean => String(a).toLowerCase() ==
 
 const sourceOf = ({ valueFrom }: Variable): string => Object.keys(valueFrom ?? { value: true }).join();
 
-const agentOf = (live: LiveDaemonSet) => live.spec?.template.spec.containers.find(({ name }) => name === nodeName);
+export const agentOf = (live: LiveDaemonSet) =>
+  live.spec?.template.spec.containers.find(({ name }) => name === nodeName);
 
 /** Whether a variable of the live calico-node beats this field of the FelixConfiguration. */
 export const overrides = (live: LiveDaemonSet, setting: string): boolean =>
@@ -127,7 +128,7 @@ function checkSetUp({ env = [], image = "", readinessProbe }: LiveContainer, spe
     );
   }
   const [, minor] = /:v?3\.(\d+)\.\d+/.exec(image) ?? [];
-  if (Number(minor) < 27 || Number(minor) > Number(spec.release.slice(2))) {
+  if (Number(minor) < 27 || (Number(minor) > Number(spec.release.slice(2)) && !spec.allowDowngrade)) {
     report.problem(
       ["version"],
       `cannot follow the live ${image}. Take over 3.27 or later, with a version that is no older.`,
