@@ -160,7 +160,7 @@ export interface CalicoNetworkArgs {
   readonly installPackages?: boolean;
   /**
    * How many nodes restart calico-node at once. Each offline node adds one.
-   * @default 1; 2 while the node mesh runs beside VXLAN pools alone, as a node is not ready until a second one has BIRD
+   * @default 1; 2 while the node mesh runs and all pods are on VXLAN, as a node is not ready until a second one has BIRD
    */
   readonly maxUnavailable?: number;
   /**

@@ -1,10 +1,11 @@
 // Compares the args with the Calico that runs, in every preview after the first `up`, and before any change.
 import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
+import { canonicalCidr } from "../../core/addresses";
 import { digest } from "../../core/checksum";
 import type { ClusterApi } from "../../core/cluster/api";
 import type { LiveMetadata } from "../../core/cluster/objects";
-import { lookUp, sortedEntries } from "../../core/records";
+import { lookUp } from "../../core/records";
 import { Report } from "../../core/report";
 import { checkLive } from "../../core/resources/cluster-api";
 import { ownerKey } from "../../core/resources/cluster-owner";
@@ -12,73 +13,61 @@ import { childOptions, urnOf } from "../../core/resources/component";
 import type { Dependency } from "../../core/resources/step";
 import { encapsulationOf } from "../plan/objects";
 import { readAgent, readMembers } from "../rollout/cluster";
-import { type LivePool, readHolders, readPools } from "../rollout/pools";
+import { readHolders, readPools } from "../rollout/pools";
 import { warnOfFewBlocks } from "../rules/blocks";
-import { checkBirdCanStart, checkBirdComesFirst, checkDowngrade, checkRemovedPools } from "../rules/live/changes";
+import { checkBirdCanStart, checkDowngrade } from "../rules/live/agent-changes";
 import { isTakenOver } from "../rules/live/objects";
-import { needsBird } from "../spec";
+import { checkPoolChanges, type Running, type RunningPool } from "../rules/live/pool-changes";
+import type { IpPoolSpec } from "../rules/upstream/pool";
 import type { Context } from "./context";
 
-type Ranges = Record<string, string>;
+type Pools = Running["pools"];
 
 const system = "kube-system";
+
+function runningPool(pool: IpPoolSpec, isOwn: boolean): RunningPool {
+  const servesTunnels = !pool.disabled && (!pool.allowedUses?.length || pool.allowedUses.includes("Tunnel"));
+  return { cidr: canonicalCidr(pool.cidr), encapsulation: encapsulationOf(pool), servesTunnels, isOwn };
+}
 
 /** Without an installation or etcd, a stack may have no rights beyond its own objects. Those name it as their owner. */
 const keepsRecord = ({ spec }: Context): boolean => spec.install || spec.etcd !== undefined;
 
 const recordKey = async ({ parent }: Context) => `calico.pulumi-podnet/pools-${digest(await urnOf(parent))}`;
 
-/** A program cannot read its stack's state. So the cluster notes which pools Pulumi deletes once they leave the args. */
-export function recordPools(context: Context, pools: readonly Dependency[], areRetained: boolean): void {
-  const own = sortedEntries(context.spec.pools).filter(([, { adopt }]) => !adopt);
-  if (!keepsRecord(context) || own.length === 0 || areRetained) return;
-  const ranges = JSON.stringify(Object.fromEntries(own.map(([name, { cidr }]) => [name, cidr])));
+/** A program can read neither its stack's state nor, in a preview, etcd. So the cluster keeps a note of the pools. */
+export function recordPools(context: Context, written: readonly Dependency[], areRetained: boolean): void {
+  if (!keepsRecord(context)) return;
+  const pools = context.plan.pools.map(({ name, spec, adopt }) => [name, runningPool(spec, !adopt && !areRetained)]);
+  const annotations = recordKey(context).then((key) => ({ [key]: JSON.stringify(Object.fromEntries(pools)) }));
   new k8s.core.v1.NamespacePatch(
     `${context.name}/pools`,
-    { metadata: { name: system, annotations: recordKey(context).then((key) => ({ [key]: ranges })) } },
-    { ...childOptions(context, pools), retainOnDelete: false, protect: false },
+    { metadata: { name: system, annotations } },
+    { ...childOptions(context, written), retainOnDelete: false, protect: false },
   );
 }
 
-async function ownPools(context: Context, api: ClusterApi, pools: readonly LivePool[]): Promise<Ranges> {
-  if (keepsRecord(context)) {
-    const namespace = await api.get<{ metadata: LiveMetadata }>(`/api/v1/namespaces/${system}`);
-    return JSON.parse(lookUp(namespace?.metadata.annotations, await recordKey(context)) ?? "{}") as Ranges;
-  }
+async function recordedPools(context: Context, api: ClusterApi): Promise<Pools> {
+  const namespace = await api.get<{ metadata: LiveMetadata }>(`/api/v1/namespaces/${system}`);
+  return JSON.parse(lookUp(namespace?.metadata.annotations, await recordKey(context)) ?? "{}") as Pools;
+}
+
+async function runningPools(context: Context, api: ClusterApi, areRetained: boolean): Promise<Pools> {
+  const recorded = keepsRecord(context) ? await recordedPools(context, api) : undefined;
+  if (recorded && context.spec.etcd) return recorded;
   const urn = await urnOf(context.parent);
-  const own = pools.filter((pool) => pool.metadata.annotations?.[ownerKey] === urn && !isTakenOver(pool));
-  return Object.fromEntries(own.map(({ metadata, spec }) => [metadata.name, spec.cidr]));
+  return Object.fromEntries(
+    (await readPools(api)).map((pool) => {
+      const { name, annotations } = pool.metadata;
+      const isMarked = annotations?.[ownerKey] === urn && !isTakenOver(pool) && !areRetained;
+      return [name, runningPool(pool.spec, lookUp(recorded, name)?.isOwn ?? isMarked)];
+    }),
+  );
 }
 
-async function checkChanges(context: Context, areRetained: boolean, api: ClusterApi, report: Report): Promise<void> {
-  const { spec } = context;
-  const pools = spec.etcd ? [] : await readPools(api);
-  const own = areRetained ? {} : await ownPools(context, api, pools);
-  const removed = sortedEntries(own).filter(([name]) => !lookUp(spec.pools, name));
-  if (removed.length > 0) checkRemovedPools(Object.fromEntries(removed), await readHolders(api), spec, report);
-
-  const leavingVxlan = pools.flatMap(({ metadata: { name }, spec: live }) => {
-    const wanted = lookUp(spec.pools, name);
-    return wanted && needsBird(wanted) && encapsulationOf(live).startsWith("vxlan") ? [name] : [];
-  });
-  const agent = spec.install || leavingVxlan.length > 0 ? await readAgent(api, spec) : undefined;
-  if (!agent) return;
-  checkBirdComesFirst(agent, leavingVxlan, spec, report);
-  if (!spec.install) return;
-  if (report.ok) checkBirdCanStart(agent, spec, report);
-  checkDowngrade(agent, spec, report);
-}
-
-/** @param deployed Unknown for as long as the cluster may not exist. */
-export function guardChanges(context: Context, deployed: pulumi.Output<string>, areRetained: boolean) {
-  return checkLive(context, {
-    what: "the comparison with the Calico that runs",
-    after: deployed,
-    run: async (api, report) => {
-      await checkChanges(context, areRetained, api, report);
-      if (context.spec.install) await countNodes(context, api, report);
-    },
-  });
+function once<Value>(read: () => Promise<Value>): () => Promise<Value> {
+  let value: Promise<Value> | undefined;
+  return () => (value ??= read());
 }
 
 /** The args' own rules have warned already if the nodes that they name are too many. */
@@ -86,4 +75,24 @@ async function countNodes({ spec }: Context, api: ClusterApi, report: Report): P
   const named = new Report();
   warnOfFewBlocks(spec, Object.keys(spec.nodes).length, named);
   if (named.warnings.length === 0) warnOfFewBlocks(spec, (await readMembers(api, spec)).nodes.length, report);
+}
+
+/** @param deployed Unknown for as long as the cluster may not exist. */
+export function guardChanges(context: Context, deployed: pulumi.Output<string>, areRetained: boolean) {
+  const { spec } = context;
+  return checkLive(context, {
+    what: "the comparison with the Calico that runs",
+    after: deployed,
+    async run(api, report) {
+      const pools = await runningPools(context, api, areRetained);
+      const running = { pools, agent: once(() => readAgent(api, spec)), holders: once(() => readHolders(api)) };
+      await checkPoolChanges(running, spec, report);
+      if (!spec.install) return;
+      const agent = await running.agent();
+      // The steps of a refused pool start BIRD in a way that does not stall.
+      if (agent && report.ok) checkBirdCanStart(agent, spec, report);
+      if (agent) checkDowngrade(agent, spec, report);
+      await countNodes(context, api, report);
+    },
+  });
 }

@@ -5,7 +5,7 @@ import { linuxOnly } from "../../core/manifests/pods";
 import { lookUp } from "../../core/records";
 import { crdNameOf } from "../manifests/crds";
 import { nodeName } from "../manifests/node";
-import type { RunningAgent } from "../rules/live/changes";
+import type { RunningAgent } from "../rules/live/agent-changes";
 import { agentOf, type LiveDaemonSet } from "../rules/live/daemon-set";
 import { storageApiVersion } from "../rules/upstream/objects";
 import type { CalicoSpec } from "../spec";

@@ -2,7 +2,7 @@
 import type { ClusterApi } from "../../core/cluster/api";
 import { addressesOf, hasEnded, type LiveMetadata, type LivePod } from "../../core/cluster/objects";
 import { probeName } from "../manifests/probe";
-import type { Holder } from "../rules/live/changes";
+import type { Holder } from "../rules/live/pool-changes";
 import type { LiveObject } from "../rules/live/objects";
 import type { IpPoolSpec } from "../rules/upstream/pool";
 import { calicoPath } from "./cluster";

@@ -110,9 +110,11 @@ export function toSpec(args: CalicoNetworkArgs): CalicoSpec {
     ebpf: switchOf(args.ebpf),
   };
   const bgp = bgpSpec(args);
-  const birdRoutesPods = Object.values(network.pools).some(needsBird);
-  const backend = args.backend ?? (usesBgp(args) || args.bgp?.nodeMesh === true || birdRoutesPods ? "bird" : "vxlan");
-  const hasIdleMesh = backend === "bird" && bgp.nodeMesh === true && !birdRoutesPods;
+  const birdPools = Object.values(network.pools).filter(needsBird);
+  const backend =
+    args.backend ?? (usesBgp(args) || args.bgp?.nodeMesh === true || birdPools.length > 0 ? "bird" : "vxlan");
+  const hasIdleMesh =
+    backend === "bird" && bgp.nodeMesh === true && !birdPools.some(({ uses }) => uses.includes("workload"));
   return withoutUndefined({
     version,
     release: releaseOf(version) ?? "3.32",

@@ -40,13 +40,13 @@ describe.skipIf(skipped("changes to a live Calico", ...needsCluster))("changes t
   it("refuses, in the preview, a lower minor release, a pool that is in use, and a pool ahead of BIRD", async () => {
     const output = await trying({
       version: "3.31.7",
-      pools: { next: { ...next, encapsulation: "ipip" } },
+      pools: { next: { ...next, encapsulation: "none" } },
     }).previewFailure();
     expect(output).toContain("version: goes back from 3.32.1 to 3.31.7");
     expect(output).toContain(
       "pools.first: cannot be removed, as 1 address of 198.18.0.0/24 is in use, by the pod kube-system/calico-kube-controllers-",
     );
-    expect(output).toMatch(/pools\.next\.encapsulation: ipip gets its routes from BIRD.*\n.*Set `backend: "bird"`/);
+    expect(output).toMatch(/pools\.next\.encapsulation: none would cut .* BIRD .*\n.*set `backend: "bird"`/);
     expect(output).not.toContain("serializing");
   });
 
@@ -68,8 +68,8 @@ describe.skipIf(skipped("changes to a live Calico", ...needsCluster))("changes t
       "1 would stall the rollout",
     );
     await change({ backend: "bird" }).up();
-    await change({ backend: undefined, pools: { first: { ...first, encapsulation: "ipip" }, next } }).up();
-    expect((await site.specs("ippools")).first).toMatchObject({ ipipMode: "Always" });
+    await change({ backend: undefined, pools: { first: { ...first, encapsulation: "none" }, next } }).up();
+    expect((await site.specs("ippools")).first).toMatchObject({ vxlanMode: "Never" });
   });
 
   it("keeps the mesh until the new peer's session is up on every node", async () => {
@@ -124,7 +124,7 @@ describe.skipIf(skipped("changes to a live Calico", ...needsCluster))("changes t
 
   it("removes a pool that no pod uses, and leaves no probe behind", async () => {
     reporter.sessionsOf = () => [router("Established")];
-    await change({ pools: { first: { ...first, encapsulation: "ipip" } }, rolloutTimeoutSeconds: undefined }).up();
+    await change({ pools: { first: { ...first, encapsulation: "none" } }, rolloutTimeoutSeconds: undefined }).up();
     expect(Object.keys(await site.objects("ippools"))).toEqual(["first"]);
     const probes = await site.cluster.list("pod", { ...system, selector: "k8s-app=calico-probe" });
     expect(probes.filter(({ metadata }) => !metadata.deletionTimestamp)).toEqual([]);

@@ -14,7 +14,8 @@ export const registry = "localhost";
 const probePrograms = ["bash", "cat", "grep", "sleep"].map((name) => `/usr/bin/${name}`);
 
 /** Makes the folders that calico-node mounts. A machine has them; a lab host's /sys is a tmpfs of its own. */
-export const machineFolders = "mount -o remount,bind,rw /sys; mkdir /lib/modules /sys/fs/bpf; mount -t bpf bpf /sys/fs/bpf";
+export const machineFolders =
+  "mount -o remount,bind,rw /sys; mkdir /lib/modules /sys/fs/bpf; mount -t bpf bpf /sys/fs/bpf";
 
 export const programAt = (name: string): string => path.join(calicoBin ?? "", name);
 
@@ -92,7 +93,11 @@ export async function addStandInImages(cluster: Cluster): Promise<void> {
   }
   const idle = { busybox: false, cmd: ["sleep", "infinity"] };
   const add = imageAdder(cluster);
-  await Promise.all([add("node", fill, idle), add("cni", fill, idle), add("kube-controllers", fill, { ...idle, user: "999" })]);
+  await Promise.all([
+    add("node", fill, idle),
+    add("cni", fill, idle),
+    add("kube-controllers", fill, { ...idle, user: "999" }),
+  ]);
 }
 
 export async function addCalicoImages(cluster: Cluster): Promise<void> {

@@ -53,7 +53,9 @@ describe.skipIf(isSkipped)("a Calico that runs", () => {
   it("fails `up` while UDP 4789 is blocked on one node, with the pair and the port", async () => {
     await block(c, "-p udp --dport 4789 -j DROP");
     const output = await pair.trying(briefly).upFailure();
-    expect(output).toMatch(/no packet passes from 10\.233\.\S+ on b to 10\.233\.\S+ on c\. Let UDP 4789 \(VXLAN\) pass/);
+    expect(output).toMatch(
+      /no packet passes from 10\.233\.\S+ on b to 10\.233\.\S+ on c\. Let UDP 4789 \(VXLAN\) pass/,
+    );
     expect(output).toContain(`between b (${pair.b.address}) and c (${c.address})`);
     expect(output).not.toMatch(/on a to|from fd00:10:/);
   });
@@ -73,18 +75,25 @@ describe.skipIf(isSkipped)("a Calico that runs", () => {
   it("stays green under policies that deny everything", async () => {
     const apiVersion = "crd.projectcalico.org/v1";
     const deny = [{ action: "Deny" }];
-    const spec = { tier: "strict", order: 0, selector: "all()", types: ["Ingress", "Egress"], ingress: deny, egress: deny };
+    const spec = {
+      tier: "strict",
+      order: 0,
+      selector: "all()",
+      types: ["Ingress", "Egress"],
+      ingress: deny,
+      egress: deny,
+    };
     const objects = [
       { apiVersion, kind: "Tier", metadata: { name: "strict" }, spec: { order: 0 } },
       { apiVersion, kind: "GlobalNetworkPolicy", metadata: { name: "strict.deny" }, spec },
     ];
     await pair.site.cluster.apply(objects);
     await eventually(async () => !(await reaches(left, right.address)), patiently);
-    const started = Date.now();
     expect(await pair.up({})).not.toMatch(/SKIPPED|verify:/);
-    console.log("no-op up", Date.now() - started);
     expect(await reaches(left, right.address)).toBe(false);
-    await pair.site.cluster.kubectl(["delete", "--filename=-"], { stdin: objects.map((o) => JSON.stringify(o)).join("\n") });
+    await pair.site.cluster.kubectl(["delete", "--filename=-"], {
+      stdin: objects.map((o) => JSON.stringify(o)).join("\n"),
+    });
     await eventually(() => reaches(left, right.address), patiently);
   });
 
@@ -96,7 +105,7 @@ describe.skipIf(isSkipped)("a Calico that runs", () => {
 
   describe.runIf(hasBird)("with BIRD", () => {
     it("leaves VXLAN in two steps, and not in one", async () => {
-      expect(await pair.trying({ pools: poolsWith("none") }).previewFailure()).toContain('Set `backend: "bird"`');
+      expect(await pair.trying({ pools: poolsWith("none") }).previewFailure()).toContain('set `backend: "bird"`');
       expect(await lostInUp("BIRD starts beside VXLAN", { backend: "bird" })).toBe(0);
       await lostInUp("vxlan to none", { backend: undefined, pools: poolsWith("none") });
       expect(await pair.a.run(["ip", "route", "get", right.address])).toContain(`via ${pair.b.address} dev eth0`);
@@ -133,8 +142,20 @@ describe.skipIf(isSkipped)("a Calico that runs", () => {
       await lostInUp("the last reflector goes", { nodes: undefined });
     });
 
-    it("goes back to VXLAN", async () => {
-      await lostInUp("none to vxlan", { pools: poolsWith("vxlan") });
+    it("goes back to VXLAN in two steps, and not in one", async () => {
+      expect(await pair.trying({ pools: poolsWith("vxlan") }).previewFailure()).toContain('uses: ["tunnel"]');
+      const uses = ["tunnel" as const];
+      const tunnels = {
+        cidr: "172.31.0.0/24",
+        blockSize: 32,
+        encapsulation: "vxlan" as const,
+        natOutgoing: false,
+        uses,
+      };
+      expect(await lostInUp("VXLAN starts beside BIRD", { pools: { ...poolsWith("none"), tunnels } })).toBe(0);
+      await lostInUp("none to vxlan", { pools: { ...poolsWith("vxlan"), tunnels } });
+      // Pulumi deletes last, so the nodes change their tunnels' addresses after the first `up` has ended.
+      await lostIn("the tunnels' pool goes", () => pair.up({ pools: poolsWith("vxlan") }).then(() => pair.up({})));
       expect(await pair.a.run(["ip", "route", "get", right.address])).toContain("vxlan.calico");
     });
   });

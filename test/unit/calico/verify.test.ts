@@ -3,7 +3,6 @@ import { describe, expect, it } from "vitest";
 import type { CalicoNetworkArgs } from "../../../packages/calico/args";
 import { planCalico } from "../../../packages/calico/plan";
 import { sessionsInTable } from "../../../packages/calico/rollout/sessions";
-import { checkBirdComesFirst } from "../../../packages/calico/rules/live/changes";
 import { checkProbes, type Probe, ringOf } from "../../../packages/calico/rules/live/packets";
 import * as bgp from "../../../packages/calico/rules/live/sessions";
 import type { LiveNode } from "../../../packages/core/cluster/objects";
@@ -112,13 +111,4 @@ describe("BGP sessions", () => {
     expect(bgp.lackWithoutMesh([mesh, session("192.0.2.9")], [])).toBeUndefined();
     expect(bgp.lackWithoutMesh([mesh, session("192.0.2.9", "Active")], [])).toBe("any peer outside the mesh");
   });
-});
-
-it("keeps a pool on VXLAN after a rollout of BIRD that has stopped halfway", () => {
-  const spec = specOf({ pools: { p: { cidr: podCidr, encapsulation: "none" } } });
-  const problemsWith = (updated: number) =>
-    findings((report) => checkBirdComesFirst({ backend: "bird", nodes: 3, updated, ready: 3 }, ["p"], spec, report))
-      .problems;
-  expect(problemsWith(2)).toEqual([expect.stringContaining("BIRD, which is not ready on every node yet")]);
-  expect(problemsWith(3)).toEqual([]);
 });

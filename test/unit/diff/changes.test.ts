@@ -133,7 +133,7 @@ describeUpdates("Calico", calico, [
     "! BGP peer tor: asNumber changes from 65000 to 65001.",
   ],
   [
-    { backend: "bird" },
+    { backend: "bird", maxUnavailable: 1 },
     { bgp: { peers: { tor } } },
     "! bgp.nodeMesh changes from true to false.",
     "+ BGP peer tor is added (address 192.0.2.100, asNumber 65000).",
