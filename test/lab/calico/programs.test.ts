@@ -4,7 +4,7 @@ import { planCalico } from "../../../packages/calico/plan";
 import { everyFeature, ranges, system } from "../../engine/calico/support";
 import { Etcd } from "../../support/calico";
 import type { KubePod } from "../../support/cluster";
-import { eventually, reaches, sourceSeenBy, startPing } from "../../support/lab";
+import { eventually, type Host, reaches, sourceSeenBy, startPing } from "../../support/lab";
 import { hasBird, hasPrograms, programAt } from "./images";
 import { isSkipped, Pair, patiently } from "./pair";
 
@@ -82,13 +82,9 @@ describe.skipIf(isSkipped)("Calico's programs on the Kubernetes datastore", () =
 
   it.runIf(hasBird)("route without a tunnel through a reflector, and peer with a router", async () => {
     const router = await pair.site.lab.addHost("router");
-    const config = `router id ${router.address};
-      protocol device {}
-      protocol kernel { export all; }
-      protocol bgp { local as 65000; neighbor ${pair.a.address} as 64600; password "sesame 1"; import all; }`;
-    await router.writeFile("/etc/bird.conf", config);
-    await pair.site.lab.run(["cp", programAt("bird"), `${router.rootPath}/usr/local/bin`]);
-    router.spawn("bird -f -c /etc/bird.conf -s /run/bird.ctl");
+    const session = `local as 65000; neighbor ${pair.a.address} as 64600; password "sesame 1"; import all;`;
+    await pair.startRouter(router, `protocol bgp { ${session} }`);
+    await pair.up({ backend: "bird", bgp: { asNumber: 64600 } });
 
     const tor = { address: router.address, asNumber: 65000, password: "sesame 1", filters: ["no-first"], adopt: false };
     const plain = { encapsulation: "none" as const };
@@ -135,5 +131,30 @@ describe.skipIf(isSkipped)("Calico's programs on etcd", () => {
     expect(pair.stack.stateText()).not.toContain(key.split("\n")[1]);
     expect(await pair.site.cluster.list("crd", system)).toEqual([]);
     expect(await pair.complaints()).toEqual([]);
+  });
+
+  it.runIf(hasBird)("keep the mesh until BIRD, asked over SSH, has the session that replaces it", async () => {
+    const pools = { "default-pool": { cidr: ranges.podCidr, encapsulation: "none" as const } };
+    expect(await pair.trying({ pools }).previewFailure()).toContain('set `backend: "bird"`');
+    await pair.up({ backend: "bird" });
+    expect(await pair.up({ pools })).not.toMatch(/SKIPPED|verify:|BGP session/);
+
+    const router = await pair.site.lab.addHost("router");
+    const bgp = { peers: { tor: { address: router.address, asNumber: 65000, required: true } } };
+    const output = await pair.trying({ bgp, rolloutTimeoutSeconds: 10 }).upFailure();
+    expect(output).toMatch(/bgp\.nodeMesh: stays on.* no session to 192\.0\.2\.\d+ \(\w+\) is established on/);
+
+    const session = ({ address }: Host, asNumber: number) =>
+      `protocol bgp { local as 65000; neighbor ${address} as ${asNumber}; import all; export all; }`;
+    await pair.startRouter(router, `${session(pair.a, 64512)} ${session(pair.b, 65002)}`);
+    expect(await pair.up({ bgp })).not.toMatch(/SKIPPED|verify:|BGP session/);
+    expect(await pair.a.run("calicoctl node status")).not.toContain("mesh");
+  });
+
+  it("refuse to remove a pool that pods use", async () => {
+    const output = await pair
+      .trying({ podCidr: "10.9.0.0/16", pools: { next: { cidr: "10.9.0.0/16" } } })
+      .previewFailure();
+    expect(output).toContain("pools.default-pool: cannot be removed, as 2 addresses of 10.233.64.0/18 are in use");
   });
 });
