@@ -9,6 +9,8 @@ import { nameOf, type TestStack } from "../../support/stack";
 import { ranges, Site } from "./support";
 
 const crdFile = ["conformance", "calico-crds.yaml"];
+const apiVersion = "crd.projectcalico.org/v1";
+const policyResource = "networkpolicies.crd.projectcalico.org";
 const title = "Calico's policies";
 const kinds = [
   "tiers",
@@ -58,30 +60,24 @@ describe.skipIf(skipped(title, ...needsCluster, sharedFile(...crdFile)))(title, 
     expect((await stack.preview({ args: ["--refresh"] })).changes.filter((step) => !/^refresh/.test(step))).toEqual([]);
   });
 
-  it("hold a default deny back while its exception fails, and catch up once the namespace exists", async () => {
+  it("hold a default deny back while its exception fails, and keep an object whose key changes", async () => {
+    await apply([{ apiVersion, kind: "GlobalNetworkPolicy", metadata: { name: "web" }, spec: { order: 1 } }]);
     const before = await names();
-    const web = { namespace: "shop", ingress: [{ action: "allow" as const }] };
-    // `db` has a new key, and is the same object.
+    const uidOfDb = () => site.cluster.kubectl(["get", `${policyResource}/db`, "--output=jsonpath={.metadata.uid}"]);
+    const uid = await uidOfDb();
+    const web = { order: 2, ingress: [{ action: "allow" as const }] };
     const policies = { sql: { ...everyPolicyFeature.policies.db, objectName: "db" }, web, rest: {} };
-    const uid = (
-      await site.cluster.kubectl([
-        "get",
-        "networkpolicies.crd.projectcalico.org/db",
-        "--output=jsonpath={.metadata.uid}",
-      ])
-    ).trim();
 
-    expect(await using({ policies }).upFailure()).toContain('namespaces "shop" not found');
+    expect(await using({ policies }).upFailure()).toMatch(/conflict|already exists/);
     expect(await names()).toEqual(before);
 
-    await site.cluster.kubectl(["create", "namespace", "shop"]);
+    await site.cluster.kubectl(["delete", `global${policyResource}/web`]);
     await stack.up();
-    expect(await names()).toEqual(["/rest", "default/db", "shop/web"]);
-    expect((await site.objects("networkpolicies")).db?.metadata.uid).toBe(uid);
+    expect(await names()).toEqual(["/rest", "/web", "default/db"]);
+    expect(await uidOfDb()).toBe(uid);
   });
 
   it("are adopted only as they are, can then change, and outlive the stack", async () => {
-    const apiVersion = "crd.projectcalico.org/v1";
     const spec = { order: 5, types: ["Ingress"], ingress: [{ action: "Allow", protocol: "TCP" }] };
     await apply([{ apiVersion, kind: "NetworkPolicy", metadata: { name: "older", namespace: "default" }, spec }]);
     const older = { namespace: "default", order: 5, adopt: true };
