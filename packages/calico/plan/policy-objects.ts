@@ -1,6 +1,6 @@
 // The specs of policies, as Calico's own client would store them.
-import { withoutUndefined } from "../../core/records";
-import type { CalicoEntityArgs, CalicoRuleArgs } from "../args";
+import { sortedRecord, withoutUndefined } from "../../core/records";
+import type { CalicoEntityArgs, CalicoHttpArgs, CalicoIcmpArgs, CalicoRuleArgs } from "../args";
 import type { PolicySpec } from "../rules/upstream/policy";
 import { parseProtocol, withPrefixLength } from "../rules/upstream/policy-fields";
 import type { EntityRule, PolicyRule } from "../rules/upstream/policy-rule";
@@ -14,17 +14,27 @@ export const netList = (nets: readonly string[]): string[] => distinct(nets.map(
 
 const portList = (ports: readonly string[]) => ports.map((port) => (/^\d+$/.test(port) ? Number(port) : port));
 
-const entityRule = ({ nets, notNets, ports, notPorts, serviceAccounts, ...rest }: CalicoEntityArgs): EntityRule =>
-  withoutUndefined({
-    ...rest,
+// Each key is spelt out, as their order in the args must not show in the text that calicoctl is given.
+function entityRule(entity: CalicoEntityArgs): EntityRule {
+  const { nets, notNets, ports, notPorts, serviceAccounts: accounts, services } = entity;
+  return withoutUndefined({
     nets: nets && netList(nets),
     notNets: notNets && netList(notNets),
+    selector: entity.selector,
+    notSelector: entity.notSelector,
+    namespaceSelector: entity.namespaceSelector,
     ports: ports && portList(ports),
     notPorts: notPorts && portList(notPorts),
     serviceAccounts:
-      serviceAccounts &&
-      withoutUndefined({ ...serviceAccounts, names: serviceAccounts.names && distinct(serviceAccounts.names) }),
+      accounts && withoutUndefined({ names: accounts.names && distinct(accounts.names), selector: accounts.selector }),
+    services: services && withoutUndefined({ name: services.name, namespace: services.namespace }),
   });
+}
+
+const icmpFields = ({ type, code }: CalicoIcmpArgs) => withoutUndefined({ type, code });
+
+const httpMatch = ({ methods, paths }: CalicoHttpArgs) =>
+  withoutUndefined({ methods: methods && distinct(methods), paths });
 
 const policyRule = (rule: CalicoRuleArgs): PolicyRule =>
   withoutUndefined({
@@ -32,12 +42,12 @@ const policyRule = (rule: CalicoRuleArgs): PolicyRule =>
     ipVersion: rule.ipVersion,
     protocol: rule.protocol && parseProtocol(rule.protocol),
     notProtocol: rule.notProtocol && parseProtocol(rule.notProtocol),
-    icmp: rule.icmp,
-    notICMP: rule.notIcmp,
+    icmp: rule.icmp && icmpFields(rule.icmp),
+    notICMP: rule.notIcmp && icmpFields(rule.notIcmp),
     source: rule.source && entityRule(rule.source),
     destination: rule.destination && entityRule(rule.destination),
-    http: rule.http && withoutUndefined({ ...rule.http, methods: rule.http.methods && distinct(rule.http.methods) }),
-    metadata: rule.annotations && { annotations: rule.annotations },
+    http: rule.http && httpMatch(rule.http),
+    metadata: rule.annotations && { annotations: sortedRecord(rule.annotations) },
   });
 
 /** The selector and the rules are there even if empty, so that they replace those of a policy that is adopted. */

@@ -1,11 +1,13 @@
 // Policies from the args, enforced by Calico's own programs.
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import type { CalicoNetworkArgs, CalicoPolicyArgs } from "../../../packages/calico/args";
+import { checkCalicoObject, storageApiVersion } from "../../../packages/calico/rules/upstream/objects";
 import { cidrOf, contains } from "../../../packages/core/addresses";
 import { Etcd } from "../../support/calico";
 import { everyPolicyFeature } from "../../support/calico/policies";
 import type { KubePod } from "../../support/cluster";
 import { eventually, reaches, sourceSeenBy } from "../../support/lab";
+import { programAt } from "./images";
 import { isSkipped, Pair, patiently } from "./pair";
 
 describe.skipIf(isSkipped).each(["Kubernetes", "etcd"])("Calico's policies with the datastore %s", (datastore) => {
@@ -18,6 +20,13 @@ describe.skipIf(isSkipped).each(["Kubernetes", "etcd"])("Calico's policies with 
     await server.start();
     const { cert, key } = await server.authority.issue("client", "/CN=calico");
     return { endpoints: [server.endpoint], pem: { ca: server.authority.own.cert, cert, key } };
+  }
+
+  /** With the Kubernetes datastore, a worker's own calicoctl may not read policies. */
+  function calicoctl(words: string[], stdin?: string): Promise<string> {
+    if (datastore === "etcd") return pair.a.run(["calicoctl.sh", ...words], { stdin });
+    const env = { DATASTORE_TYPE: "kubernetes", KUBECONFIG: pair.site.cluster.kubeconfig };
+    return pair.site.lab.run([programAt("calicoctl"), "--allow-version-mismatch", ...words], { env, stdin });
   }
 
   const tcpOnly: CalicoPolicyArgs = {
@@ -48,7 +57,7 @@ describe.skipIf(isSkipped).each(["Kubernetes", "etcd"])("Calico's policies with 
     const taken = [left, right].map(({ address }) => cidrOf(address));
     expect(reserved.filter((range) => taken.some((address) => contains(cidrOf(range), address)))).toEqual([]);
     expect(await pair.complaints()).toEqual([]);
-    expect(await pair.a.run("calicoctl.sh get globalnetworkpolicy security.guard")).toMatch(/guard +security/);
+    expect(await calicoctl(["get", "globalnetworkpolicy", "security.guard"])).toMatch(/guard +security/);
   });
 
   it("allow what a rule names, and deny the rest", async () => {
@@ -74,10 +83,41 @@ describe.skipIf(isSkipped).each(["Kubernetes", "etcd"])("Calico's policies with 
     await eventually(async () => !(await reaches(left, right.address)), patiently);
   });
 
+  it("take over a network set that calicoctl made, and then change its labels", async () => {
+    const older = { nets: [left.address], labels: { stranger: "yes" }, adopt: true };
+    const metadata = { name: "older", labels: older.labels };
+    const made = { apiVersion: "projectcalico.org/v3", kind: "GlobalNetworkSet", metadata, spec: { nets: older.nets } };
+    await calicoctl(["apply", "--filename=-"], JSON.stringify(made));
+    await pair.up({ networkSets: { older } });
+    await pair.up({ networkSets: { older: { ...older, labels: { friend: "yes" } } } });
+    await eventually(() => reaches(left, right.address), patiently);
+    expect(await calicoctl(["get", "globalnetworkset", "older", "--output=json"])).not.toContain("stranger");
+  });
+
   it("are gone with their tier once they leave the args", async () => {
     await pair.up({ policies: {}, networkSets: {}, tiers: {} });
     await eventually(() => reaches(left, right.address), patiently);
-    expect(await pair.a.run("calicoctl.sh get tiers")).not.toContain("security");
+    expect(await calicoctl(["get", "networkpolicies", "--all-namespaces"])).not.toContain("tcp-only");
+    expect(await calicoctl(["get", "tiers"])).not.toContain("security");
     expect(await pair.complaints()).toEqual([]);
+  });
+
+  it.runIf(datastore === "Kubernetes")("written by hand are enforced exactly if they pass their check", async () => {
+    const source = { nets: [left.address, "fd00::1/8"] };
+    for (const [selector, isEnforced] of [
+      ["node == 'b'", true],
+      ["node = b", false],
+    ] as const) {
+      const spec = {
+        selector,
+        unknown: 1,
+        types: ["ingress"],
+        ingress: [{ action: "deny", protocol: "icmp", source }],
+      };
+      const written = { kind: "GlobalNetworkPolicy", metadata: { name: "by-hand" }, spec };
+      expect(checkCalicoObject(written).ok).toBe(isEnforced);
+      await pair.site.cluster.apply({ apiVersion: storageApiVersion, ...written });
+      await eventually(async () => (await reaches(left, right.address)) !== isEnforced, patiently);
+    }
   });
 });

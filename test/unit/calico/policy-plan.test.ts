@@ -5,6 +5,7 @@ import { planFromSpec } from "../../../packages/calico/plan";
 import { checkAdoptedEntry } from "../../../packages/calico/rules/live/policies";
 import { fieldManager, type ManagedFields } from "../../../packages/calico/rules/live/objects";
 import { checkCalicoObject } from "../../../packages/calico/rules/upstream/objects";
+import { isRecord } from "../../../packages/core/records";
 import { formatPath, Report } from "../../../packages/core/report";
 import { everyPolicyFeature } from "../../support/calico/policies";
 import { findings, linesOf, onEtcd, planOf } from "./args";
@@ -66,6 +67,14 @@ test("puts a policy after its tier and its sets, and one that only denies after 
     ["node-ports", "policies.db", "policies.guard", "policies.untracked"],
     ["public-db", "policies.guard", "policies.untracked"],
   ]);
+});
+
+test("does not depend on the order of keys", () => {
+  const reversed = JSON.parse(JSON.stringify(everyPolicyFeature), (_, value: unknown) =>
+    isRecord(value) ? Object.fromEntries(Object.entries(value).reverse()) : value,
+  ) as object;
+  const objectsOf = (args: object) => JSON.stringify({ ...planOf(args), spec: undefined });
+  expect(objectsOf(reversed)).toBe(objectsOf(everyPolicyFeature));
 });
 
 test("plans any legal policy from its stored spec alone, as an object that passes when written by hand", () => {

@@ -6,7 +6,7 @@ const mostly = <Value>(good: Value[], bad: Value[] = []) =>
   fc.constantFrom(...Array.from({ length: 6 }, () => good).flat(), ...bad);
 
 /** Each field in one of `rarity` samples. */
-const sparse = <Fields extends Record<string, fc.Arbitrary<unknown>>>(fields: Fields, rarity: number) =>
+const sparse = (fields: Record<string, fc.Arbitrary<unknown>>, rarity: number) =>
   fc
     .tuple(
       ...Object.entries(fields).map(([name, value]) =>
@@ -58,7 +58,7 @@ const rule = fc
   )
   .map(([action, common, rare]) => ({ action, ...common, ...rare }) as CalicoRuleArgs);
 
-export const anyPolicy = fc
+export const anyPolicy: fc.Arbitrary<CalicoPolicyArgs> = fc
   .tuple(
     sparse({ ingress: few(rule), egress: few(rule), selector, namespace: mostly(["shop"]) }, 2),
     sparse(
@@ -77,4 +77,4 @@ export const anyPolicy = fc
       7,
     ),
   )
-  .map(([common, rare]) => ({ ...common, ...rare }) as CalicoPolicyArgs);
+  .map(([common, rare]) => ({ ...common, ...rare }));
