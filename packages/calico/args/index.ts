@@ -26,13 +26,7 @@ export type {
 export type { CalicoNetworkSetArgs, CalicoReservationArgs } from "./nets";
 export type { CalicoNodeArgs } from "./nodes";
 export { CalicoNextHopMode, type CalicoNodePeerArgs, type CalicoPeerArgs, CalicoSourceAddress } from "./peers";
-export {
-  CalicoPerformanceHint,
-  type CalicoPolicyArgs,
-  CalicoPolicyType,
-  CalicoTierAction,
-  type CalicoTierArgs,
-} from "./policies";
+export { type CalicoPolicyArgs, CalicoPolicyType, CalicoTierAction, type CalicoTierArgs } from "./policies";
 export {
   type CalicoEntityArgs,
   type CalicoHttpArgs,

@@ -8,10 +8,6 @@ import { type CalicoRuleArgs, ruleShape } from "./policy-rules";
 export const CalicoPolicyType = { Ingress: "ingress", Egress: "egress" } as const;
 export type CalicoPolicyType = (typeof CalicoPolicyType)[keyof typeof CalicoPolicyType];
 
-/** Advice to Felix, which changes no verdict. */
-export const CalicoPerformanceHint = { AssumeNeededOnEveryNode: "assumeNeededOnEveryNode" } as const;
-export type CalicoPerformanceHint = (typeof CalicoPerformanceHint)[keyof typeof CalicoPerformanceHint];
-
 /**
  * A NetworkPolicy if it has a `namespace`, and else a GlobalNetworkPolicy. What it selects gets only the traffic that
  * some policy of its tier allows or passes.
@@ -70,8 +66,8 @@ export interface CalicoPolicyArgs {
    * @default true with `preDnat` or `doNotTrack`, else false
    */
   readonly applyOnForward?: boolean;
-  /** `assumeNeededOnEveryNode` keeps a large policy programmed on nodes where it selects nothing. */
-  readonly performanceHints?: CalicoPerformanceHint[];
+  /** Advice to Felix. "assumeNeededOnEveryNode" keeps a large policy programmed on nodes where it selects nothing. */
+  readonly performanceHints?: string[];
   /**
    * The policy exists already: take it over, and leave it on removal.
    * @default the component's `adopt`
@@ -93,7 +89,8 @@ export const policyShape: Shape<CalicoPolicyArgs> = object({
   preDnat: flag.optional(),
   doNotTrack: flag.optional(),
   applyOnForward: flag.optional(),
-  performanceHints: z.array(z.enum(CalicoPerformanceHint)).optional(),
+  // Text in the interface, as Pulumi's schema inference refuses an enum of one member.
+  performanceHints: z.array(z.enum(["assumeNeededOnEveryNode"])).optional(),
   adopt: flag.optional(),
 });
 

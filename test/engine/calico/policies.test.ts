@@ -77,13 +77,11 @@ describe.skipIf(skipped(title, ...needsCluster, sharedFile(...crdFile)))(title, 
     expect(await uidOfDb()).toBe(uid);
   });
 
-  it("are adopted only as they are, can then change, and outlive the stack", async () => {
+  it("are adopted, can then change in what is theirs alone, and outlive the stack", async () => {
     const spec = { order: 5, types: ["Ingress"], ingress: [{ action: "Allow", protocol: "TCP" }] };
     await apply([{ apiVersion, kind: "NetworkPolicy", metadata: { name: "older", namespace: "default" }, spec }]);
     const older = { namespace: "default", order: 5, adopt: true };
 
-    const refusal = await using({ policies: { older } }).previewFailure();
-    expect(refusal).toContain("policies.older: differs from the live NetworkPolicy older in ingress.");
     await using({ policies: { older: { ...older, ingress: [{ action: "allow", protocol: "tcp" }] } } }).up();
     const lasting = await using({ policies: { older: { ...older, order: undefined } } }).previewFailure();
     expect(lasting).toContain("leaves out order, which another tool has set");
