@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { CalicoNetworkArgs, CalicoPolicyArgs } from "../../../packages/calico/args";
+import { tables } from "../../../packages/calico/insights/tables";
 import { planFromSpec } from "../../../packages/calico/plan";
 import { checkAdoptedEntry } from "../../../packages/calico/rules/live/policies";
 import { fieldManager, type ManagedFields } from "../../../packages/calico/rules/live/objects";
@@ -17,6 +18,12 @@ const planned = (db: CalicoPolicyArgs, more: Partial<CalicoNetworkArgs> = {}) =>
 test("leaves the spec as it was for args that have none of these", () => {
   const empty = { policies: {}, networkSets: {}, tiers: {}, reservations: {} };
   expect(Object.keys(planOf(empty).spec).filter((key) => key in empty)).toEqual([]);
+});
+
+test("has a table for each of these that the args use", () => {
+  const { policies, tiers } = tables(planOf({ policies: { db: { tier: "edge" } } }).spec);
+  expect(policies).toEqual({ db: { objectName: "edge.db", tier: "edge", selector: "all()", types: ["ingress"] } });
+  expect(tiers).toBeUndefined();
 });
 
 test("writes a rule in Calico's spelling", () => {
