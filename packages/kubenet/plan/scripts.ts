@@ -26,6 +26,7 @@ const programParts = [
   "drops",
   "verify",
   "datagrams",
+  "inbound",
   "status",
   "lease",
   "rollout",
@@ -56,7 +57,7 @@ function buildScripts(adopt: boolean): StepScripts {
       ...own("names", "networks", "plugins", ...roleChecks),
       ...own("steps/uplinks", "steps/preflight", "steps/kernel", "steps/cni", "steps/prepare"),
     ]),
-    apply: hostScript([...staging, ...own("steps/apply")], () => installedFiles(role)),
+    apply: hostScript([...staging, ...own("steps/mirror", "steps/apply")], () => installedFiles(role)),
     session: hostScript([...staging, "core/host/session.sh", ...own("steps/session")], () => installedFiles(role)),
     verify: () => readShell(...own("steps/verify")),
     cleanup: hostScript(["core/host/cni-links.sh", ...ownerFiles.toClean, ...own("names", ...role, "steps/cleanup")]),
@@ -69,7 +70,10 @@ export const stepScripts = (adopt: boolean): StepScripts => (adopt ? scripts.ado
 
 /** Scripts travel compressed, so this is how a preview shows that a release of the library changes the hosts. */
 export const hostProgramDigest = (): string =>
-  digest(JSON.stringify(installedFiles(["role"])) + readShell(...own("steps/stage", "steps/apply", "steps/session")));
+  digest(
+    JSON.stringify(installedFiles(["role"])) +
+      readShell(...own("steps/stage", "steps/mirror", "steps/apply", "steps/session")),
+  );
 
 /** What steps/stage.sh needs of the plan. */
 export const stageVariables = ({ spec }: KubenetPlan, name: string): Record<string, ShellValue> => ({

@@ -73,19 +73,17 @@ describe.skipIf(skipped("hosts that differ from ours", linuxRoot)).each(["steps"
       expect((await served()).match(/.*conflist/g)).toEqual(["/srv/cni/later/10-kubenet.conflist"]);
     });
 
-    if (rollout === "atomic")
-      it("name a peer's rule that rejects only what comes in, and keep the runtime's file", async () => {
-        await startContainerd(sealed, 'bin_dir = "/usr/lib/cni"\nconf_dir = "/srv/cni/later"');
-        await moved.run(
-          `nft 'table ip own { chain in { type filter hook forward priority 0; ct state new iifname "kube-wg0" reject; }; }'`,
-        );
-        mesh.args.cniConfigDir = "/srv/cni/later";
-        const output = await mesh.configured.upFailure();
-        expect(output).toMatch(
-          /moved drops its pods' packets by `ct state new iifname "kube-wg0" reject.* table ip own/,
-        );
-        await moved.run("nft delete table ip own; test -s /srv/cni/later/10-kubenet.conflist");
-      });
+    it("name a peer's rule that rejects only what comes in, and keep the runtime's file", async () => {
+      await startContainerd(sealed, 'bin_dir = "/usr/lib/cni"\nconf_dir = "/srv/cni/later"');
+      await moved.run(
+        `nft 'table ip own { chain in { type filter hook forward priority 0; ct state new iifname "kube-wg0" reject; }; }'`,
+      );
+      mesh.args.cniConfigDir = "/srv/cni/later";
+      const output = await mesh.configured.upFailure();
+      expect(output).toMatch(/moved drops its pods' packets by `ct state new iifname "kube-wg0" reject.* table ip own/);
+      expect(output).not.toContain("sealed drops");
+      await moved.run("nft delete table ip own; test -s /srv/cni/later/10-kubenet.conflist");
+    });
 
     it("keep nothing after the mesh is gone", async () => {
       for (const name of mesh.hosts.keys()) await mesh.discardPod(name);
@@ -193,7 +191,22 @@ describe.skipIf(skipped("hosts that differ from ours", linuxRoot))("hosts with t
     expect(stdout).toContain("by `iptables -A FORWARD -i kube-wg0 -m conntrack --ctstate NEW -j DROP`");
   });
 
-  it("name such a rule by its counter where there is no nft", async () => {
+  it("pass though a peer loses the probes that it should send back, and a harmless rule is busy", async () => {
+    await a.run("iptables -A POLICY -i kube-br0 -m conntrack --ctstate NEW -j DROP");
+    await b.run("iptables -t raw -A PREROUTING -s 192.0.2.254 -p icmp -j DROP");
+    const noise = mesh.lab.spawn(`ping -i 0.02 -w 120 ${b.address}`);
+    const traced = await b.attempt("kubenet verify");
+    const guessed = await b.attempt("mv /usr/sbin/nft /root; trap 'mv /root/nft /usr/sbin' EXIT; kubenet verify");
+    await noise.stop();
+    const lost = await a.run("iptables -vxnL POLICY | awk '/DROP/ { print $1 }'; iptables -F POLICY");
+    await b.run("iptables -t raw -F PREROUTING");
+    expect(Number(lost)).toBeGreaterThan(0);
+    expect(traced).toMatchObject({ status: 0, stdout: "", stderr: "" });
+    expect(guessed).toMatchObject({ status: 0, stderr: "" });
+    expect(guessed.stdout).toContain("by what is probably");
+  });
+
+  it("name a rule by its counter where there is no nft", async () => {
     await a.run("iptables -A POLICY -p udp -j DROP; mv /usr/sbin/nft /root");
     const { stderr } = await a.attempt("kubenet verify");
     await a.run("iptables -F POLICY; mv /root/nft /usr/sbin");
@@ -218,6 +231,16 @@ describe.skipIf(skipped("hosts that differ from ours", linuxRoot))("hosts with t
     await mesh.up();
     for (const name of ["a", "b"]) await mesh.discardPod(name);
     expect(await mesh.brokenPairs({ family: 6, seconds: 10 })).toEqual([]);
+  });
+
+  it("name their own rule that drops only the UDP that comes in over IPv6, with no peer's check under way", async () => {
+    const rule = "FORWARD -i kube-wg0 -p udp -m conntrack --ctstate NEW -j DROP";
+    await b.run(`ip6tables -I ${rule}`);
+    const { status, stderr } = await b.attempt("kubenet verify");
+    await b.run(`ip6tables -D ${rule}`);
+    expect(stderr).toContain(`b drops its pods' packets by \`ip6tables -A ${rule}\``);
+    expect(status).toBe(1);
+    expect(await b.run("ip netns exec kubenet-probe ip6tables -t mangle -S OUTPUT")).toBe("-P OUTPUT ACCEPT\n");
   });
 
   it.each([

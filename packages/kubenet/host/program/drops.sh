@@ -50,10 +50,11 @@ trace_drops() (
       printf '%s meta nftrace set 1\n' "$family daddr ${address%%/*}" "$family saddr ${address%%/*}"
     done
     echo '}; }'
-  } | nft -f - && timeout "$1" nft monitor trace | grep -E '^trace id .*( policy drop|\(verdict drop\))'
+  } | nft -f - && echo watched && timeout "$1" nft monitor trace | grep -E '^trace id .*( policy drop|\(verdict drop\))'
 )
 
-# Other traffic moves counters too. So they only give iptables' wording to what the trace has found, or stand in for it.
+# Other traffic moves counters too. So they only give iptables' wording to what the trace has found, or stand in for it
+# where it is blind: with no nft, and in the legacy back end.
 dropping_rules() {
   {
     count_drops | sed 's/^/before /'
@@ -63,6 +64,7 @@ dropping_rules() {
     count_drops | sed 's/^/after /'
   } | awk '
     $1 == "before" || $1 == "after" { packets = $1 == "after" ? $2 : -$2; sub(/^[^ ]* [^ ]* /, ""); hits[$0] += packets }
+    $1 == "watched" { watched = 1 }
     $1 == "trace" {
       chain = ($4 == "ip" ? "iptables" : $4 == "ip6" ? "ip6tables" : $4) " " $5 " " $6
       where = " of the chain " $6 " in nftables\047 table " $4 " " $5
@@ -73,7 +75,7 @@ dropping_rules() {
     END {
       for (rule in hits) if (hits[rule] >= 3) {
         split(rule, word, " "); chain = word[1] " " word[2] " " word[4]
-        if (has_trace && !(chain in traced)) continue
+        if ((has_trace || watched && word[1] !~ /legacy/) && !(chain in traced)) continue
         worded[chain]
         print (has_trace ? "" : "what is probably ") "`" word[1] (word[2] == "filter" ? "" : " -t " word[2]) substr(rule, index(rule, " -A ")) "`"
       }

@@ -31,6 +31,6 @@ remove)
   remove_host "${2-}"
   ;;
 status) show_status "${2:-text}" ;;
-verify) verify_host ;;
+verify) verify_host && verify_inbound ;;
 trace) name_dropping_rules 30 ;;
 esac

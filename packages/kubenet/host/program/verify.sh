@@ -50,7 +50,7 @@ likely_cause() {
     echo "its pods answer at $peer_probe, but not there. If its LAN address has changed, give the node a new instanceId; else look there for a rule that drops it."
   elif answers "$1" "$peer_tunnel" >/dev/null 2>&1; then
     suspect "$@"
-    echo "that host answers, but its pods do not. Look there for a rule that drops forwarded packets: \`nft list ruleset\`, \`iptables -S FORWARD\`."
+    echo "that host answers, but its pods do not. Look there for a rule that drops forwarded packets: \`kubenet verify\`, \`nft list ruleset\`, \`iptables -S FORWARD\`."
   elif [ "$nic" != - ] && ! answers "$1" "$next_hop" "$nic" >/dev/null 2>&1; then
     echo "$next_hop does not answer on $nic. Check the cable, the switch, and the NICs that the zone names."
   elif [ "$nic" = - ] && [ "$dialled" != - ] && [ -z "$seen_at" ]; then

@@ -13,3 +13,4 @@ switch_rollout || {
   fail "the host does not match its new configuration yet. Mend the errors above, then retry."
 }
 finish_rollout
+set_mirror
