@@ -111,7 +111,8 @@ export interface MultusAttachmentsArgs {
   /** Starts a pod on the attachments, to look around from. */
   readonly testPod?: MultusTestPodArgs;
   /**
-   * Makes `up` wait until every node runs Multus and has what its attachments need.
+   * Makes `up` wait until every node runs Multus and has what its attachments need. Before Multus is installed, it also has
+   * a short-lived, privileged pod ask the container runtime for its folders, on each node that is not in `nodes`.
    * @default true
    */
   readonly verify?: boolean;

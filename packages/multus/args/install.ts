@@ -44,7 +44,7 @@ export interface MultusImagesArgs {
   readonly multus?: string;
   /** It must be laid out like that of whereabouts 0.9.2. */
   readonly whereabouts?: string;
-  /** For the node check and the test pod. */
+  /** For the checks of the nodes, and for the test pod. */
   readonly busybox?: string;
 }
 

@@ -19,6 +19,13 @@ function kernelNeedsOf(attachment: MultusAttachmentArgs): string[] {
   ];
 }
 
+/** What the container runtime of every node must read. */
+export const runtimeNeeds = (spec: MultusSpec): Record<string, ShellValue> => ({
+  multus_plugin: spec.multus && (spec.multus.flavor === "thick" ? "multus-shim" : "multus"),
+  bin_dir: spec.cniBinDir,
+  config_dir: spec.cniConfigDir,
+});
+
 /** The variables of host/obstacles.sh, which the first step and `podnet status` share. */
 export function hostNeeds(spec: MultusSpec): (node: string) => Record<string, ShellValue> {
   const placements = sortedEntries(spec.attachments).flatMap(([name, given]) => placementsOf(name, given));
@@ -29,9 +36,7 @@ export function hostNeeds(spec: MultusSpec): (node: string) => Record<string, Sh
       for (const need of kernelNeedsOf(attachment)) users.set(need, users.get(need) ?? name);
     }
     return {
-      multus_plugin: spec.multus && (spec.multus.flavor === "thick" ? "multus-shim" : "multus"),
-      bin_dir: spec.cniBinDir,
-      config_dir: spec.cniConfigDir,
+      ...runtimeNeeds(spec),
       kernel_needs: [...users].map(([need, name]) => `${name} ${need}`).join("\n"),
     };
   };

@@ -1,6 +1,6 @@
 // What runs on every node: Multus, whereabouts and the check.
 import * as k8s from "@pulumi/kubernetes";
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import { hostAddress } from "../../core/fields";
 import { compactCrd } from "../../core/manifests/crds";
 import { objectLabels, selectorLabels } from "../../core/manifests/labels";
@@ -123,6 +123,7 @@ export function createCheck(context: Context, dependsOn: Dependency[]): pulumi.C
     `If it names none, \`${kubectl} get pods -o wide ${pods}\` shows the node that is dead or cannot pull the image.`,
     "List a dead node in `nodes` with `offline: true`.",
   ].join("\n");
-  adviseIfSlow(advice, { awaited: check, after: [parent, ...dependsOn], timeoutSeconds: spec.timeoutSeconds });
+  const afterGuards = pulumi.all([...context.guards]).apply(() => parent);
+  adviseIfSlow(advice, { awaited: check, after: [afterGuards, ...dependsOn], timeoutSeconds: spec.timeoutSeconds });
   return [check];
 }

@@ -14,6 +14,7 @@ import { createAgents, createCheck, createRights } from "./agents";
 import type { Context } from "./context";
 import { setUpHosts } from "./hosts";
 import { createDefinitions, createTestPod, labelNodes } from "./objects";
+import { guardRuntimes } from "./runtime-check";
 
 /** What a pod needs in order to use one attachment. */
 export interface MultusAttachmentOutputs {
@@ -92,14 +93,12 @@ export class MultusAttachments extends pulumi.ComponentResource {
     const rights = createRights(context);
     const hosts = setUpHosts(context, rights.multus?.resources ?? []);
     const steps = Object.values(hosts);
-    const agents = createAgents(
-      context,
-      rights,
-      steps.map(({ cleanup }) => cleanup.passed),
-    );
+    const claimed = steps.map(({ cleanup }) => cleanup.passed);
+    const afterRuntimes = guardedBy(context, guardRuntimes(context, rights.multus, claimed));
+    const agents = createAgents(afterRuntimes, rights, claimed);
     const applied = steps.map(({ apply }) => apply.passed);
     if (spec.multus) recordInstallation(context, agents, opts?.retainOnDelete === true);
-    const check = createCheck(context, applied);
+    const check = createCheck(afterRuntimes, applied);
     // After the check, so that a change which the nodes cannot serve leaves the working definition in place.
     const definitions = createDefinitions(context, [...rights.crds, ...check], hosts);
     const shared = [...agents, ...(check.length > 0 ? check : applied), ...labelNodes(context, definitions, hosts)];

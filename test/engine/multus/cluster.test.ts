@@ -49,6 +49,16 @@ describe.skipIf(skipped("Multus on an API server", ...needsCluster))("MultusAtta
   const can = (app: string, verb: string, resource: string, rest: Partial<Access> = {}) =>
     cluster.can({ serviceAccount: `kube-system/${app}`, verb, resource, ...rest });
 
+  /** For the rest of the test, the pods that ask a node's runtime do not start, and are handed to `seen`. */
+  function onAsking(seen: (pod: Parameters<FakeKubelet["stalls"]>[0]) => void): void {
+    kubelet.stalls = (pod) => {
+      const asks = pod.metadata.labels["k8s-app"] === "multus-runtime";
+      if (asks) seen(pod);
+      return asks;
+    };
+    onTestFinished(() => void (kubelet.stalls = () => false));
+  }
+
   beforeAll(async () => {
     lab = await Lab.create();
     cluster = await Cluster.create(lab);
@@ -126,11 +136,14 @@ describe.skipIf(skipped("Multus on an API server", ...needsCluster))("MultusAtta
     expect(await stack.previewFailure()).toMatch(/install: is false, but this stack runs Multus.*retainOnDelete/);
   });
 
-  it("does not wait for a dead node that is marked offline", async () => {
+  it("does not wait for a dead node that is marked offline, nor ask the runtimes again", async () => {
+    const asked: string[] = [];
+    onAsking(({ spec }) => asked.push(spec.nodeName));
     await kubelet.kill("w2");
     onTestFinished(() => kubelet.revive("w2"));
     const nodes = { w2: { host: "192.0.2.102", offline: true } };
     await stack.configure({ multus: { ...multus, nodes, logLevel: "debug", timeoutSeconds: 120 } }).up();
+    expect(asked).toEqual([]);
     const checks = await cluster.list("pod", { selector: "app.kubernetes.io/name=multus-check" });
     const running = checks.filter(({ metadata }) => !metadata.deletionTimestamp);
     expect(running.map(({ spec }) => spec.nodeName)).toEqual(["w1"]);
@@ -140,6 +153,32 @@ describe.skipIf(skipped("Multus on an API server", ...needsCluster))("MultusAtta
         "--multus-log-level=debug",
       );
     });
+  });
+
+  it("asks the runtimes about a new folder, and says which nodes it has skipped", async () => {
+    await Promise.all(["dead", "slow"].map((node) => cluster.addFakeNode(node)));
+    await kubelet.kill("dead");
+    onTestFinished(() => kubelet.revive("dead"));
+    const answers = new Map([
+      ["w1", { exitCode: 65, message: "containerd reads CNI files in /a, and not in /b. Set cniConfigDir to /a.\n" }],
+      ["w2", { exitCode: 127, message: "nsenter: can't execute '/bin/sh'\n" }],
+    ]);
+    onAsking(({ metadata, spec }) => {
+      const terminated = answers.get(spec.nodeName);
+      const status = { initContainerStatuses: [{ name: "ask", state: { terminated } }] };
+      const path = `/api/v1/namespaces/kube-system/pods/${metadata.name}/status`;
+      if (answers.delete(spec.nodeName)) void cluster.api.request("PATCH", path, { status });
+    });
+
+    const output = await stack.configure({ multus: { ...multus, cniConfigDir: "/b", timeoutSeconds: 10 } }).upFailure();
+    expect(output).toContain("cniConfigDir: on w1, containerd reads CNI files in /a");
+    expect(output).toMatch(/SKIPPED .* on w2: nsenter: can't execute/);
+    expect(output).toMatch(/SKIPPED .* on dead: the kubelet does not report/);
+    expect(output).toMatch(/SKIPPED .* on slow: its pod gave no answer/);
+    expect(JSON.stringify(await cluster.get("daemonset", "multus", { namespace: "kube-system" }))).not.toContain(
+      '"/b"',
+    );
+    await eventually(async () => expect(await cluster.list("pod", { selector: "k8s-app=multus-runtime" })).toEqual([]));
   });
 
   it("keeps Multus's rights until its last pod has stopped, and then only the CRDs and what is not its own", async () => {

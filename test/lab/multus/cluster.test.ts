@@ -26,6 +26,12 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
       ?.annotations;
   const holders = () => cluster.kubectl(["get", "ippools", "-A", "-o", "jsonpath={..podref}"]);
 
+  const moveRuntime = (host: Host, configDir: string, binDir: string) =>
+    host.run(`
+      sed -i '/\\.cni]$/,$d' /etc/containerd/config.toml
+      printf '[plugins."io.containerd.grpc.v1.cri".cni]\\nconf_dir = "%s"\\nbin_dir = "%s"\\n' ${configDir} ${binDir} >>/etc/containerd/config.toml
+      systemctl restart containerd`);
+
   async function expectPlainPodsStart(prefix: string) {
     const start = (node: string) => cluster.startPod(`${prefix}-${node}`, { node });
     const [first, second] = await Promise.all([start("a"), start("b")]);
@@ -33,8 +39,8 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
   }
 
   beforeAll(async () => {
-    // The containerd of Debian 13 reads /usr/lib/cni unless told otherwise, and these tests start on kubeadm's folders.
-    mesh = await LabMesh.create({ a: 101, b: 102 }, { debian: 12 });
+    // b has Debian 13, whose containerd reads /usr/lib/cni unless told otherwise.
+    mesh = await LabMesh.create({ a: 101, b: 102 });
     [a, b] = [mesh.host("a"), mesh.host("b")];
     const cable = await mesh.lab.cable("eno2", [a, b]);
     await cable.add(b, { nicName: "enp3s0" });
@@ -78,8 +84,21 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
     };
     let primaryFiles: string[];
 
-    it("names the node that lacks a plugin, and goes on once it is there (multus 1038)", async () => {
+    it("refuses a node whose containerd reads other plugins, names the arg, and leaves the cluster working", async () => {
       primaryFiles = await onBoth("md5sum /etc/cni/net.d/*.conf*");
+      const output = await program.with(args, pods).upFailure();
+      expect(output).toContain(
+        "cniBinDir: on b, containerd looks for CNI plugins in /usr/lib/cni, and not in /opt/cni/bin. Set cniBinDir to /usr/lib/cni,",
+      );
+      expect(output).not.toContain("SKIPPED");
+      expect(await cluster.list("daemonset")).toEqual([]);
+      expect(await onBoth("md5sum /etc/cni/net.d/*.conf*")).toEqual(primaryFiles);
+      await expectPlainPodsStart("before");
+      await eventually(async () => expect(await cluster.list("pod", { namespace: "kube-system" })).toEqual([]));
+    });
+
+    it("names the node that lacks a plugin, and goes on once it is there (multus 1038)", async () => {
+      await moveRuntime(b, "/etc/cni/net.d", "/opt/cni/bin");
       const up = program.with(args, pods).startUp();
       const lack = "b: attachment fixed needs the CNI plugin macvlan in /opt/cni/bin";
       await eventually(() => expect(up.output()).toContain(lack), { timeout: 240_000 });
@@ -87,6 +106,7 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
       await b.run("cp /usr/lib/cni/macvlan /opt/cni/bin");
       const { code, output } = await up.done;
       expect(code, output).toBe(0);
+      expect(output).not.toContain("SKIPPED");
     });
 
     it("gives pods on two nodes eth0 and a macvlan, and they reach each other on both", async () => {
@@ -209,9 +229,8 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
         mkdir -p ${configDir} ${binDir}
         mv /etc/cni/net.d/*.conflist ${configDir}
         for plugin in bridge host-local loopback portmap; do ln -s /usr/lib/cni/$plugin ${binDir}; done
-        rm -r /etc/cni /opt/cni
-        printf '[plugins."io.containerd.grpc.v1.cri".cni]\\nconf_dir = "%s"\\nbin_dir = "%s"\\n' ${configDir} ${binDir} >>/etc/containerd/config.toml
-        systemctl restart containerd`);
+        rm -r /etc/cni /opt/cni`);
+      await Promise.all([a, b].map((host) => moveRuntime(host, configDir, binDir)));
     });
 
     it("gives each node its own NIC and range, beside whereabouts (multus 564)", () => expectPodsMeet("thin"));
