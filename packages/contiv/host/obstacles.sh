@@ -2,12 +2,12 @@
 # What would keep Contiv's pods from giving this node a network. Follows core's obstacles.sh.
 
 uses_cri_runtime() {
-  if grep -qsE '(containerd|crio)\.sock' /var/lib/kubelet/kubeadm-flags.env /var/lib/kubelet/config.yaml \
-    /etc/kubernetes/kubelet.env /etc/kubernetes/kubelet-config.yaml; then
-    return 0
-  fi
+  case $(set +ef && kubelet_endpoint) in
+  containerd.sock | crio.sock) ;;
   # Docker brings a containerd of its own.
-  [ ! -S /run/docker.sock ] && { [ -S /run/containerd/containerd.sock ] || [ -S /run/crio/crio.sock ]; }
+  '') [ ! -S /run/docker.sock ] && { [ -S /run/containerd/containerd.sock ] || [ -S /run/crio/crio.sock ]; } ;;
+  *) return 1 ;;
+  esac
 }
 
 obstacles() {

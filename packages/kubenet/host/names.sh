@@ -1,11 +1,10 @@
-# shellcheck shell=sh disable=SC2034
-# What the host program and the steps agree on.
+# shellcheck shell=sh disable=SC2034,SC2154
+# What the host program and the steps agree on. Follows core's programs.sh.
 state=/var/lib/kubenet
 run=/run/kubenet
 units=/etc/systemd/system
 program_in_usr=/usr/local/sbin/kubenet
-# For hosts whose /usr is read-only.
-program_in_opt=/opt/bin/kubenet
+program_in_opt=$spare_programs/kubenet
 if [ -f "$program_in_opt" ]; then program=$program_in_opt; else program=$program_in_usr; fi
 tunnel=kube-wg0
 key_file=$state/$tunnel.privatekey

@@ -14,6 +14,7 @@ export const inspection: Inspection<KubenetSpec> = {
   script: inspectionScript(
     "core/host/cni-configs.sh",
     "core/host/runtime.sh",
+    "core/host/programs.sh",
     ...["names", "plugins", "fingerprints", "inspect"].map((name) => `kubenet/host/${name}.sh`),
   ),
   variablesOf: (spec) => (node) => ({

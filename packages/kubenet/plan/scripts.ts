@@ -8,10 +8,11 @@ import { foreignRoutes } from "./firewall";
 import { encryptedPart } from "./paths";
 import type { KubenetPlan } from ".";
 
-const own = (...names: string[]): string[] => names.map((name) => `kubenet/host/${name}.sh`);
+const own = (...files: string[]): string[] => files.map((name) => `kubenet/host/${name}.sh`);
 
 const cniConfigs = "core/host/cni-configs.sh";
 const modules = "core/host/modules.sh";
+const names = ["core/host/programs.sh", ...own("names")];
 const keyFiles = ["core/host/kept.sh", ...own("keys")];
 
 const programParts = [
@@ -34,7 +35,7 @@ const programParts = [
 
 /** A rollout runs the library in its own shell, and installs it with `main` as the host program. */
 const installedFiles = (role: string[]): Record<string, string> => ({
-  library: readShell("core/host/prelude.sh", cniConfigs, modules, ...own("names", ...role, ...programParts)),
+  library: readShell("core/host/prelude.sh", cniConfigs, modules, ...names, ...own(...role, ...programParts)),
   main: readShell(...own("program/main")),
   service_unit: readHostFile("kubenet/host/kubenet.service").trimEnd(),
   timer_unit: readHostFile("kubenet/host/kubenet.timer").trimEnd(),
@@ -54,13 +55,14 @@ function buildScripts(adopt: boolean): StepScripts {
       ...cniPluginFiles,
       ...ownerFiles.toCheck,
       ...keyFiles,
-      ...own("names", "networks", "plugins", ...roleChecks),
+      ...names,
+      ...own("networks", "plugins", ...roleChecks),
       ...own("steps/uplinks", "steps/preflight", "steps/kernel", "steps/cni", "steps/prepare"),
     ]),
     apply: hostScript([...staging, ...own("steps/mirror", "steps/apply")], () => installedFiles(role)),
     session: hostScript([...staging, "core/host/session.sh", ...own("steps/session")], () => installedFiles(role)),
     verify: () => readShell(...own("steps/verify")),
-    cleanup: hostScript(["core/host/cni-links.sh", ...ownerFiles.toClean, ...own("names", ...role, "steps/cleanup")]),
+    cleanup: hostScript(["core/host/cni-links.sh", ...ownerFiles.toClean, ...names, ...own(...role, "steps/cleanup")]),
   };
 }
 

@@ -26,8 +26,7 @@ provide_vlan() {
   [ -d "$net/$vlan_master" ] || fail "attachment $attachment needs the NIC $vlan_master, and this node has" \
     "only:$(nic_names). Correct master, or list the attachment's nodes."
   want "vlan@$subject"
-  vlan_program=$usual_vlan_program
-  is_writable "${vlan_program%/*}" || vlan_program=$spare_vlan_program
+  vlan_program=$(place_of_program "$usual_vlan_program")
   put_text "$vlan_program" 755 "#!/bin/sh
 $vlan_script"
   vlan_log=$("$vlan_program" "$subject" "$vlan_master" "$vlan_id" 2>&1) ||

@@ -10,7 +10,6 @@ other_owners=share
 claim_of() { echo "$(printf '%s' "$1" | sha256sum | cut -c 1-16).2"; }
 own_claim=$(claim_of "$owner")
 usual_vlan_program=/usr/local/sbin/podnet-vlan
-spare_vlan_program=/opt/bin/podnet-vlan
 units=/etc/systemd/system
 wanted=' '
 
@@ -57,7 +56,7 @@ release_unwanted() {
     rmdir "$item_dir" 2>/dev/null || :
   done
   set -- "$claims"/vlan@*
-  [ -d "$1" ] || for program in "$usual_vlan_program" "$spare_vlan_program"; do
+  [ -d "$1" ] || for program in "$usual_vlan_program" "$spare_programs/podnet-vlan"; do
     ! is_writable "${program%/*}" || rm -f "$program"
   done
 }

@@ -13,22 +13,21 @@ import type { Context } from "./context";
 
 const places = { node_config_dir: nodeConfigDir, dhcp_socket: dhcpSocket };
 
+const claimFiles = ["core/host/programs.sh", "multus/host/claims.sh"];
+
 const prepareScript = hostScript([
   "core/host/packages.sh",
   ...cniPluginFiles,
   ...obstacleFiles("multus"),
   "multus/host/prepare.sh",
 ]);
-const applyScript = hostScript(["multus/host/needs.sh", "multus/host/claims.sh", "multus/host/apply.sh"], () => ({
+const applyScript = hostScript(["multus/host/needs.sh", ...claimFiles, "multus/host/apply.sh"], () => ({
   ...places,
   root: "",
   reference_plugins: referencePlugins.join(" "),
   vlan_script: readShell("multus/host/vlan.sh"),
 }));
-const cleanupScript = hostScript(
-  [...ownerFiles.toClean, "multus/host/claims.sh", "multus/host/cleanup.sh"],
-  () => places,
-);
+const cleanupScript = hostScript([...ownerFiles.toClean, ...claimFiles, "multus/host/cleanup.sh"], () => places);
 
 export interface HostSteps {
   readonly cleanup: Step;

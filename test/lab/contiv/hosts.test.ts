@@ -46,7 +46,11 @@ describe.skipIf(skipped("Contiv's host steps", linuxRoot))("Contiv's host steps"
     expect(stderr).toMatch(/Set cniBinDir to \/usr\/lib\/cni,.*\n.*Set cniConfigDir to \/etc\/cni\/net\.d,/);
     await host.run("ln /run/containerd/containerd.sock /run/docker.sock");
     expect(await check()).toMatchObject(done);
-    await host.run("systemctl stop containerd; rm -f /run/containerd/containerd.sock /run/docker.sock");
+    await host.writeFile("/var/lib/kubelet/config.yaml", "containerRuntimeEndpoint: /run/containerd/containerd.sock\n");
+    expect((await check()).stderr).toContain("this host runs containerd or CRI-O");
+    await host.run(
+      "rm -r /var/lib/kubelet; systemctl stop containerd; rm -f /run/containerd/containerd.sock /run/docker.sock",
+    );
   });
 
   test("a read-only /usr needs another folder for netctl, and the cleanup finds the files in every folder", async () => {

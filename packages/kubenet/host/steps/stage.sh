@@ -3,7 +3,7 @@
 
 load_library() {
   eval "$library"
-  is_writable "${program%/*}" || program=$program_in_opt
+  program=$(place_of_program "$program")
 }
 
 # Sets $new_key to the key that the peers were given: the current one, or one that the first step has staged.
