@@ -19,6 +19,7 @@ import {
 import { isRecord, lookUp } from "../../core/records";
 import { declaredPeers } from "../plan/peers";
 import { checkedKinds } from "../rules/upstream/objects";
+import { isDowngrade } from "../rules/upstream/releases";
 import type { CalicoSpec } from "../spec";
 import { policyObjects, policySettings } from "./policy-effects";
 
@@ -51,37 +52,49 @@ const poolEffect: Judge = (difference, specs) => {
   return unlessIdle(loss)(difference, specs);
 };
 
+const switching = "Traffic between nodes may pause until all have switched.";
+
+/** BIRD comes and goes beside VXLAN with no packet lost. A pool that depends on it has a line of its own. */
+const backendEffect = ({ before, after }: Difference): Effect =>
+  [before, after].includes("none") ? switching : harmless;
+
+const versionEffect = ({ before, after }: Difference): Effect =>
+  isDowngrade(String(before), String(after)) ? "Calico does not support a downgrade." : harmless;
+
 const settings: EffectTable = [
   // calico-node restarts node by node, and the kernel keeps forwarding meanwhile.
-  ["version|images|pullSecrets|maxUnavailable|rolloutTimeoutSeconds|metrics|typha|calicoctl|crds", harmless],
+  ["version", versionEffect],
+  ["allowDowngrade|images|pullSecrets|maxUnavailable|rolloutTimeoutSeconds|metrics|typha|calicoctl|crds", harmless],
   ["nodeAgent requests|limits", harmless],
   ["felix log.*|prometheus.*|usageReporting.*", harmless],
   ["podCidr|podCidrV6", harmless],
   ["ipam", ipamEffect],
   ["serviceCidr|serviceCidrV6", unlessAdded("If it is advertised, the old route is withdrawn.")],
   ["podMtu|underlayMtu", podsRestart],
-  ["wireguard|ebpf|backend", "Traffic between nodes may pause until all have switched."],
+  ["backend", backendEffect],
+  ["wireguard|ebpf", switching],
   ["addressDetection|addressDetectionV6", "A node whose address changes is cut off until the others follow."],
   ["pools * disabled|nodeSelector|namespaceSelector|manualAssignment|uses|adopt|foreign", harmless],
-  ["pools * encapsulation", "Connections between nodes may break while they switch."],
+  ["pools * encapsulation", "Packets between nodes are lost for about a second, while their routes are replaced."],
   ["pools * natOutgoing", "Connections from its pods to the outside may break."],
   ["pools * disableBgpExport", ifOn("Its routes are withdrawn.")],
   ["pools * *", podsRestart],
   ["pools *", poolEffect],
-  ["bgp nodeMesh|peerWithAllReflectors", unlessOn("Nodes lose the routes that no other session carries.")],
+  ["bgp nodeMesh", unlessOn("Traffic stops unless the other peers pass the pods' routes on.")],
+  ["bgp peerWithAllReflectors", unlessOn("Nodes lose the routes that no other session carries.")],
   ["bgp advertise clusterIps", unlessOn("The route to the services is withdrawn.")],
   ["bgp advertise aggregateLoadBalancerIps", "The routes to load balancers are replaced."],
   ["bgp communities|prefixAdvertisements", "Routers that act on communities may choose other routes, or drop some."],
   ["bgp logSeverity", harmless],
   ["bgp advertise", ifShortened("The routes that are taken out are withdrawn.")],
-  ["bgp peers|filters * adopt", harmless],
+  ["bgp peers|filters * adopt|required", harmless],
   ["bgp filters *", unlessIdle("Routes that it now rejects are withdrawn.")],
   ["bgp peers * *", sessionsReset],
   ["bgp peers *", unlessIdle("Its routes are withdrawn.")],
   ["bgp", sessionsReset],
   ["nodes * host|offline|address", harmless],
   ["nodes * labels", "Peers that select nodes by this label may be withdrawn."],
-  ["nodes * peers * adopt", harmless],
+  ["nodes * peers * adopt|required", harmless],
   ["nodes * peers * *", sessionsReset],
   ["nodes * peers *", unlessIdle("Its routes are withdrawn.")],
   ["nodes * *", sessionsReset],

@@ -138,7 +138,7 @@ describe.skipIf(isSkipped)("a Calico that runs", () => {
     });
 
     it("moves from the mesh to a reflector", async () => {
-      await lostInUp("a first reflector", { nodes: { c: { routeReflectorClusterId: "244.0.0.1" } } });
+      await lostInUp("a first reflector", { nodes: { b: { routeReflectorClusterId: "244.0.0.1" } } });
       await lostInUp("the last reflector goes", { nodes: undefined });
     });
 

@@ -101,6 +101,7 @@ const first = { cidr: "10.244.0.0/17" };
 const second = { cidr: "10.244.128.0/17" };
 const tor = { address: "192.0.2.100", asNumber: 65000 };
 const peers = (given: object) => ({ backend: "bird", bgp: { nodeMesh: true, peers: given } });
+const running = (version: string) => ({ version, images: { node: "n:1", cni: "c:1", kubeControllers: "k:1" } });
 
 describeUpdates("Calico", calico, [
   [
@@ -138,6 +139,10 @@ describeUpdates("Calico", calico, [
     "! bgp.nodeMesh changes from true to false.",
     "+ BGP peer tor is added (address 192.0.2.100, asNumber 65000).",
   ],
+  [{ maxUnavailable: 2 }, { backend: "bird" }, "~ backend changes from vxlan to bird."],
+  [running("3.32.1"), running("3.31.7"), "! version changes from 3.32.1 to 3.31.7."],
+  [running("3.32.1"), running("3.32.0"), "~ version changes from 3.32.1 to 3.32.0."],
+  [peers({ tor }), peers({ tor: { ...tor, required: true } }), "+ BGP peer tor: required is set to true."],
   [{}, { nodes: { w1: {} } }, "+ Node w1 is added."],
   [peers({}), { ...peers({}), nodes: { w1: { asNumber: 65021 } } }, "! Node w1 is added (asNumber 65021)."],
   [

@@ -1,6 +1,7 @@
 // Refuses the changes to calico-node that the Calico which runs would not survive.
 import type { Report } from "../../../core/report";
 import type { CalicoSpec } from "../../spec";
+import { isDowngrade } from "../upstream/releases";
 
 /** The calico-node DaemonSet, as it is live. */
 export interface RunningAgent {
@@ -12,10 +13,8 @@ export interface RunningAgent {
   readonly ready: number;
 }
 
-const minorOf = (version: string): number => Number(version.split(".")[1]);
-
 export function checkDowngrade({ version }: RunningAgent, spec: CalicoSpec, report: Report): void {
-  if (version === undefined || minorOf(spec.version) >= minorOf(version)) return;
+  if (version === undefined || !isDowngrade(version, spec.version)) return;
   const change = `goes back from ${version} to ${spec.version}. Calico does not support that`;
   if (spec.allowDowngrade) report.warn(["version"], `${change}, and may not read what the later release has stored.`);
   else report.problem(["version"], `${change}. Put it back, or set allowDowngrade to true.`);

@@ -7,6 +7,11 @@ export function releaseOf(version: string): CalicoRelease | undefined {
   return /^v?(3\.3[123])\.(0|[1-9]\d*)$/.exec(version)?.[1] as CalicoRelease | undefined;
 }
 
+const minorOf = (version: string): number => Number(version.split(".")[1]);
+
+/** Going back within a minor release is none. */
+export const isDowngrade = (from: string, to: string): boolean => minorOf(to) < minorOf(from);
+
 export const versionRule = textRule((text) =>
   releaseOf(text)
     ? undefined
