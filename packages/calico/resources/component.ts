@@ -76,9 +76,10 @@ export class CalicoNetwork extends pulumi.ComponentResource {
         : kubernetesDatastore(crds);
     context = guardedBy(context, store.guard);
 
+    const { reserved, all: policies } = writePolicies(context, store);
     // A cluster that is to get Calico may not exist yet in the first preview. One that runs it does.
-    const setup = { store, hosts, isRetained, deployed: spec.install && !spec.adopt ? deployed : "" };
-    const configured = [...crds.values(), ...configure(context, setup), ...writePolicies(context, store)];
+    const setup = { store, hosts, reserved, isRetained, deployed: spec.install && !spec.adopt ? deployed : "" };
+    const configured = [...crds.values(), ...configure(context, setup), ...policies];
     const { agent, installed = [] } = spec.install ? install(context, { etcd, hosts, configured, leftovers }) : {};
     if (spec.install) recordInstallation(context, installed, spec.adopt || isRetained);
 

@@ -63,6 +63,8 @@ function configureNode(context: Context, store: Datastore, name: string, after: 
 export interface ConfigurationSetup {
   readonly store: Datastore;
   readonly hosts: ReadonlyMap<string, PreparedHost>;
+  /** The reservations, which a new pool must not give out meanwhile. */
+  readonly reserved: readonly Dependency[];
   /** Whether the component has the option `retainOnDelete`. */
   readonly isRetained: boolean;
   /** Unknown for as long as the cluster may not exist. */
@@ -73,14 +75,15 @@ export interface ConfigurationSetup {
  * A node with a cluster ID leaves the mesh at once. So the peerings come first, then the nodes, and last the
  * BGPConfiguration that turns the mesh off, once the new sessions are up.
  */
-export function configure(context: Context, { store, hosts, isRetained, deployed }: ConfigurationSetup): Dependency[] {
+export function configure(context: Context, setup: ConfigurationSetup): Dependency[] {
+  const { store, hosts, reserved, isRetained, deployed } = setup;
   const { name: component, parent, args, spec, plan } = context;
   const passwords = createPasswords(context);
   const found = mapRecord(args.nodes, ({ host, address }, name) =>
     requireNode(component, name, [deployed, host ?? "", address ?? ""], { parent }),
   );
 
-  const pools = plan.pools.map((pool) => store.put(context, pool, ownershipOf(pool)));
+  const pools = plan.pools.map((pool) => store.put(context, pool, ownershipOf(pool), reserved));
   recordPools(context, pools, isRetained);
   const filters = plan.filters.map((filter) => store.put(onceFound(context, filter), filter, ownershipOf(filter)));
 

@@ -19,7 +19,7 @@ function onceCompared(context: Context, object: CalicoEntryPlan<object>): Contex
   );
 }
 
-export function writePolicies(context: Context, store: Datastore): Dependency[] {
+export function writePolicies(context: Context, store: Datastore): Record<"reserved" | "all", Dependency[]> {
   const { reservations, tiers, networkSets, policies } = context.plan;
   const builtIn = usedBuiltInTiers(context.spec).flatMap((tier) => store.ensure?.(context, tier) ?? []);
   const written = new Map<string, Dependency>();
@@ -29,7 +29,9 @@ export function writePolicies(context: Context, store: Datastore): Dependency[] 
     written.set(formatPath(object.path), store.put(onceCompared(context, object), object, ownershipOf(object), after));
   }
 
-  for (const object of [...reservations, ...tiers, ...networkSets]) put(object);
+  for (const reservation of reservations) put(reservation);
+  const reserved = [...written.values()];
+  for (const object of [...tiers, ...networkSets]) put(object);
   for (const policy of policies) put(policy, builtIn);
-  return [...written.values()];
+  return { reserved, all: [...written.values()] };
 }
