@@ -45,10 +45,10 @@ export function checkLive<Known>(
   { subject, parent }: Context,
   { what, after, run }: LiveCheck<Known>,
 ): pulumi.Output<unknown> {
-  async function check(): Promise<void> {
-    const known = await ifKnown(after);
-    if (known.length === 0) return;
+  async function check(): Promise<Report> {
     const report = new Report();
+    const known = await ifKnown(after);
+    if (known.length === 0) return report;
     try {
       if (!connections.has(parent)) connections.set(parent, connect(parent));
       const api = await connections.get(parent);
@@ -58,14 +58,23 @@ export function checkLive<Known>(
       if (!(error instanceof NoAccess)) throw plainError(`${subject} could not finish ${what}: ${message}`, parent);
       await pulumi.log.warn(`SKIPPED ${what}, which asks the cluster directly: ${message}.`, parent);
     }
-    enforce({ report, spec: report.ok ? true : undefined }, subject, parent);
+    return report;
   }
-  return pulumi.output(check());
+
+  // Only `apply` may throw. Pulumi turns V8's debugger on, which answers an uncaught throw after an `await` by walking
+  // every path through the promises that wait for it. With many resources waiting, that takes all memory.
+  const conclusion = check().then(
+    (report) => () => enforce({ report, spec: report.ok ? true : undefined }, subject, parent),
+    (error: unknown) => () => {
+      throw error;
+    },
+  );
+  return pulumi.output(conclusion).apply((conclude) => conclude());
 }
 
 /**
- * A transform can give the children another provider than the component's. So a check that starts pods first makes sure that
- * it sees the very object that the provider has written.
+ * A transform can give the children another provider than the component's. So a check that starts pods first makes
+ * sure that it sees the very object that the provider has written.
  */
 export async function requireSameCluster(api: ClusterApi, path: string, uid: string | undefined): Promise<void> {
   const found = await api.get<{ metadata: { uid: string } }>(path);

@@ -11,7 +11,6 @@ import { lookUp } from "../../core/records";
 import { listWords, type Report } from "../../core/report";
 import type { Account } from "../../core/resources/account";
 import { checkLive, requireSameCluster } from "../../core/resources/cluster-api";
-import { isKnown } from "../../core/resources/outputs";
 import { type Dependency, whenDone } from "../../core/resources/step";
 import { askingContainer, refusal, runtimeCheckPod } from "../manifests/runtime-check";
 import type { MultusSpec } from "../spec";
@@ -104,20 +103,6 @@ async function askNodes(api: ClusterApi, spec: MultusSpec, image: string, report
   );
 }
 
-/**
- * The same guard, whose error is thrown afresh. Pulumi turns V8's debugger on, which answers a throw after an `await` by
- * walking every path through the promises that wait for it. With DaemonSets waiting, that takes all memory.
- */
-function failingInApply(guard: pulumi.Output<unknown>): pulumi.Output<unknown> {
-  const outcome = isKnown(guard).then(
-    () => () => undefined,
-    (error: unknown) => () => {
-      throw error;
-    },
-  );
-  return pulumi.output(outcome).apply((end) => end());
-}
-
 /** A guard for the DaemonSets. It starts pods, so it never runs in a preview. */
 export function guardRuntimes(
   context: Context,
@@ -128,7 +113,7 @@ export function guardRuntimes(
   const image = spec.images.busybox;
   const witness = account?.resources.find((resource) => k8s.core.v1.ServiceAccount.isInstance(resource));
   if (!witness || !spec.verify || !image || pulumi.runtime.isDryRun()) return undefined;
-  const checked = checkLive(context, {
+  return checkLive(context, {
     what,
     after: whenDone(after).apply(() => witness.metadata.uid),
     async run(api, report, uid) {
@@ -142,5 +127,4 @@ export function guardRuntimes(
       }
     },
   });
-  return failingInApply(checked);
 }
