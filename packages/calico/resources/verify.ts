@@ -101,6 +101,9 @@ function verifySessions(context: Context, hosts: Hosts, after: pulumi.Output<unk
   });
 }
 
+const beforeDeletes =
+  "runs before Pulumi deletes anything. If this `up` removes what breaks the network, run it once with verify: false.";
+
 function verifyPackets(context: Context, agent: pulumi.CustomResource, after: pulumi.Output<unknown>) {
   const { spec } = context;
   // Beside an offline node nothing has waited for calico-node, which may still be pulling its image.
@@ -118,6 +121,7 @@ function verifyPackets(context: Context, agent: pulumi.CustomResource, after: pu
       const objects = spec.etcd ? [] : probePolicy(spec, ownerOf(context));
       const startSeconds = patience(context, hasOfflineNode ? Infinity : 120, 20);
       await checkPackets(api, spec, { nodes, objects, startSeconds, sendSeconds: patience(context, 45, 10) }, report);
+      if (!report.ok) report.warn(["verify"], beforeDeletes);
     },
   });
 }

@@ -1,6 +1,6 @@
 // Reads the Calico that runs.
 import type { ClusterApi } from "../../core/cluster/api";
-import { hasLabels, isSilent, type LiveNode } from "../../core/cluster/objects";
+import { hasLabels, isSilent, type LiveNode, type LivePod } from "../../core/cluster/objects";
 import { linuxOnly } from "../../core/manifests/pods";
 import { lookUp } from "../../core/records";
 import { crdNameOf } from "../manifests/crds";
@@ -49,6 +49,15 @@ export async function readAgent(api: ClusterApi, spec: CalicoSpec): Promise<Runn
   return { backend, version, nodes, updated: updatedNumberScheduled, ready: numberReady };
 }
 
+/** An earlier installer may have kept calico-node off some nodes, by fields that the args do not show. */
+async function adoptedNodes(api: ClusterApi, { adopt, install, namespace }: CalicoSpec) {
+  if (!adopt || !install) return undefined;
+  const pods = await api.list<LivePod>(`/api/v1/namespaces/${namespace}/pods`, {
+    labelSelector: `k8s-app=${nodeName}`,
+  });
+  return new Set(pods.map(({ spec }) => spec.nodeName));
+}
+
 export interface Members {
   /** The nodes that can take part in a check. */
   readonly nodes: readonly LiveNode[];
@@ -58,9 +67,11 @@ export interface Members {
 
 /** The nodes that Calico is to run on, in the order of their names, without those that are `offline`. */
 export async function readMembers(api: ClusterApi, spec: CalicoSpec): Promise<Members> {
+  const adopted = await adoptedNodes(api, spec);
   const all = (await api.list<LiveNode>("/api/v1/nodes")).filter(
     (node) =>
       hasLabels(node, { ...linuxOnly, ...spec.nodeAgent.nodeSelector }) &&
+      (adopted?.has(node.metadata.name) ?? true) &&
       !lookUp(spec.nodes, node.metadata.name)?.offline,
   );
   return {

@@ -17,6 +17,7 @@ const noPoolForNode = /no configured Calico pools for node|cannot find a qualifi
 function excuseOf(pod: live.LivePod | undefined, warning = ""): string | undefined {
   if (!pod) return "the node or its probe pod was deleted";
   if (pod.status?.reason?.startsWith("OutOf")) return "there is no room for another pod";
+  if (live.lastWordsOf(pod)?.includes("executable file not found")) return "images.node has no bash";
   return noPoolForNode.test(warning) ? "no pool serves the probe pod there" : undefined;
 }
 
