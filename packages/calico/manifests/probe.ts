@@ -32,6 +32,8 @@ export function probePod(spec: CalicoSpec, patienceSeconds: number): PodSpec {
         name: probeName,
         image: spec.images.node,
         command: ["bash", "-c", literal(`${settings}\n${readShell("calico/host/probe.sh")}`)],
+        // A quota in the namespace refuses a pod that states none.
+        resources: { requests: { cpu: "0", memory: "0" }, limits: { cpu: "1", memory: "64Mi" } },
         terminationMessagePolicy: "FallbackToLogsOnError",
         readinessProbe: { exec: { command: ["cat", "/tmp/passed"] }, periodSeconds: 1, timeoutSeconds: 5 },
         securityContext: {

@@ -3,7 +3,7 @@ import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { canonicalCidr } from "../../core/addresses";
 import { digest } from "../../core/checksum";
-import type { ClusterApi } from "../../core/cluster/api";
+import { type ClusterApi, insist } from "../../core/cluster/api";
 import type { LiveMetadata } from "../../core/cluster/objects";
 import { lookUp } from "../../core/records";
 import { Report } from "../../core/report";
@@ -11,7 +11,7 @@ import { checkLive } from "../../core/resources/cluster-api";
 import { ownerKey } from "../../core/resources/cluster-owner";
 import { childOptions, urnOf } from "../../core/resources/component";
 import type { Dependency } from "../../core/resources/step";
-import { encapsulationOf } from "../plan/objects";
+import { type CalicoObject, encapsulationOf } from "../plan/objects";
 import { readAgent, readMembers } from "../rollout/cluster";
 import { readHolders, readPools } from "../rollout/pools";
 import { warnOfFewBlocks } from "../rules/blocks";
@@ -33,23 +33,32 @@ function runningPool(pool: IpPoolSpec, isOwn: boolean): RunningPool {
 /** Without an installation or etcd, a stack may have no rights beyond its own objects. Those name it as their owner. */
 const keepsRecord = ({ spec }: Context): boolean => spec.install || spec.etcd !== undefined;
 
-const recordKey = async ({ parent }: Context) => `calico.pulumi-podnet/pools-${digest(await urnOf(parent))}`;
+const recordPrefix = async ({ parent }: Context) => `calico.pulumi-podnet/pool-${digest(await urnOf(parent))}-`;
 
-/** A program can read neither its stack's state nor, in a preview, etcd. So the cluster keeps a note of the pools. */
-export function recordPools(context: Context, written: readonly Dependency[], areRetained: boolean): void {
+/**
+ * A program can read neither its stack's state nor, in a preview, etcd. So the cluster keeps a note of each pool. Pulumi
+ * deletes it along with the pool, so it outlasts an `up` that fails before its deletes.
+ */
+export function recordPool(context: Context, pool: CalicoObject<IpPoolSpec>, written: Dependency, isRetained: boolean) {
   if (!keepsRecord(context)) return;
-  const pools = context.plan.pools.map(({ name, spec, adopt }) => [name, runningPool(spec, !adopt && !areRetained)]);
-  const annotations = recordKey(context).then((key) => ({ [key]: JSON.stringify(Object.fromEntries(pools)) }));
+  const note = JSON.stringify([pool.name, runningPool(pool.spec, !pool.adopt && !isRetained)]);
+  // By force, since a stack that was lost may have left its notes under the same URN.
+  const annotations = recordPrefix(context).then((prefix) => ({
+    [prefix + digest(pool.name)]: note,
+    "pulumi.com/patchForce": "true",
+  }));
   new k8s.core.v1.NamespacePatch(
-    `${context.name}/pools`,
+    `${context.name}/note-of-pool/${pool.name}`,
     { metadata: { name: system, annotations } },
-    { ...childOptions(context, written), retainOnDelete: false, protect: false },
+    { ...childOptions(context, [written]), retainOnDelete: false, protect: false },
   );
 }
 
 async function recordedPools(context: Context, api: ClusterApi): Promise<Pools> {
   const namespace = await api.get<{ metadata: LiveMetadata }>(`/api/v1/namespaces/${system}`);
-  return JSON.parse(lookUp(namespace?.metadata.annotations, await recordKey(context)) ?? "{}") as Pools;
+  const prefix = await recordPrefix(context);
+  const notes = Object.entries(namespace?.metadata.annotations ?? {}).filter(([key]) => key.startsWith(prefix));
+  return Object.fromEntries(notes.map(([, note]) => JSON.parse(note) as [string, RunningPool]));
 }
 
 async function runningPools(context: Context, api: ClusterApi, areRetained: boolean): Promise<Pools> {
@@ -77,6 +86,8 @@ async function countNodes({ spec }: Context, api: ClusterApi, report: Report): P
   if (named.warnings.length === 0) warnOfFewBlocks(spec, (await readMembers(api, spec)).nodes.length, report);
 }
 
+const whyHolders = "This change to the pools depends on who has their addresses. Let this user list pods and Services.";
+
 /** @param deployed Unknown for as long as the cluster may not exist. */
 export function guardChanges(context: Context, deployed: pulumi.Output<string>, areRetained: boolean) {
   const { spec } = context;
@@ -85,7 +96,11 @@ export function guardChanges(context: Context, deployed: pulumi.Output<string>, 
     after: deployed,
     async run(api, report) {
       const pools = await runningPools(context, api, areRetained);
-      const running = { pools, agent: once(() => readAgent(api, spec)), holders: once(() => readHolders(api)) };
+      const running = {
+        pools,
+        agent: once(() => readAgent(api, spec)),
+        holders: once(() => insist(readHolders(api), whyHolders)),
+      };
       await checkPoolChanges(running, spec, report);
       if (!spec.install) return;
       const agent = await running.agent();

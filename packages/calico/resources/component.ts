@@ -59,7 +59,8 @@ export class CalicoNetwork extends pulumi.ComponentResource {
       guardedBy(context, claim, upstreamCrds, leftovers, guardAddresses(context), guardHandOver(context)),
     );
     const isRetained = opts?.retainOnDelete === true;
-    context = guardedBy(context, guard, guardChanges(context, deployed, isRetained));
+    const compared = guardChanges(context, deployed, isRetained);
+    context = guardedBy(context, guard, compared);
     context = guardedBy(context, guardPools(context));
 
     const etcd = etcdAccess(context);
@@ -85,7 +86,7 @@ export class CalicoNetwork extends pulumi.ComponentResource {
 
     const last = [...configured, ...installed, ...[...hosts.values()].map(({ prepared }) => prepared)];
     const verified = verify(context, { store, hosts, agent, after: last });
-    this.ready = pulumi.all([deployed, whenDone(last), verified]).apply(() => true);
+    this.ready = pulumi.all([deployed, compared, whenDone(last), verified]).apply(() => true);
     this.pools = mapRecord(spec.pools, ({ cidr, blockSize, encapsulation, disabled }) => ({
       cidr,
       blockSize,

@@ -9,7 +9,7 @@ import { isPending, valueAt } from "../../core/shape";
 import type { CalicoPeerPlan } from "../plan/peers";
 import { checkAdoptedNode, checkAdoptedObject, type LiveObject } from "../rules/live/objects";
 import { type CalicoObject, peerIp } from "../plan/objects";
-import { recordPools } from "./changes";
+import { recordPool } from "./changes";
 import type { Context } from "./context";
 import type { Datastore } from "./datastore";
 import type { PreparedHost } from "./hosts";
@@ -83,8 +83,11 @@ export function configure(context: Context, setup: ConfigurationSetup): Dependen
     requireNode(component, name, [deployed, host ?? "", address ?? ""], { parent }),
   );
 
-  const pools = plan.pools.map((pool) => store.put(context, pool, ownershipOf(pool), reserved));
-  recordPools(context, pools, isRetained);
+  const pools = plan.pools.map((pool) => {
+    const written = store.put(context, pool, ownershipOf(pool), reserved);
+    recordPool(context, pool, written, isRetained);
+    return written;
+  });
   const filters = plan.filters.map((filter) => store.put(onceFound(context, filter), filter, ownershipOf(filter)));
 
   const peersByNode = new Map<string | undefined, Dependency[]>();

@@ -1,5 +1,6 @@
 // What `verify` asks of the running network in every `up`. None of it runs in a preview.
 import * as pulumi from "@pulumi/pulumi";
+import type { Family } from "../../core/addresses";
 import { digest } from "../../core/checksum";
 import type { ClusterApi } from "../../core/cluster/api";
 import type { LiveNode } from "../../core/cluster/objects";
@@ -8,13 +9,22 @@ import { checkLive, requireSameCluster } from "../../core/resources/cluster-api"
 import { ifKnown } from "../../core/resources/outputs";
 import { type Dependency, whenDone } from "../../core/resources/step";
 import { probePolicy } from "../manifests/probe";
+import { encapsulationOf } from "../plan/objects";
 import { declaredPeers } from "../plan/peers";
 import { agentPath, calicoPath, readAgent, readMembers } from "../rollout/cluster";
 import { checkPackets } from "../rollout/packets";
+import { readPools } from "../rollout/pools";
 import { askNodes, overSsh, throughTheApi } from "../rollout/sessions";
-import { checkMeshCanGo, checkSessions, downSessions, lackWithoutMesh, wantedSessions } from "../rules/live/sessions";
+import {
+  checkMeshCanGo,
+  checkOldPeersCanGo,
+  checkSessions,
+  downSessions,
+  lackWithoutMesh,
+  wantedSessions,
+} from "../rules/live/sessions";
 import type { BgpConfigurationSpec } from "../rules/upstream/bgp";
-import { needsBird } from "../spec";
+import { familyOf, needsBird } from "../spec";
 import type { Context } from "./context";
 import type { Datastore } from "./datastore";
 import type { PreparedHost } from "./hosts";
@@ -57,25 +67,36 @@ async function mayRunMesh({ spec }: Context, api: ClusterApi): Promise<boolean> 
   return live?.spec?.nodeToNodeMeshEnabled !== false;
 }
 
+/** The families in which pods get their routes from BIRD. With `install: false`, the cluster has more pools than the args. */
+async function routedFamilies({ spec }: Context, api: ClusterApi): Promise<Family[]> {
+  if (!spec.install && spec.etcd) return [4, 6];
+  const routed = spec.install
+    ? Object.values(spec.pools).filter(needsBird)
+    : (await readPools(api))
+        .map((pool) => pool.spec)
+        .filter((pool) => !encapsulationOf(pool).startsWith("vxlan") && !pool.allowedUses?.includes("LoadBalancer"));
+  return ([4, 6] as const).filter((family) => routed.some((pool) => familyOf(pool) === family));
+}
+
 /** A guard for the BGPConfiguration that turns the node mesh off: it passes once the other sessions are up. */
 export function guardMesh(context: Context, hosts: Hosts, peerings: readonly Dependency[]) {
   const { spec } = context;
-  const routesPods = !spec.install || Object.values(spec.pools).some(needsBird);
-  if (!spec.verify || spec.bgp.nodeMesh !== false || !routesPods) return undefined;
+  if (!spec.verify || spec.bgp.nodeMesh !== false) return undefined;
   const prepared = spec.etcd ? [...hosts.values()].map((host) => host.prepared) : [];
   return checkLive(context, {
     what: "the check of the BGP sessions that replace the node mesh",
     after: inUpAfter(context, [...peerings, ...prepared]),
     async run(api, report) {
-      if (!(await mayRunMesh(context, api))) return;
+      const routed = await routedFamilies(context, api);
+      if (routed.length === 0 || !(await mayRunMesh(context, api))) return;
       const { nodes } = await readMembers(api, spec);
       const answers = await sessionsOf(
         context,
         { api, hosts, nodes },
-        (sessions, wanted) => lackWithoutMesh(sessions, wanted) === undefined,
+        (sessions, wanted) => lackWithoutMesh(sessions, wanted, routed) === undefined,
         patience(context, 60),
       );
-      checkMeshCanGo(answers, spec, report);
+      checkMeshCanGo(answers, routed, spec, report);
     },
   });
 }
@@ -84,10 +105,12 @@ function verifySessions(context: Context, hosts: Hosts, after: pulumi.Output<unk
   const { spec, plan } = context;
   if (spec.install ? spec.backend !== "bird" : plan.peers.length === 0) return after;
   // A router that is down for good should not cost every `up` a minute, unless it is required.
-  const seconds = patience(context, declaredPeers(spec).some(({ peer }) => peer.required) ? 60 : 20);
+  const isRequired = declaredPeers(spec).some(({ peer }) => peer.required);
+  const seconds = patience(context, isRequired ? 60 : 20);
   return checkLive(context, {
     what: "the check of the BGP sessions",
     after,
+    isRequired,
     async run(api, report) {
       const { nodes } = await readMembers(api, spec);
       const answers = await sessionsOf(
@@ -97,6 +120,7 @@ function verifySessions(context: Context, hosts: Hosts, after: pulumi.Output<unk
         seconds,
       );
       checkSessions(answers, spec, report);
+      checkOldPeersCanGo(answers, await routedFamilies(context, api), spec, report);
     },
   });
 }

@@ -6,6 +6,7 @@ import { poll } from "../../core/cluster/poll";
 import { listWords, type Report } from "../../core/report";
 import { probeName, probePod, probeTargetsKey } from "../manifests/probe";
 import type { CalicoObject } from "../plan/objects";
+import { servesAnyPod } from "../rules/blocks";
 import { checkProbes, type Probe, ringOf, targetsOf } from "../rules/live/packets";
 import { storageApiVersion } from "../rules/upstream/objects";
 import type { CalicoSpec } from "../spec";
@@ -13,18 +14,20 @@ import { calicoPath } from "./cluster";
 
 const noPoolForNode = /no configured Calico pools for node|cannot find a qualified ippool/;
 
+const noPool = "no pool serves the probe pod there";
+
 /** Why a node is left out through no fault of the network. */
 function excuseOf(pod: live.LivePod | undefined, warning = ""): string | undefined {
   if (!pod) return "the node or its probe pod was deleted";
-  if (pod.status?.reason?.startsWith("OutOf")) return "there is no room for another pod";
+  if (/^(OutOf|Evicted|NodeShutdown)/.test(pod.status?.reason ?? "")) return "the kubelet takes no more pods";
   if (live.lastWordsOf(pod)?.includes("executable file not found")) return "images.node has no bash";
-  return noPoolForNode.test(warning) ? "no pool serves the probe pod there" : undefined;
+  return noPoolForNode.test(warning) ? noPool : undefined;
 }
 
 const hasStarted = (pod: live.LivePod | undefined): pod is live.LivePod =>
   pod?.status?.phase === "Running" && live.addressesOf(pod).length > 0;
 
-async function startedProbes(pods: NodePods, nodes: readonly live.LiveNode[], seconds: number, report: Report) {
+async function startedProbes(pods: NodePods, spec: CalicoSpec, { nodes, startSeconds }: PacketCheck, report: Report) {
   async function look() {
     const found = await pods.read();
     const isWaiting = [...found.values()].some((pod) => !hasStarted(pod));
@@ -35,7 +38,7 @@ async function startedProbes(pods: NodePods, nodes: readonly live.LiveNode[], se
       return { node, pod, cause, excuse: hasStarted(pod) ? undefined : excuseOf(pod, warning) };
     });
   }
-  const starts = await poll(seconds, look, (all) =>
+  const starts = await poll(startSeconds, look, (all) =>
     all.every(({ pod, excuse }) => excuse !== undefined || hasStarted(pod) || (pod && live.hasEnded(pod))),
   );
 
@@ -44,11 +47,20 @@ async function startedProbes(pods: NodePods, nodes: readonly live.LiveNode[], se
     const excused = starts.filter(({ excuse }) => excuse === reason);
     report.warn(["verify"], `sends no packet to or from ${namesOf(excused)}: ${reason}.`);
   }
+  const servesAnyNamespace = Object.values(spec.pools).some(
+    (pool) => servesAnyPod(pool) && pool.namespaceSelector === undefined,
+  );
+  if (servesAnyNamespace && starts.length > 0 && starts.every(({ excuse }) => excuse === noPool)) {
+    report.problem(["pools"], "give pods an address on no node. Compare each nodeSelector with the nodes' labels.");
+  }
   const stuck = starts.filter(({ pod, excuse }) => excuse === undefined && !hasStarted(pod));
   if (stuck[0]) {
     const { node, cause = "its kubelet gives no reason" } = stuck[0];
     const cure = "Check that the runtime there reads cni.configDir and cni.binDir, and read calico-node's log.";
-    report.problem(["verify"], `no pod starts on ${namesOf(stuck)}. On ${node.metadata.name}: ${cause}. ${cure}`);
+    report.problem(
+      ["verify"],
+      `no pod starts on ${namesOf(stuck)}. On ${node.metadata.name}: ${cause.replace(/[.\s]+$/, "")}. ${cure}`,
+    );
   }
   return starts.flatMap(({ node, pod }): Probe[] =>
     hasStarted(pod)
@@ -105,7 +117,7 @@ export async function checkPackets(api: ClusterApi, spec: CalicoSpec, check: Pac
       });
     }
     await NodePods.during(api, setup, async (pods) => {
-      const probes = await startedProbes(pods, nodes, startSeconds, report);
+      const probes = await startedProbes(pods, spec, check, report);
       if (probes.length > 1) checkProbes(await runProbes(pods, probes, resultSeconds), spec, report);
     });
   } finally {

@@ -8,7 +8,7 @@ export interface BlockSupply {
   readonly blocks: number;
 }
 
-const servesAnyPod = ({ disabled, manualAssignment, uses }: CalicoPoolSpec): boolean =>
+export const servesAnyPod = ({ disabled, manualAssignment, uses }: CalicoPoolSpec): boolean =>
   !disabled && !manualAssignment && uses.includes("workload");
 
 /** None with host-local addresses, which use no blocks, or with `install: false`, where the cluster has other pools. */

@@ -79,7 +79,7 @@ function checkPlacement(
     // Their defaults would change on the day that the pool is disabled, and cut off the pods that it still has.
     const cure = "Move it there, or state its encapsulation and natOutgoing. If it is another network's, set disabled.";
     report.problem([], `${outside} ${cure}`);
-  } else {
+  } else if (pool.uses.includes("workload")) {
     const risk = "kube-proxy masquerades this pool's packets to services, so policies see the node's address.";
     report.warn([], `${outside} ${risk} Move it there, or widen that range.`);
   }
@@ -106,10 +106,14 @@ function checkPools(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): 
     if (parseCidr(spec[pods])?.family !== family) continue;
     const active = pools.map(([, pool]) => pool).filter((pool) => familyOf(pool) === family && !pool.disabled);
     const needsTunnelAddress = (spec.wireguard ?? false) || active.some((pool) => pool.encapsulation !== "none");
+    // VXLAN's address must come from a VXLAN pool.
+    const vxlan = active.filter((pool) => pool.encapsulation.startsWith("vxlan"));
+    const lenders = vxlan.length > 0 ? vxlan : active;
     if (!active.some((pool) => pool.uses.includes("workload"))) {
       report.problem(["pools"], `has no enabled pool for pods in ${pods}, so no pod could start. Add or enable one.`);
-    } else if (needsTunnelAddress && !active.some((pool) => pool.uses.includes("tunnel"))) {
-      report.problem(["pools"], `has no enabled IPv${family} pool for the nodes' tunnels. Add "tunnel" to one's uses.`);
+    } else if (needsTunnelAddress && !lenders.some((pool) => pool.uses.includes("tunnel"))) {
+      const cure = `Add "tunnel" to the uses of ${vxlan.length > 0 ? "a VXLAN pool" : "one"}.`;
+      report.problem(["pools"], `has no enabled IPv${family} pool for the nodes' tunnels. ${cure}`);
     }
   }
 }

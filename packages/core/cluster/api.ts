@@ -3,12 +3,13 @@ import { existsSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
 import https from "node:https";
 import { homedir } from "node:os";
+import { delimiter } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** The Kubernetes provider's settings of these names. */
 export interface ClusterAccess {
-  /** A file's path or its text. Without it, the one that kubectl would use. */
+  /** Its text, or a list of paths as in KUBECONFIG. Without it, the one that kubectl would use. */
   readonly kubeconfig?: string;
   readonly context?: string;
   readonly cluster?: string;
@@ -17,6 +18,12 @@ export interface ClusterAccess {
 /** The cluster cannot be asked from here, or does not let this user. That says nothing of its health. */
 export class NoAccess extends Error {}
 
+/** For a read without which a change must not go on, so that a refusal is a failure and not a skipped check. */
+export const insist = <Found>(read: Promise<Found>, reasonAndCure: string): Promise<Found> =>
+  read.catch((error: unknown) => {
+    throw error instanceof NoAccess ? new Error(`${error.message}. ${reasonAndCure}`) : error;
+  });
+
 type Query = Readonly<Record<string, string>>;
 
 const requestSeconds = 30;
@@ -24,15 +31,30 @@ const retryPauses = [200, 1000, 3000];
 
 async function loadKubeconfig({ kubeconfig, context, cluster }: ClusterAccess) {
   // Loaded late: it takes half a second, and a stack's first preview asks no cluster.
-  const config = new (await import("@kubernetes/client-node")).KubeConfig();
-  const file = kubeconfig?.replace(/^~(?=\/)/, homedir());
+  const { KubeConfig } = await import("@kubernetes/client-node");
+  const config = new KubeConfig();
+  const given = kubeconfig?.replace(/^~(?=\/)/, homedir()) ?? process.env.KUBECONFIG ?? "";
   try {
-    if (!file || file === process.env.KUBECONFIG) config.loadFromDefault(undefined, true);
-    else if (existsSync(file)) config.loadFromFile(file);
-    else config.loadFromString(file);
+    if (given === "") config.loadFromDefault();
+    else if (/[\n{]/.test(given)) config.loadFromString(given);
+    else {
+      // As in kubectl, the first file that has a name wins. The library's own merge refuses a name that two have.
+      const files = given.split(delimiter).filter((file) => existsSync(file));
+      const parts = files.map((file) => {
+        const part = new KubeConfig();
+        part.loadFromFile(file);
+        return part;
+      });
+      config.loadFromOptions({
+        clusters: parts.flatMap((part) => part.clusters),
+        users: parts.flatMap((part) => part.users),
+        contexts: parts.flatMap((part) => part.contexts),
+        currentContext: parts.find((part) => part.currentContext)?.currentContext,
+      });
+    }
   } catch {
     // A parser's error would quote the file, and with it a key.
-    throw new NoAccess("its kubeconfig cannot be read");
+    throw new NoAccess("its kubeconfig does not parse, or has an entry without a name, a server or a cluster");
   }
   if (context) config.setCurrentContext(context);
   const current = config.getContextObject(config.currentContext);

@@ -33,6 +33,8 @@ export interface LiveCheck<Known> {
   readonly what: string;
   /** The check waits for this. Give what is unknown for as long as the cluster may not exist. */
   readonly after: pulumi.Output<Known>;
+  /** Whether it fails, instead of being skipped, where there is no access. */
+  readonly isRequired?: boolean;
   readonly run: (api: ClusterApi, report: Report, known: Known) => Promise<void>;
 }
 
@@ -43,7 +45,7 @@ export interface LiveCheck<Known> {
  */
 export function checkLive<Known>(
   { subject, parent }: Context,
-  { what, after, run }: LiveCheck<Known>,
+  { what, after, isRequired = false, run }: LiveCheck<Known>,
 ): pulumi.Output<unknown> {
   async function check(): Promise<Report> {
     const report = new Report();
@@ -55,7 +57,8 @@ export function checkLive<Known>(
       if (api) await run(api, report, known[0]);
     } catch (error) {
       const { message } = error as Error;
-      if (!(error instanceof NoAccess)) throw plainError(`${subject} could not finish ${what}: ${message}`, parent);
+      if (isRequired || !(error instanceof NoAccess))
+        throw plainError(`${subject} could not finish ${what}: ${message}`, parent);
       await pulumi.log.warn(`SKIPPED ${what}, which asks the cluster directly: ${message}.`, parent);
     }
     return report;

@@ -50,6 +50,12 @@ describe.skipIf(skipped("changes to a live Calico", ...needsCluster))("changes t
     expect(output).not.toContain("serializing");
   });
 
+  it("reads a KUBECONFIG list with a missing file and with names that repeat, as kubectl does", async () => {
+    const { kubeconfig } = site.cluster;
+    const env = { KUBECONFIG: [`${kubeconfig}.missing`, kubeconfig, kubeconfig].join(":") };
+    expect(await trying({ pools: { next } }).previewFailure({ env })).toContain("pools.first: cannot be removed");
+  });
+
   it("changes nothing when it refuses an `up` with no preview", async () => {
     const before = await site.objects("ippools");
     expect(await trying({ pools: { next } }).upFailure()).toContain("pools.first: cannot be removed");
@@ -92,6 +98,23 @@ describe.skipIf(skipped("changes to a live Calico", ...needsCluster))("changes t
     expect(await site.objects("caliconodestatuses")).toEqual({});
   });
 
+  it("keeps a peer that is replaced by one that does not answer, and a pool's guard through that failure", async () => {
+    const successor = { ...tor, address: "192.0.2.251" };
+    reporter.sessionsOf = () => [router("Established"), { ...router("Active"), peerIP: successor.address }];
+    const pools = { first: { ...first, encapsulation: "none" as const } };
+    expect(await trying({ pools, bgp: { peers: { successor } } }).upFailure()).toContain(
+      "bgp.peers: give a, b and c no established session",
+    );
+    expect(Object.keys(await site.objects("bgppeers"))).toContain("tor");
+
+    const pod = "/api/v1/namespaces/default/pods/late";
+    const spec = { nodeName: "elsewhere", containers: [{ name: "main", image: "none" }] };
+    await site.cluster.apply({ apiVersion: "v1", kind: "Pod", metadata: { name: "late" }, spec });
+    await site.cluster.api.request("PATCH", `${pod}/status`, { status: { podIP: "198.18.128.5" } });
+    expect(await trying({ pools }).previewFailure()).toContain("pools.next: cannot be removed");
+    await site.cluster.api.request("DELETE", pod, { gracePeriodSeconds: 0 });
+  });
+
   describe("that another stack installs", () => {
     const balancers = { cidr: "198.51.100.0/24", uses: ["loadBalancer" as const] };
     const service = "/api/v1/namespaces/default/services/web";
@@ -113,7 +136,9 @@ describe.skipIf(skipped("changes to a live Calico", ...needsCluster))("changes t
       await api.request("PATCH", `${service}/status`, {
         status: { loadBalancer: { ingress: [{ ip: "198.51.100.7" }] } },
       });
-      expect(await configuring({}).previewFailure()).toContain("is in use, by the Service default/web");
+      const refusal = await configuring({}).previewFailure();
+      expect(refusal).toContain("is in use, by the Service default/web");
+      expect(refusal).not.toMatch(/\n\s+at /);
 
       await api.request("PATCH", `${service}/status`, { status: { loadBalancer: { ingress: [] } } });
       await configuring({}).up();

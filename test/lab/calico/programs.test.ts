@@ -136,7 +136,8 @@ describe.skipIf(isSkipped)("Calico's programs on etcd", () => {
   it.runIf(hasBird)("keep the mesh until BIRD, asked over SSH, has the session that replaces it", async () => {
     const pools = { "default-pool": { cidr: ranges.podCidr, encapsulation: "none" as const } };
     expect(await pair.trying({ pools }).previewFailure()).toContain('set `backend: "bird"`');
-    await pair.up({ backend: "bird" });
+    // The mesh of 3.32.1 takes a node with no AS number to have that of whichever node peers with it.
+    await pair.up({ backend: "bird", nodes: { ...pair.args.nodes, a: { ...pair.args.nodes?.a, asNumber: 64512 } } });
     expect(await pair.up({ pools })).not.toMatch(/SKIPPED|verify:|BGP session/);
 
     const router = await pair.site.lab.addHost("router");

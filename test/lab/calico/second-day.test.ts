@@ -103,6 +103,12 @@ describe.skipIf(isSkipped)("a Calico that runs", () => {
     expect(Object.keys(await pair.site.objects("ippools"))).toEqual(["first", "v6"]);
   });
 
+  it("fails `up` if no pool serves any node", async () => {
+    const pools = { first: { ...poolsWith("vxlan").first, nodeSelector: "rack == 'typo'" }, v6 };
+    expect(await pair.trying({ pools }).upFailure()).toContain("pools: give pods an address on no node");
+    await pair.up({});
+  });
+
   describe.runIf(hasBird)("with BIRD", () => {
     it("leaves VXLAN in two steps, and not in one", async () => {
       expect(await pair.trying({ pools: poolsWith("none") }).previewFailure()).toContain('set `backend: "bird"`');

@@ -79,3 +79,21 @@ it("lets a pool that outlives the stack leave the args", async () => {
   expect(await problemsOf({ pods: { ...live("vxlan"), isOwn: false } }, { pools })).toBe("");
   expect(await problemsOf({ pods: live("vxlan") }, { pools })).toContain("1 address of 10.233.64.0/19 is in use");
 });
+
+it("takes a wider range under a new name for a removal", async () => {
+  const pools = { wide: { cidr: "10.233.64.0/18" } };
+  expect(await problemsOf({ pods: live("vxlan") }, { pools })).toContain("pools.pods: cannot be removed");
+});
+
+it("keeps a pool for the tunnels while a disabled VXLAN pool has pods", async () => {
+  const pods = { cidr, disabled: true };
+  const next = { cidr: "10.233.96.0/19" };
+  const direct = { ...next, encapsulation: "none" as const };
+  expect(await problemsOf({ pods: live("vxlan") }, { pools: { pods, next: direct } })).toContain(
+    "pools.pods: has pods, but no enabled VXLAN pool would be left",
+  );
+  expect(await problemsOf({ pods: live("vxlan") }, { pools: { pods, next } })).toBe("");
+  expect(() =>
+    planCalico({ version: "3.32.1", podCidr: "10.233.64.0/18", pools: { pods: { cidr, uses: ["workload"] }, direct } }),
+  ).toThrow('Add "tunnel" to the uses of a VXLAN pool');
+});

@@ -33,7 +33,7 @@ test.each([
 });
 
 test.each([
-  ["role = db", 'wrong at "role = db"'],
+  ["role = db", 'wrong at "role = db". Compare with =='],
   ["role == db", 'wrong at "role == db"'],
   ["has(a) and has(b)", 'wrong at "and has(b)"'],
   ["has (a)", 'wrong at "has (a)"'],

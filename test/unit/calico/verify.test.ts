@@ -108,7 +108,13 @@ describe("BGP sessions", () => {
 
   it("of hand-written peers can replace the mesh, but the mesh's own cannot", () => {
     const mesh = session("192.0.2.2", "Established", true);
-    expect(bgp.lackWithoutMesh([mesh, session("192.0.2.9")], [])).toBeUndefined();
-    expect(bgp.lackWithoutMesh([mesh, session("192.0.2.9", "Active")], [])).toBe("any peer outside the mesh");
+    expect(bgp.lackWithoutMesh([mesh, session("192.0.2.9")], [], [4])).toBeUndefined();
+    expect(bgp.lackWithoutMesh([mesh, session("192.0.2.9", "Active")], [], [4])).toBe("any IPv4 peer");
+  });
+
+  it("replace the mesh only in their own family", () => {
+    const sessions = [session("192.0.2.9"), session("2001:db8::2", "Established", true)];
+    expect(bgp.lackWithoutMesh(sessions, [], [4, 6])).toBe("any IPv6 peer");
+    expect(bgp.lackWithoutMesh(sessions, [], [4])).toBeUndefined();
   });
 });

@@ -55,6 +55,8 @@ const failuresOf = ({ failures = "" }: Probe) =>
 
 const named = ({ node, nodeAddress }: Probe): string => (nodeAddress ? `${node} (${nodeAddress})` : node);
 
+const withoutMesh = "If the BGP peers do not pass the pods' routes on, set bgp.nodeMesh to true.";
+
 function faultOf(from: Probe, to: Probe, family: Family, spec: CalicoSpec): string | undefined {
   const sent = failuresOf(from).find((failure) => failure.family === family && failure.kind !== "unheard");
   const isUnheard = failuresOf(to).some((failure) => failure.family === family && failure.kind === "unheard");
@@ -67,7 +69,8 @@ function faultOf(from: Probe, to: Probe, family: Family, spec: CalicoSpec): stri
     return `small packets pass ${way}, but those of the pods' MTU, ${sent.mtu ?? ""} bytes, do not. ${cure}`;
   }
   const cure = `Let ${openingsFor(target, spec)} pass both ways between ${named(from)} and ${named(to)}.`;
-  return `${isUnheard ? "no packet passes" : "no answer comes back to packets"} ${way}. ${cure}`;
+  const mesh = spec.backend === "bird" && spec.bgp.nodeMesh === false ? ` ${withoutMesh}` : "";
+  return `${isUnheard ? "no packet passes" : "no answer comes back to packets"} ${way}. ${cure}${mesh}`;
 }
 
 const shownFaults = 10;

@@ -45,10 +45,10 @@ const isInUse = async (cidr: string, running: Running) => (await running.holders
 
 async function checkRemovals(running: Running, spec: CalicoSpec, report: Report): Promise<void> {
   // A pool that is only renamed keeps its range.
-  const kept = Object.values(spec.pools).map(({ cidr }) => within(cidr));
+  const kept = Object.values(spec.pools).map(({ cidr }) => cidr);
   for (const [name, { cidr, isOwn }] of sortedEntries(running.pools)) {
-    if (!isOwn || lookUp(spec.pools, name)) continue;
-    const users = (await running.holders()).filter(within(cidr)).filter((user) => !kept.some((keeps) => keeps(user)));
+    if (!isOwn || lookUp(spec.pools, name) || kept.includes(cidr)) continue;
+    const users = (await running.holders()).filter(within(cidr));
     if (users.length === 0) continue;
     const count = users.length === 1 ? `1 address of ${cidr} is` : `${users.length} addresses of ${cidr} are`;
     const names = users.map((user) => user.name);
@@ -84,20 +84,43 @@ async function birdNeed(pool: CalicoPoolSpec, was: RunningPool | undefined, runn
   return { what: "BIRD", how: spec.install ? 'set `backend: "bird"`' : "turn BGP on where Calico is installed" };
 }
 
+type TunnelPool = Pick<RunningPool, "cidr" | "encapsulation" | "servesTunnels">;
+
+/** A node takes the address of its tunnel only from an enabled pool of the same family and encapsulation. */
+const hasTunnelAddresses = (pool: CalicoPoolSpec, pools: readonly TunnelPool[]): boolean =>
+  pools.some(
+    (other) => other.servesTunnels && tunnelOf(other) === tunnelOf(pool) && familyOf(other) === familyOf(pool),
+  );
+
+function addTunnelPool(pool: CalicoPoolSpec): string {
+  const blockSize = familyOf(pool) === 6 ? 128 : 32;
+  const fields = `blockSize: ${blockSize}, encapsulation: "${tunnelOf(pool) ?? ""}", natOutgoing: false, uses: ["tunnel"]`;
+  return `add a pool \`{ cidr, ${fields} }\` on an unused range with an address for each node`;
+}
+
 /** A pool's old routes go at once. For a new tunnel, each node must first take an address and restart Felix. */
 async function tunnelNeed(pool: CalicoPoolSpec, was: RunningPool | undefined, running: Running) {
   const tunnel = tunnelOf(pool);
   if (!was || !tunnel || tunnel === tunnelOf(was)) return undefined;
-  const isUp = Object.values(running.pools).some(
-    (other) => other.servesTunnels && tunnelOf(other) === tunnel && familyOf(other) === familyOf(pool),
-  );
-  if (isUp || !(await isInUse(was.cidr, running))) return undefined;
-  const blockSize = familyOf(pool) === 6 ? 128 : 32;
-  const fields = `blockSize: ${blockSize}, encapsulation: "${tunnel}", natOutgoing: false, uses: ["tunnel"]`;
-  return {
-    what: `a tunnel for ${tunnel.toUpperCase()}`,
-    how: `add a pool \`{ cidr, ${fields} }\` on an unused range with an address for each node`,
-  };
+  if (hasTunnelAddresses(pool, Object.values(running.pools)) || !(await isInUse(was.cidr, running))) return undefined;
+  return { what: `a tunnel for ${tunnel.toUpperCase()}`, how: addTunnelPool(pool) };
+}
+
+/** When the last VXLAN pool is disabled, the nodes give their tunnels' addresses back, and Felix drops all VXLAN routes. */
+async function checkVxlanStays(running: Running, spec: CalicoSpec, report: Report): Promise<void> {
+  const staying: TunnelPool[] = [
+    ...sortedEntries(running.pools).flatMap(([name, pool]) => (pool.isOwn || lookUp(spec.pools, name) ? [] : [pool])),
+    ...Object.values(spec.pools).map((pool) => ({
+      ...pool,
+      servesTunnels: !pool.disabled && pool.uses.includes("tunnel"),
+    })),
+  ];
+  for (const [name, pool] of spec.ipam?.hostLocal ? [] : sortedEntries(spec.pools)) {
+    const losesAddresses = hasTunnelAddresses(pool, Object.values(running.pools)) && !hasTunnelAddresses(pool, staying);
+    if (tunnelOf(pool) !== "vxlan" || !losesAddresses || !(await isInUse(pool.cidr, running))) continue;
+    const cause = "has pods, but no enabled VXLAN pool would be left for the nodes' tunnels, which cuts them off.";
+    report.problem(["pools", name], `${cause} Until they are gone, ${addTunnelPool(pool)}.`);
+  }
 }
 
 async function checkEncapsulations(running: Running, spec: CalicoSpec, report: Report): Promise<void> {
@@ -129,5 +152,6 @@ async function checkBirdStays(running: Running, spec: CalicoSpec, report: Report
 export async function checkPoolChanges(running: Running, spec: CalicoSpec, report: Report): Promise<void> {
   await checkRemovals(running, spec, report);
   await checkEncapsulations(running, spec, report);
+  await checkVxlanStays(running, spec, report);
   await checkBirdStays(running, spec, report);
 }

@@ -1,5 +1,5 @@
 // Compares the BGP sessions that nodes report with those that the args ask for.
-import { canonicalHost, parseAddress } from "../../../core/addresses";
+import { canonicalHost, type Family, parseAddress } from "../../../core/addresses";
 import { internalAddressesOf, type LiveNode } from "../../../core/cluster/objects";
 import { formatPath, listWords, type Path, type Report } from "../../../core/report";
 import { declaredPeers, reflectorPeerings } from "../../plan/peers";
@@ -98,14 +98,54 @@ export function downSessions(sessions: readonly Session[], wanted: readonly Want
     .map((session) => ({ ...session, state: states.get(session.address) ?? "not configured" }));
 }
 
-/** What a node lacks to do without the mesh, in words. Nothing, if the mesh gives it nothing. */
-export function lackWithoutMesh(sessions: readonly Session[], wanted: readonly WantedSession[]): string | undefined {
-  if (!sessions.some(({ isMesh, state }) => isMesh && state === "Established")) return undefined;
+const inFamily = (family: Family) => (session: { readonly address: string }) =>
+  parseAddress(session.address)?.family === family;
+
+/**
+ * What a node lacks to do without the mesh, in words. Nothing, if the mesh gives it nothing.
+ *
+ * @param routed The families in which BIRD brings the routes to pods. Each has its own sessions.
+ */
+export function lackWithoutMesh(
+  sessions: readonly Session[],
+  wanted: readonly WantedSession[],
+  routed: readonly Family[],
+): string | undefined {
   const up = upAddresses(sessions);
-  const down = downSessions(sessions, wanted).filter(({ address }) => wanted.some((one) => one.address === address));
-  if (down.length > 0) return listWords(down.map(({ address, state }) => `${address} (${state})`));
-  const hasOther = wanted.length > 0 || sessions.some(({ isMesh, address }) => !isMesh && up.has(address));
-  return hasOther ? undefined : "any peer outside the mesh";
+  const lacks = routed.flatMap((family) => {
+    const [own, asked] = [sessions.filter(inFamily(family)), wanted.filter(inFamily(family))];
+    if (!own.some(({ isMesh, state }) => isMesh && state === "Established")) return [];
+    if (asked.length === 0) {
+      return own.some(({ isMesh, address }) => !isMesh && up.has(address)) ? [] : [`any IPv${family} peer`];
+    }
+    return downSessions(own, asked)
+      .filter(({ address }) => asked.some((session) => session.address === address))
+      .map(({ address, state }) => `${address} (${state})`);
+  });
+  return lacks.length > 0 ? listWords(lacks) : undefined;
+}
+
+/** Whether a node has its routes only from peers that the args do not list, which Pulumi may be about to delete. */
+function hangsOnOthers({ wanted, answer }: NodeSessions, family: Family): boolean {
+  const up = upAddresses("sessions" in answer ? answer.sessions.filter(inFamily(family)) : []);
+  const asked = wanted.filter(inFamily(family));
+  return up.size > 0 && asked.length > 0 && !asked.some(({ address }) => up.has(address));
+}
+
+/** A failed `up` deletes nothing, so a peer that is being replaced stays until its successor is up. */
+export function checkOldPeersCanGo(
+  nodes: readonly NodeSessions[],
+  routed: readonly Family[],
+  spec: CalicoSpec,
+  report: Report,
+): void {
+  const hanging = nodes.filter((node) => routed.some((family) => hangsOnOthers(node, family))).map(({ node }) => node);
+  if (spec.bgp.nodeMesh !== false || hanging.length === 0) return;
+  report.problem(
+    ["bgp", "peers"],
+    `give ${listWords(hanging)} no established session, and the mesh is off. A peer that has left the args still ` +
+      `carries the routes, and is not deleted. ${checkTheRouter(spec)}`,
+  );
 }
 
 const checkTheRouter = (spec: CalicoSpec): string =>
@@ -151,9 +191,14 @@ export function checkSessions(nodes: readonly NodeSessions[], spec: CalicoSpec, 
 }
 
 /** Refuses to turn the mesh off while a node depends on it. */
-export function checkMeshCanGo(nodes: readonly NodeSessions[], spec: CalicoSpec, report: Report): void {
+export function checkMeshCanGo(
+  nodes: readonly NodeSessions[],
+  routed: readonly Family[],
+  spec: CalicoSpec,
+  report: Report,
+): void {
   const lacks = nodes.flatMap(({ node, wanted, answer }) => {
-    const lack = "sessions" in answer ? lackWithoutMesh(answer.sessions, wanted) : undefined;
+    const lack = "sessions" in answer ? lackWithoutMesh(answer.sessions, wanted, routed) : undefined;
     return lack === undefined ? [] : [{ node, lack }];
   });
   // With etcd, only the nodes can tell that the mesh is still on. Their silence must not refuse every `up`.

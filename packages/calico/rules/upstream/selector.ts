@@ -119,7 +119,9 @@ export const selectorRule = (fault?: (text: string) => string | undefined) =>
     const parsed = parse(text);
     if (typeof parsed !== "string") return fault?.(text);
     const where = parsed === "" ? "it ends too early" : `it goes wrong at ${JSON.stringify(parsed.slice(0, 20))}`;
-    return `is not a Calico selector: ${where}. Write it like rack == 'a' && !has(edge).`;
+    const hasOneEqualsSign = /^[\w./-]+\s*=(?!=)/.test(parsed);
+    const cure = hasOneEqualsSign ? "Compare with == and quote the value," : "Write it";
+    return `is not a Calico selector: ${where}. ${cure} like rack == 'a' && !has(edge).`;
   });
 
 /** For where upstream asks only that it parses. There, global() means all(). */
