@@ -106,14 +106,14 @@ function checkPools(args: CalicoNetworkArgs, spec: CalicoSpec, report: Report): 
     if (parseCidr(spec[pods])?.family !== family) continue;
     const active = pools.map(([, pool]) => pool).filter((pool) => familyOf(pool) === family && !pool.disabled);
     const needsTunnelAddress = (spec.wireguard ?? false) || active.some((pool) => pool.encapsulation !== "none");
-    // VXLAN's address must come from a VXLAN pool.
     const vxlan = active.filter((pool) => pool.encapsulation.startsWith("vxlan"));
-    const lenders = vxlan.length > 0 ? vxlan : active;
     if (!active.some((pool) => pool.uses.includes("workload"))) {
       report.problem(["pools"], `has no enabled pool for pods in ${pods}, so no pod could start. Add or enable one.`);
-    } else if (needsTunnelAddress && !lenders.some((pool) => pool.uses.includes("tunnel"))) {
-      const cure = `Add "tunnel" to the uses of ${vxlan.length > 0 ? "a VXLAN pool" : "one"}.`;
-      report.problem(["pools"], `has no enabled IPv${family} pool for the nodes' tunnels. ${cure}`);
+    } else if (needsTunnelAddress && !active.some((pool) => pool.uses.includes("tunnel"))) {
+      report.problem(["pools"], `has no enabled IPv${family} pool for the nodes' tunnels. Add "tunnel" to one's uses.`);
+    } else if (vxlan.length > 0 && !vxlan.some((pool) => pool.uses.includes("tunnel"))) {
+      const risk = `Nodes get no IPv${family} address for VXLAN, and so no routes to the pods of a VXLAN pool.`;
+      report.warn(["pools"], `has no VXLAN pool with the use "tunnel". ${risk} Add one.`);
     }
   }
 }

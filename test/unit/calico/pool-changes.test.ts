@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import type { CalicoEncapsulation, CalicoNetworkArgs } from "../../../packages/calico/args";
 import { planCalico } from "../../../packages/calico/plan";
+import { checkCalico } from "../../../packages/calico/rules";
 import type { RunningAgent } from "../../../packages/calico/rules/live/agent-changes";
 import { checkPoolChanges, type RunningPool } from "../../../packages/calico/rules/live/pool-changes";
 import { formatFinding, Report } from "../../../packages/core/report";
@@ -93,7 +94,13 @@ it("keeps a pool for the tunnels while a disabled VXLAN pool has pods", async ()
     "pools.pods: has pods, but no enabled VXLAN pool would be left",
   );
   expect(await problemsOf({ pods: live("vxlan") }, { pools: { pods, next } })).toBe("");
-  expect(() =>
-    planCalico({ version: "3.32.1", podCidr: "10.233.64.0/18", pools: { pods: { cidr, uses: ["workload"] }, direct } }),
-  ).toThrow('Add "tunnel" to the uses of a VXLAN pool');
+});
+
+it("warns of a VXLAN pool where only a pool without VXLAN serves tunnels", () => {
+  const pools: CalicoNetworkArgs["pools"] = {
+    pods: { cidr, uses: ["workload"] },
+    direct: { cidr: "10.233.96.0/19", encapsulation: "none" },
+  };
+  const { warnings } = checkCalico({ version: "3.32.1", podCidr: "10.233.64.0/18", pools }).report;
+  expect(warnings.map(formatFinding)).toEqual([expect.stringContaining('has no VXLAN pool with the use "tunnel"')]);
 });
