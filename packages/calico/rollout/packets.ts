@@ -24,7 +24,7 @@ function excuseOf(pod: live.LivePod | undefined, warning = ""): string | undefin
   return noPoolForNode.test(warning) ? noPool : undefined;
 }
 
-const hasStarted = (pod: live.LivePod | undefined): pod is live.LivePod =>
+const hasStarted = (pod: live.LivePod | undefined): boolean =>
   pod?.status?.phase === "Running" && live.addressesOf(pod).length > 0;
 
 async function startedProbes(pods: NodePods, spec: CalicoSpec, { nodes, startSeconds }: PacketCheck, report: Report) {
@@ -63,7 +63,7 @@ async function startedProbes(pods: NodePods, spec: CalicoSpec, { nodes, startSec
     );
   }
   return starts.flatMap(({ node, pod }): Probe[] =>
-    hasStarted(pod)
+    pod && hasStarted(pod)
       ? [{ node: node.metadata.name, nodeAddress: live.internalAddressesOf(node)[0], addresses: live.addressesOf(pod) }]
       : [],
   );

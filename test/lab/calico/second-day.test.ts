@@ -17,7 +17,9 @@ describe.skipIf(isSkipped)("a Calico that runs", () => {
 
   async function block(host: Host, rule: string, program = "iptables"): Promise<void> {
     await host.run(`${program} -t raw -I PREROUTING ${rule}`);
-    onTestFinished(async () => void (await host.run(`${program} -t raw -D PREROUTING ${rule}`)));
+    onTestFinished(async () => {
+      await host.run(`${program} -t raw -D PREROUTING ${rule}`);
+    });
   }
 
   /** Returns the pings that a change loses, of ten a second. docs/calico.md has the figures that this prints. */
