@@ -58,7 +58,7 @@ export function probePod(spec: CalicoSpec, patienceSeconds: number): PodSpec {
  * A tier ahead of all others, so that no policy of the cluster's applies to the probes, and the one policy in it.
  * They may send to each other's probe port, and do nothing else.
  *
- * @param owner Tells one component's objects from another's.
+ * @param owner Tells one stack's objects from those of a stack that takes Calico over.
  */
 export function probePolicy({ namespace }: CalicoSpec, owner: string): [CalicoObject<object>, CalicoObject<object>] {
   const tier = `podnet-verify-${owner}`;

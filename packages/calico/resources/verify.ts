@@ -32,8 +32,8 @@ import { routerAddress } from "./inputs";
 
 type Hosts = ReadonlyMap<string, PreparedHost>;
 
-/** Unlike the URN, it is known at once, as a resource's name must be. */
-const ownerOf = ({ name }: Context): string => digest([pulumi.getProject(), pulumi.getStack(), name].join("/"));
+/** For the names of objects. Without the component's name, they outlast a rename of it. */
+const stackMark = (): string => digest(`${pulumi.getProject()}/${pulumi.getStack()}`);
 
 /** In seconds. `rolloutTimeoutSeconds` can only shorten a wait. */
 const patience = ({ spec }: Context, most: number, least = 0): number =>
@@ -56,7 +56,9 @@ async function sessionsOf(
   const logins = spec.etcd ? [...hosts].map(([node, { host }]) => [node, host.access] as const) : [];
   const [routers = {}] = await ifKnown(pulumi.output(Object.fromEntries(addresses)));
   const [accesses = {}] = await ifKnown(pulumi.output(Object.fromEntries(logins)));
-  const ask = spec.etcd ? overSsh(accesses, spec.calicoctl.binDir) : throughTheApi(api, ownerOf(context));
+  const ask = spec.etcd
+    ? overSsh(accesses, spec.calicoctl.binDir)
+    : throughTheApi(api, digest(stackMark() + context.name));
   return askNodes(ask, wantedSessions(spec, routers, nodes), isSettled, seconds);
 }
 
@@ -142,7 +144,7 @@ function verifyPackets(context: Context, agent: pulumi.CustomResource, after: pu
         const cure = "Delete a node that is gone, or list it in `nodes` with `offline: true`.";
         report.warn(["verify"], `leaves out ${listWords(silent)}, whose kubelet does not report. ${cure}`);
       }
-      const objects = spec.etcd ? [] : probePolicy(spec, ownerOf(context));
+      const objects = spec.etcd ? [] : probePolicy(spec, stackMark());
       const startSeconds = patience(context, hasOfflineNode ? Infinity : 120, 20);
       await checkPackets(api, spec, { nodes, objects, startSeconds, sendSeconds: patience(context, 45, 10) }, report);
       if (!report.ok) report.warn(["verify"], beforeDeletes);
@@ -153,7 +155,7 @@ function verifyPackets(context: Context, agent: pulumi.CustomResource, after: pu
 /** Only calicoctl can write to etcd, so there the probes' policy is a resource, and stays between two `up`s. */
 function keepProbePolicy(context: Context, store: Datastore): Dependency[] {
   if (!context.spec.etcd || !context.spec.install) return [];
-  const [tier, policy] = probePolicy(context.spec, ownerOf(context));
+  const [tier, policy] = probePolicy(context.spec, stackMark());
   return [store.put(context, policy, "own", [store.put(context, tier, "own")])];
 }
 

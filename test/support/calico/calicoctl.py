@@ -65,7 +65,7 @@ if verb == "get":
     print(json.dumps(stored, indent=2))
 elif verb == "delete":
     if kind == "Tier" and name in tiers_in_use():
-        sys.exit(f"the tier {name} is not empty")
+        sys.exit("Cannot delete a non-empty tier")
     etcd("deleterange", key=key)
 else:
     etcd("put", key=key, value=json.dumps(merged(stored, json.loads(options[-1]))))
