@@ -10,7 +10,7 @@ patch() {
 }
 
 # Calico keeps a tier that has policies: others' after a removal, or our own while Pulumi replaces the tier.
-remove() { try_ctl delete "$kind" "$name" || answer_has 'non-empty tier' || ctl_failed delete; }
+remove_tier() { try_ctl delete "$kind" "$name" || answer_has 'non-empty tier' || ctl_failed delete; }
 
 # annotation KEY: of the object in $answer.
 annotation() { printf '%s\n' "$answer" | sed -n 's|.*"'"$1"'": *"\([^"]*\)".*|\1|p' | head -n 1; }
@@ -39,7 +39,13 @@ manifest=$(with_claim "$manifest") patch=$(with_claim "$patch")
 if [ "$verb" = delete ]; then
   # If another resource has written the object since, the claim is that one's.
   exists && [ "$(annotation "$claim_key")" = "$claim" ] || exit 0
-  if [ -n "$patch" ]; then patch "$unpatch"; else remove; fi
+  if [ -n "$patch" ]; then
+    patch "$unpatch"
+  elif [ "$kind" = Tier ]; then
+    remove_tier
+  else
+    ctl delete "$kind" "$name"
+  fi
 elif ! exists; then
   [ "$expect" != present ] || fail "there is no $kind $name to adopt. Correct its name, or set adopt to false on it."
   ctl apply --filename=-
