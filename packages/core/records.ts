@@ -35,9 +35,11 @@ export const overlay = <T extends object>(base: T, given: Partial<T> | undefined
   ...withoutUndefined(given ?? {}),
 });
 
-/** The groups of more than one item that share a key. Items without a key are in no group. */
-export function duplicates<T>(items: Iterable<T>, keyOf: (item: T) => string | number | undefined): [T, T, ...T[]][] {
-  const groups = new Map<string | number, T[]>();
+type KeyOf<T> = (item: T) => string | number | undefined;
+
+/** The groups of items that share a key, in the order of their first items. Items without a key are in no group. */
+export function groupBy<T>(items: Iterable<T>, keyOf: KeyOf<T>): [T, ...T[]][] {
+  const groups = new Map<string | number, [T, ...T[]]>();
   for (const item of items) {
     const key = keyOf(item);
     if (key === undefined) continue;
@@ -45,8 +47,12 @@ export function duplicates<T>(items: Iterable<T>, keyOf: (item: T) => string | n
     if (group) group.push(item);
     else groups.set(key, [item]);
   }
-  return [...groups.values()].filter((group): group is [T, T, ...T[]] => group.length > 1);
+  return [...groups.values()];
 }
+
+/** The groups of more than one item. */
+export const duplicates = <T>(items: Iterable<T>, keyOf: KeyOf<T>): [T, T, ...T[]][] =>
+  groupBy(items, keyOf).filter((group): group is [T, T, ...T[]] => group.length > 1);
 
 /** Every unordered pair, once. */
 export function* pairsOf<T>(items: readonly T[]): Generator<[T, T]> {

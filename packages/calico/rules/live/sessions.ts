@@ -1,6 +1,7 @@
 // Compares the BGP sessions that nodes report with those that the args ask for.
 import { canonicalHost, type Family, parseAddress } from "../../../core/addresses";
 import { internalAddressesOf, type LiveNode } from "../../../core/cluster/objects";
+import { groupBy } from "../../../core/records";
 import { formatPath, listWords, type Path, type Report } from "../../../core/report";
 import { declaredPeers, reflectorPeerings } from "../../plan/peers";
 import type { CalicoSpec } from "../../spec";
@@ -150,16 +151,6 @@ export function checkOldPeersCanGo(
 
 const checkTheRouter = (spec: CalicoSpec): string =>
   `Check the AS numbers and the password on both sides, and that TCP ${spec.bgp.listenPort ?? 179} is open.`;
-
-function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): [Item, ...Item[]][] {
-  const groups = new Map<string, [Item, ...Item[]]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return [...groups.values()];
-}
 
 const silentOf = (nodes: readonly NodeSessions[]) =>
   nodes.flatMap(({ node, wanted, answer }) => ("silence" in answer ? [{ node, wanted, silence: answer.silence }] : []));
