@@ -11,6 +11,8 @@ export const tunnelInterface = "kube-wg0";
 /** A node's structure, with defaults filled in. */
 export interface KubenetNodeSpec {
   readonly index: number;
+  readonly podCidr?: string;
+  readonly podCidrV6?: string;
   readonly listenPort: number;
   readonly endpointPort: number;
   readonly behindNat: boolean;
@@ -40,6 +42,8 @@ export interface KubenetSpec {
   readonly podCidr: string;
   readonly nodePrefixLength: number;
   readonly podCidrV6?: string;
+  readonly tunnelCidr?: string;
+  readonly tunnelCidrV6?: string;
   readonly serviceCidr?: string;
   readonly serviceCidrV6?: string;
   readonly nodes: Record<string, KubenetNodeSpec>;
@@ -66,6 +70,8 @@ function nodeSpec(node: KubenetNodeArgs, mesh: KubenetMeshArgs): KubenetNodeSpec
   const listenPort = node.listenPort ?? mesh.listenPort ?? 51820;
   return withoutUndefined({
     index: node.index,
+    podCidr: node.podCidr,
+    podCidrV6: node.podCidrV6 && canonicalCidr(node.podCidrV6),
     listenPort,
     endpointPort: node.endpointPort ?? listenPort,
     behindNat: node.behindNat ?? false,
@@ -86,6 +92,8 @@ export function toSpec(args: KubenetMeshArgs): KubenetSpec {
     podCidr: args.podCidr,
     nodePrefixLength: args.nodePrefixLength ?? 24,
     podCidrV6: args.podCidrV6 && canonicalCidr(args.podCidrV6),
+    tunnelCidr: args.tunnelCidr,
+    tunnelCidrV6: args.tunnelCidrV6 && canonicalCidr(args.tunnelCidrV6),
     serviceCidr: args.serviceCidr,
     serviceCidrV6: args.serviceCidrV6 && canonicalCidr(args.serviceCidrV6),
     nodes: mapRecord(args.nodes, (node) => nodeSpec(node, args)),

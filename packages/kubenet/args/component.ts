@@ -61,7 +61,7 @@ export type KubenetRollout = (typeof KubenetRollout)[keyof typeof KubenetRollout
 /** The args of `KubenetMesh`. */
 export interface KubenetMeshArgs {
   /**
-   * The IPv4 range of all pods. Its first slice holds the tunnel addresses.
+   * The IPv4 range of all pods.
    * @example "172.18.0.0/16"
    */
   readonly podCidr: string;
@@ -75,6 +75,17 @@ export interface KubenetMeshArgs {
    * @example "fd00:18::/48"
    */
   readonly podCidrV6?: string;
+  /**
+   * The network of the tunnel addresses. It may lie outside `podCidr`, or in a part of it that no node uses.
+   * @default slice 0 of `podCidr`
+   * @example "172.19.0.0/24"
+   */
+  readonly tunnelCidr?: string;
+  /**
+   * The network of the IPv6 tunnel addresses.
+   * @default the first /64 of `podCidrV6`
+   */
+  readonly tunnelCidrV6?: string;
   /** The cluster's Service range. It may lie inside `podCidr`, clear of the slices in use. */
   readonly serviceCidr?: string;
   /** The cluster's IPv6 Service range. */
@@ -168,6 +179,8 @@ export const kubenetShape: Shape<KubenetMeshArgs> = object({
   podCidr: cidr(4),
   nodePrefixLength: integer(8, 29).optional(),
   podCidrV6: cidr(6).optional(),
+  tunnelCidr: cidr(4).optional(),
+  tunnelCidrV6: cidr(6).optional(),
   serviceCidr: cidr(4).optional(),
   serviceCidrV6: cidr(6).optional(),
   ssh: sshShape.optional(),

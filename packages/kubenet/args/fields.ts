@@ -6,4 +6,6 @@ export const name = matching(
   "is not valid. Start with a letter or a digit, and go on with letters, digits, dots, hyphens and underscores.",
 );
 
-export const index = integer(1, 65534);
+export const maxIndex = 65534;
+
+export const index = integer(1, maxIndex);

@@ -8,10 +8,20 @@ import { index, name } from "./fields";
 /** One machine of the mesh. */
 export interface KubenetNodeArgs extends HostArgs {
   /**
-   * The node's number, unique in the mesh. Its pods get slice `index` of `podCidr`, and it gets host number `index`
-   * in slice 0 (its tunnel address) and in each of its zones.
+   * The node's number, unique in the mesh. It gets host number `index` in `tunnelCidr` (its tunnel address) and in each
+   * of its zones.
    */
   readonly index: number;
+  /**
+   * The subnet of its pods, inside the mesh's `podCidr`. Set it to follow `Node.spec.podCIDR`.
+   * @default slice `index` of the mesh's `podCidr`
+   */
+  readonly podCidr?: string;
+  /**
+   * The IPv6 subnet of its pods, inside the mesh's `podCidrV6`.
+   * @default /64 number `index` of the mesh's `podCidrV6`
+   */
+  readonly podCidrV6?: string;
   /**
    * Where the others dial its tunnel: an IPv4 or IPv6 address, or a DNS name, which they keep resolving.
    * @default the address of the host's default route
@@ -61,6 +71,8 @@ export interface KubenetNodeArgs extends HostArgs {
 export const nodeShape: Shape<KubenetNodeArgs> = object({
   ...hostShape.fields,
   index,
+  podCidr: cidr(4).optional(),
+  podCidrV6: cidr(6).optional(),
   endpoint: input(hostAddress).optional(),
   endpointPort: port.optional(),
   listenPort: port.optional(),

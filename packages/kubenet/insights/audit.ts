@@ -2,25 +2,29 @@ import { cidrOf, overlaps, sizeOf } from "../../core/addresses";
 import type { Audit, Supply } from "../../core/insights/audit";
 import { sortedEntries } from "../../core/records";
 import { formatPath } from "../../core/report";
+import { maxIndex } from "../args/fields";
 import { slicesOf } from "../plan/slices";
 import { claimsOf } from "../rules/ranges";
 import type { KubenetSpec } from "../spec";
 
 function supplies(spec: KubenetSpec): Supply[] {
   const families = slicesOf(spec);
-  const highest = Math.min(...families.flatMap(({ count, lastHost }) => [count - 1, lastHost]));
-  const inTheWay = claimsOf(spec).filter(({ use }) => use !== "pods");
-  const external = new Set(Object.values(spec.externalPeers).map(({ index }) => index));
-  const isForNodes = (index: number): boolean =>
-    !external.has(index) &&
-    !families.some((slices) => inTheWay.some(({ cidr }) => overlaps(cidr, slices.slice(index))));
-  const size = Array.from({ length: highest }, (_, position) => position + 1).filter(isForNodes).length;
+  const highest = Math.min(maxIndex, ...families.flatMap(({ count, lastHost }) => [count - 1, lastHost]));
+  const nodes = Object.values(spec.nodes);
+  const inTheWay = [
+    ...claimsOf(spec).flatMap(({ use, cidr }) => (use === "pods" ? [] : cidr)),
+    ...nodes.flatMap(({ podCidr, podCidrV6 }) => [podCidr, podCidrV6].flatMap((own) => (own ? cidrOf(own) : []))),
+  ];
+  const taken = new Set([...nodes, ...Object.values(spec.externalPeers)].map(({ index }) => index));
+  const isFree = (index: number): boolean =>
+    !taken.has(index) && !families.some((slices) => inTheWay.some((cidr) => overlaps(cidr, slices.slice(index))));
+  const size = nodes.length + Array.from({ length: highest }, (_, position) => position + 1).filter(isFree).length;
   return [
     {
       what: "node indexes",
-      used: Object.keys(spec.nodes).length,
+      used: nodes.length,
       size,
-      cure: "Widen podCidr, or change nodePrefixLength.",
+      cure: `Widen podCidr, or ${spec.tunnelCidr ? "tunnelCidr" : "change nodePrefixLength"}.`,
     },
     ...sortedEntries(spec.zones).map(([name, { interfaces, transferCidr }]) => ({
       what: `addresses of ${formatPath(["zones", name])}`,

@@ -29,12 +29,16 @@ const zoneMembers: Judge = ({ path, before, after }, staying) => {
 const settings: EffectTable = [
   ["podCidr|nodePrefixLength|mtu|bridge|cniNetworkName", podsRestart],
   ["podCidrV6", unlessAdded(podsRestart)],
+  [
+    "tunnelCidr|tunnelCidrV6",
+    "The tunnel addresses change, so kubelets and external peers that use them need the new ones.",
+  ],
   ["serviceCidr|serviceCidrV6|rollout|statedFolders", harmless],
   ["keepaliveSeconds", ({ after }) => (after === 0 ? "Nodes behind NAT may become unreachable." : harmless)],
   ["masquerade", "Connections from pods to the outside break."],
   ["usePresharedKey", "A pair may pause if it renews its session while one end waits."],
   ["cniConfigDir|cniBinDir", "New pods start only if the container runtime looks there."],
-  ["nodes * index", "Its pods must be restarted."],
+  ["nodes * index|podCidr|podCidrV6", "Its pods must be restarted."],
   ["nodes * keyVersion", "Its tunnels pause until its peers have the new key."],
   ["nodes * instanceId", unlessAdded("The machine counts as rebuilt, so its tunnels may pause.")],
   ["nodes * routes", ifShortened("Pods no longer reach the networks that are taken out.")],

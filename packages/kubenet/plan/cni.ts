@@ -1,13 +1,13 @@
+import { formatCidr } from "../../core/addresses";
 import { slicesOf } from "./slices";
-import type { KubenetSpec } from "../spec";
+import type { KubenetNodeSpec, KubenetSpec } from "../spec";
 
 /** Runtimes use the file that sorts first. Multus's `00-multus.conf` comes before this one and wraps it. */
 export const cniFile = (spec: KubenetSpec): string => `${spec.cniConfigDir}/10-kubenet.conflist`;
 
-/** The CNI list of the node with that index. */
-export function cniConfig(spec: KubenetSpec, index: number): object {
+export function cniConfig(spec: KubenetSpec, node: KubenetNodeSpec): object {
   const ranges = slicesOf(spec).map((slices) => [
-    { subnet: slices.subnet(index), gateway: slices.gateway(index), rangeEnd: slices.lastPodAddress(index) },
+    { subnet: formatCidr(slices.subnet(node)), gateway: slices.gateway(node), rangeEnd: slices.lastPodAddress(node) },
   ]);
   return {
     // The newest version that the plugins of every supported distribution know.

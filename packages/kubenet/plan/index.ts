@@ -1,4 +1,4 @@
-import { addressAt, cidrOf } from "../../core/addresses";
+import { addressAt, cidrOf, formatCidr } from "../../core/addresses";
 import { mapRecord, sortedEntries, withoutUndefined } from "../../core/records";
 import { specOrThrow } from "../../core/report";
 import type { KubenetMeshArgs } from "../args";
@@ -73,14 +73,14 @@ export function planFromSpec(spec: KubenetSpec): KubenetPlan {
     withoutUndefined({ index, tunnelAddress: v4.tunnelAddress(index), tunnelAddressV6: v6?.tunnelAddress(index) });
   const planNode = (node: Member): KubenetNodePlan => ({
     ...tunnel(node.index),
-    podCidr: v4.subnet(node.index),
-    ...(v6 && { podCidrV6: v6.subnet(node.index) }),
+    podCidr: formatCidr(v4.subnet(node)),
+    ...(v6 && { podCidrV6: formatCidr(v6.subnet(node)) }),
     zones: zoneLinksOf(spec, node),
     peers: peersOf(spec, node, members),
   });
   return {
     spec,
-    tunnelCidr: v4.subnet(0),
+    tunnelCidr: formatCidr(v4.tunnelNetwork),
     nodes: Object.fromEntries(members.map((node) => [node.name, planNode(node)])),
     externalPeers: mapRecord(spec.externalPeers, ({ index, relay }) => ({ ...tunnel(index), relay })),
   };

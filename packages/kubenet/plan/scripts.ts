@@ -7,6 +7,7 @@ import { cniFile } from "./cni";
 import { foreignRoutes } from "./firewall";
 import { encryptedPart } from "./paths";
 import type { KubenetPlan } from ".";
+import { meshRanges } from "./slices";
 
 const own = (...files: string[]): string[] => files.map((name) => `kubenet/host/${name}.sh`);
 
@@ -101,8 +102,8 @@ export function prepareVariables({ spec, nodes }: KubenetPlan, name: string): Re
     // A mesh that lies wholly in a zone may have jumbo frames there, whatever the default route can carry.
     has_tunnels: links.length === 0 || Object.values(peers).some(encryptedPart),
     bridge: spec.bridge,
-    pod_ranges: words(spec.podCidr, spec.podCidrV6),
-    ranges: words(spec.podCidr, spec.podCidrV6, spec.serviceCidr, spec.serviceCidrV6, ...links.map(({ cidr }) => cidr)),
+    pod_ranges: words(...meshRanges(spec)),
+    ranges: words(...meshRanges(spec), spec.serviceCidr, spec.serviceCidrV6, ...links.map(({ cidr }) => cidr)),
     zones: words(...links.map(({ nic, cidr, address }) => `${nic},${cidr},${address}`)),
     routes: words(...node.routes),
     cni_file: cniFile(spec),

@@ -1,18 +1,46 @@
-import { addressAt, addressBits, type Cidr, cidrOf, type Family, formatCidr, subnetAt } from "../../core/addresses";
-import type { KubenetSpec } from "../spec";
+import {
+  addressAt,
+  type Cidr,
+  cidrOf,
+  contains,
+  type Family,
+  formatCidr,
+  sizeOf,
+  subnetAt,
+} from "../../core/addresses";
+import type { KubenetNodeSpec, KubenetSpec } from "../spec";
+
+/** The keys of the args that belong to each family. A node's own subnet has the same key as the mesh's range. */
+export const familyKeys = {
+  4: { pods: "podCidr", tunnels: "tunnelCidr" },
+  6: { pods: "podCidrV6", tunnels: "tunnelCidrV6" },
+} as const;
+
+const nodePrefixLengthV6 = 64;
 
 /**
- * A pod range cut into equal slices. Slice 0 holds the tunnel addresses, and slice N the pods of node N.
- * In a node's slice, the first address is the gateway and the last but one is kept for the verify step.
+ * One family's pod range, cut into equal slices. Unless the args name other subnets, slice 0 holds the tunnel addresses
+ * and slice N the pods of the node with index N. In a node's subnet, the first address is the gateway and the last but
+ * one is kept for the verify step.
  */
 export class Slices {
-  readonly family: Family;
+  readonly range: Cidr;
+  readonly prefixLength: number;
+  readonly tunnelNetwork: Cidr;
 
+  /** The family's ranges in the spec must be well-formed. */
   constructor(
-    readonly range: Cidr,
-    readonly prefixLength: number,
+    spec: KubenetSpec,
+    readonly family: Family,
   ) {
-    this.family = range.family;
+    const tunnels = spec[this.keys.tunnels];
+    this.range = cidrOf(spec[this.keys.pods] ?? "");
+    this.prefixLength = family === 4 ? spec.nodePrefixLength : nodePrefixLengthV6;
+    this.tunnelNetwork = tunnels === undefined ? this.slice(0) : cidrOf(tunnels);
+  }
+
+  get keys(): (typeof familyKeys)[Family] {
+    return familyKeys[this.family];
   }
 
   get count(): number {
@@ -21,43 +49,48 @@ export class Slices {
 
   /** The highest host number in the tunnel network. */
   get lastHost(): number {
-    return 2 ** (addressBits(this.family) - this.prefixLength) - 2;
+    return Number(sizeOf(this.tunnelNetwork)) - 2;
+  }
+
+  /** Where all of the mesh's own addresses lie: the pod range, and the tunnel network if that is outside it. */
+  get ranges(): string[] {
+    return (contains(this.range, this.tunnelNetwork) ? [this.range] : [this.range, this.tunnelNetwork]).map(formatCidr);
   }
 
   slice(index: number): Cidr {
     return subnetAt(this.range, this.prefixLength, index);
   }
 
-  subnet(index: number): string {
-    return formatCidr(this.slice(index));
-  }
-
   tunnelAddress(index: number): string {
-    return addressAt(this.range, index);
+    return addressAt(this.tunnelNetwork, index);
   }
 
-  gateway(index: number): string {
-    return addressAt(this.slice(index), 1);
+  subnet(node: KubenetNodeSpec): Cidr {
+    const own = node[this.keys.pods];
+    return own === undefined ? this.slice(node.index) : cidrOf(own);
   }
 
-  lastPodAddress(index: number): string {
-    return this.fromEnd(index, 2n);
+  gateway(node: KubenetNodeSpec): string {
+    return addressAt(this.subnet(node), 1);
   }
 
-  probeAddress(index: number): string {
-    return this.fromEnd(index, 1n);
+  lastPodAddress(node: KubenetNodeSpec): string {
+    return this.fromEnd(node, 2n);
   }
 
-  private fromEnd(index: number, distance: bigint): string {
-    const slice = this.slice(index);
-    return addressAt(slice, slice.last - slice.first - distance);
+  probeAddress(node: KubenetNodeSpec): string {
+    return this.fromEnd(node, 1n);
+  }
+
+  private fromEnd(node: KubenetNodeSpec, distance: bigint): string {
+    const subnet = this.subnet(node);
+    return addressAt(subnet, subnet.last - subnet.first - distance);
   }
 }
-
-export const nodePrefixLengthV6 = 64;
 
 /** IPv4, and IPv6 if the mesh has it. */
-export function slicesOf({ podCidr, nodePrefixLength, podCidrV6 }: KubenetSpec): [Slices] | [Slices, Slices] {
-  const v4 = new Slices(cidrOf(podCidr), nodePrefixLength);
-  return podCidrV6 ? [v4, new Slices(cidrOf(podCidrV6), nodePrefixLengthV6)] : [v4];
-}
+export const slicesOf = (spec: KubenetSpec): [Slices] | [Slices, Slices] =>
+  spec.podCidrV6 ? [new Slices(spec, 4), new Slices(spec, 6)] : [new Slices(spec, 4)];
+
+/** `Slices.ranges` of both families. */
+export const meshRanges = (spec: KubenetSpec): string[] => slicesOf(spec).flatMap(({ ranges }) => ranges);

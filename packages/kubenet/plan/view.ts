@@ -1,5 +1,13 @@
 // A node's view of the mesh: the text that its host program works from. docs/architecture.md describes the format.
-import { addressBits, cidrOf, contains, formatAddress, joinHostPort, parseAddress } from "../../core/addresses";
+import {
+  addressBits,
+  cidrOf,
+  contains,
+  formatAddress,
+  formatCidr,
+  joinHostPort,
+  parseAddress,
+} from "../../core/addresses";
 import { entryOf, lookUp, sortedEntries } from "../../core/records";
 import { cniConfig, cniFile } from "./cni";
 import { firewallRules, foreignRoutes } from "./firewall";
@@ -35,13 +43,14 @@ export class Views {
     this.families = slicesOf(plan.spec);
     const endpoints = Object.values(roster).flatMap(({ endpoint, siteEndpoint }) => [endpoint, siteEndpoint]);
     this.dnsNames = new Set(endpoints.flatMap((host) => (host && !parseAddress(host) ? [host] : [])));
-    for (const [name, { index, routes, leaveToAnsible }] of sortedEntries(plan.spec.nodes)) {
+    for (const [name, node] of sortedEntries(plan.spec.nodes)) {
+      const subnets = this.families.map((slices) => formatCidr(slices.subnet(node)));
       // A host of the role has no probe to answer.
       const targets = this.families.map((slices) =>
-        leaveToAnsible ? slices.tunnelAddress(index) : slices.probeAddress(index),
+        node.leaveToAnsible ? slices.tunnelAddress(node.index) : slices.probeAddress(node),
       );
       this.identities.set(name, {
-        prefixes: [...this.tunnelPrefixes(index), ...this.families.map((slices) => slices.subnet(index)), ...routes],
+        prefixes: [...this.tunnelPrefixes(node.index), ...subnets, ...node.routes],
         targets: [...targets, ...(lookUp(roster, name)?.lanAddresses ?? [])].join(),
       });
     }
@@ -69,27 +78,28 @@ export class Views {
 
   private settings(name: string): string[] {
     const { spec } = this.plan;
-    const { index, listenPort } = entryOf(spec.nodes, name);
-    const config = JSON.stringify(cniConfig(spec, index), undefined, 2);
+    const node = entryOf(spec.nodes, name);
+    const config = JSON.stringify(cniConfig(spec, node), undefined, 2);
     return [
       line("node", name),
-      line("tunnel", listenPort, spec.mtu, spec.keepaliveSeconds),
-      line("bridge", spec.bridge, bridgeMac(this.families[0].gateway(index))),
+      line("tunnel", node.listenPort, spec.mtu, spec.keepaliveSeconds),
+      line("bridge", spec.bridge, bridgeMac(this.families[0].gateway(node))),
       line("network", spec.cniNetworkName, cniFile(spec)),
       ...config.split("\n").map((text) => `cni |${text}`),
       ...this.families.map((slices) =>
-        line("probe", `${slices.probeAddress(index)}/${slices.prefixLength}`, slices.gateway(index)),
+        line("probe", `${slices.probeAddress(node)}/${slices.subnet(node).prefixLength}`, slices.gateway(node)),
       ),
     ];
   }
 
   private addresses(name: string): string[] {
     const { spec } = this.plan;
-    const { index, zones } = entryOf(this.plan.nodes, name);
+    const node = entryOf(spec.nodes, name);
+    const { zones } = entryOf(this.plan.nodes, name);
     return [
       ...this.families.flatMap((slices) => [
-        line("address", tunnelInterface, `${slices.tunnelAddress(index)}/${slices.prefixLength}`),
-        line("address", spec.bridge, `${slices.gateway(index)}/${slices.prefixLength}`),
+        line("address", tunnelInterface, `${slices.tunnelAddress(node.index)}/${slices.tunnelNetwork.prefixLength}`),
+        line("address", spec.bridge, `${slices.gateway(node)}/${slices.subnet(node).prefixLength}`),
       ]),
       ...sortedEntries(zones).flatMap(([zone, link]) => [
         line(
@@ -115,9 +125,9 @@ export class Views {
   }
 
   private rules(name: string): string[] {
-    return this.families.flatMap(({ family }) =>
-      Object.entries(firewallRules(this.plan.spec, name, entryOf(this.plan.nodes, name), family)).flatMap(
-        ([table, rules]) => rules.map((rule) => line("rule", family, table, rule)),
+    return this.families.flatMap((slices) =>
+      Object.entries(firewallRules(this.plan, name, slices)).flatMap(([table, rules]) =>
+        rules.map((rule) => line("rule", slices.family, table, rule)),
       ),
     );
   }

@@ -4,6 +4,7 @@ import { foreignRoutes } from "./firewall";
 import type { KubenetPlan } from ".";
 import { externalPresharedKey } from "./preshared-keys";
 import type { Roster } from "./roster";
+import { meshRanges } from "./slices";
 
 /** An external peer's wg-quick file. Empty while its relay has never been online. */
 export function wgQuickConfig(plan: KubenetPlan, roster: Roster, name: string, meshKey: string | undefined): string {
@@ -12,13 +13,9 @@ export function wgQuickConfig(plan: KubenetPlan, roster: Roster, name: string, m
   const relay = lookUp(roster, peer.relay);
   if (!relay?.endpoint) return "";
 
-  const ranges = [
-    spec.podCidr,
-    spec.podCidrV6,
-    spec.serviceCidr,
-    spec.serviceCidrV6,
-    ...foreignRoutes(spec, name),
-  ].filter((range) => range !== undefined);
+  const ranges = [...meshRanges(spec), spec.serviceCidr, spec.serviceCidrV6, ...foreignRoutes(spec, name)].filter(
+    (range) => range !== undefined,
+  );
   const widest = ranges.filter(
     (range) => !ranges.some((other) => other !== range && contains(cidrOf(other), cidrOf(range))),
   );

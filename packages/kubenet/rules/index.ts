@@ -10,6 +10,7 @@ import { checkEndpoints, endpointsIn } from "./endpoints";
 import { checkIndexes } from "./indexes";
 import { checkRanges } from "./ranges";
 import { checkSettings } from "./settings";
+import { checkSubnets } from "./subnets";
 import { checkTopology } from "./topology";
 
 /** Every node holds a line for every other, so a mesh grows with the square of this. */
@@ -36,6 +37,7 @@ export function checkKubenet(given: KubenetMeshArgs): Checked<KubenetSpec> {
     if (Object.keys(given.nodes).length === 0) report.problem(["nodes"], "is empty. Add a node.");
     checkHosts(args.nodes, args.ssh, report);
     checkIndexes(spec, report);
+    checkSubnets(spec, report);
     checkRanges(spec, report);
     checkTopology(spec, report);
     checkEndpoints(spec, endpointsIn(args), report);

@@ -1,21 +1,47 @@
 import { formatCidr, parseCidr, sizeOf } from "../../core/addresses";
-import { duplicates, lookUp, sortedEntries } from "../../core/records";
+import { duplicates, entryOf, lookUp, sortedEntries } from "../../core/records";
 import { formatPath, listWords, type Report } from "../../core/report";
-import { nodePrefixLengthV6, Slices } from "../plan/slices";
+import type { Slices } from "../plan/slices";
 import type { KubenetSpec } from "../spec";
+import { soundFamilies } from "./subnets";
 
-/** The pod ranges that can be cut into slices, by their key in the args. */
-export function soundSlices(spec: KubenetSpec, report: Report): [key: string, slices: Slices][] {
-  return podRanges(spec, report).filter(([, slices]) => slices.count >= 2);
+/** A node or an external peer. */
+interface Holder {
+  readonly key: "nodes" | "externalPeers";
+  readonly name: string;
+  readonly index: number;
 }
 
-function podRanges(spec: KubenetSpec, report: Report): [key: string, slices: Slices][] {
-  const v4 = report.isSound("podCidr") && report.isSound("nodePrefixLength") && parseCidr(spec.podCidr);
-  const v6 = report.isSound("podCidrV6") && parseCidr(spec.podCidrV6);
-  const ranges: [string, Slices][] = [];
-  if (v4) ranges.push(["podCidr", new Slices(v4, spec.nodePrefixLength)]);
-  if (v6) ranges.push(["podCidrV6", new Slices(v6, nodePrefixLengthV6)]);
-  return ranges;
+function checkCapacity(spec: KubenetSpec, slices: Slices, holders: readonly Holder[], report: Report): void {
+  const { keys, count, lastHost } = slices;
+  const sliceSize = `/${slices.prefixLength}`;
+  const takesSlice = ({ key, name }: Holder) => key === "nodes" && entryOf(spec.nodes, name)[keys.pods] === undefined;
+  const tunnelsTakeSlice = spec[keys.tunnels] === undefined;
+  if (count < 2 && (tunnelsTakeSlice || holders.some(takesSlice))) {
+    const cure = `Use a /${slices.prefixLength - 1} or wider${slices.family === 4 ? ", or raise nodePrefixLength" : ""}.`;
+    const uses = tunnelsTakeSlice ? "one for the tunnels and one for a node" : "and index 1 stands for the second";
+    report.problem(
+      [keys.pods],
+      `${formatCidr(slices.range)} has no room for two ${sliceSize} slices, ${uses}. ${cure}`,
+    );
+    return;
+  }
+  for (const holder of holders) {
+    const { key, name, index } = holder;
+    if (takesSlice(holder) && index >= count) {
+      report.problem(
+        [key, name, "index"],
+        `${index} is past the last ${sliceSize} slice of ${keys.pods}. Use 1 to ${Math.min(count - 1, lastHost)}, or widen ${keys.pods}.`,
+      );
+    } else if (index > lastHost) {
+      const widen = tunnelsTakeSlice ? "lower nodePrefixLength" : `widen ${keys.tunnels}`;
+      report.problem(
+        [key, name, "index"],
+        `${index} is past the last host of the tunnel network ${formatCidr(slices.tunnelNetwork)}. ` +
+          (lastHost > 0 ? `Use 1 to ${lastHost}, or ${widen}.` : `That network has no hosts, so ${widen}.`),
+      );
+    }
+  }
 }
 
 function checkZoneCapacity(spec: KubenetSpec, report: Report): void {
@@ -48,29 +74,6 @@ export function checkIndexes(spec: KubenetSpec, report: Report): void {
     );
   }
 
-  for (const [rangeKey, slices] of podRanges(spec, report)) {
-    const sliceSize = `/${slices.prefixLength}`;
-    if (slices.count < 2) {
-      const cure = `Use a /${slices.prefixLength - 1} or wider${slices.family === 4 ? ", or raise nodePrefixLength" : ""}.`;
-      report.problem(
-        [rangeKey],
-        `${formatCidr(slices.range)} has no room for two ${sliceSize} slices, one for the tunnels and one for a node. ${cure}`,
-      );
-      continue;
-    }
-    for (const { key, name, index } of holders) {
-      if (key === "nodes" && index >= slices.count) {
-        report.problem(
-          [key, name, "index"],
-          `${index} is past the last ${sliceSize} slice of ${rangeKey}. Use 1 to ${Math.min(slices.count - 1, slices.lastHost)}, or widen ${rangeKey}.`,
-        );
-      } else if (index > slices.lastHost) {
-        report.problem(
-          [key, name, "index"],
-          `${index} is past the last host of the tunnel network ${slices.subnet(0)}. Use 1 to ${slices.lastHost}, or lower nodePrefixLength.`,
-        );
-      }
-    }
-  }
+  for (const slices of soundFamilies(spec, report)) checkCapacity(spec, slices, holders, report);
   checkZoneCapacity(spec, report);
 }

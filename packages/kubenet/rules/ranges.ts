@@ -3,11 +3,11 @@ import { pairsOf, sortedEntries } from "../../core/records";
 import { formatPath, listWords, type Path, type Report } from "../../core/report";
 import type { Slices } from "../plan/slices";
 import type { KubenetSpec } from "../spec";
-import { soundSlices } from "./indexes";
+import { describeSubnet, podSubnets, soundFamilies } from "./subnets";
 
 /** A range that the mesh routes. */
 export interface Claim {
-  readonly use: "pods" | "services" | "zone" | "lan";
+  readonly use: "pods" | "tunnels" | "services" | "zone" | "lan";
   readonly cidr: Cidr;
   readonly path: Path;
   /** For a LAN: the node that it lies behind. */
@@ -22,6 +22,7 @@ export function claimsOf(spec: KubenetSpec): Claim[] {
   };
   return [
     ...(["podCidr", "podCidrV6"] as const).flatMap((key) => claim("pods", spec[key], [key])),
+    ...(["tunnelCidr", "tunnelCidrV6"] as const).flatMap((key) => claim("tunnels", spec[key], [key])),
     ...(["serviceCidr", "serviceCidrV6"] as const).flatMap((key) => claim("services", spec[key], [key])),
     ...sortedEntries(spec.zones).flatMap(([name, zone]) =>
       claim("zone", zone.transferCidr, ["zones", name, "transferCidr"]),
@@ -34,24 +35,22 @@ export function claimsOf(spec: KubenetSpec): Claim[] {
 
 export const describeClaim = ({ cidr, path }: Claim): string => `${formatPath(path)} (${formatCidr(cidr)})`;
 
-/** Services and zones may lie inside the pod range, as they do in the Ansible role, but only in slices that are free. */
-const mayUseFreeSlices = (claim: Claim): boolean => claim.use === "services" || claim.use === "zone";
+/** These may lie inside the pod range, as they do in the Ansible role, but only where no node has its pods. */
+const mayUseFreeSlices = (claim: Claim): boolean => ["tunnels", "services", "zone"].includes(claim.use);
 
 function checkFreeSlices(spec: KubenetSpec, slices: Slices, claim: Claim, report: Report): void {
   const range = formatCidr(claim.cidr);
-  if (overlaps(claim.cidr, slices.slice(0))) {
+  if (spec[slices.keys.tunnels] === undefined && overlaps(claim.cidr, slices.tunnelNetwork)) {
     report.problem(
       claim.path,
-      `${range} overlaps the tunnel network ${slices.subnet(0)}. Move it to slices that no node uses.`,
+      `${range} overlaps the tunnel network ${formatCidr(slices.tunnelNetwork)}. Move it to slices that no node uses.`,
     );
     return;
   }
-  const hit = sortedEntries(spec.nodes)
-    .filter(([name, { index }]) => report.isSound("nodes", name, "index") && index < slices.count)
-    .filter(([, { index }]) => overlaps(claim.cidr, slices.slice(index)))
-    .map(([name, { index }]) => `${name} (index ${index}, ${slices.subnet(index)})`);
-  if (hit.length > 0)
-    report.problem(claim.path, `${range} overlaps the pods of ${listWords(hit)}. Move the range, or change the index.`);
+  const hit = podSubnets(spec, slices, report).filter(({ cidr }) => overlaps(claim.cidr, cidr));
+  if (hit.length === 0) return;
+  const cure = hit.every(({ isOwn }) => isOwn) ? "Move the range" : "Move the range, or change the index";
+  report.problem(claim.path, `${range} overlaps the pods of ${listWords(hit.map(describeSubnet))}. ${cure}.`);
 }
 
 export function checkRanges(spec: KubenetSpec, report: Report): void {
@@ -66,7 +65,9 @@ export function checkRanges(spec: KubenetSpec, report: Report): void {
     if (!overlaps(a.cidr, b.cidr) || (a.use === "pods" && mayUseFreeSlices(b))) continue;
     report.problem(b.path, `${formatCidr(b.cidr)} overlaps ${describeClaim(a)}. Move one of them.`);
   }
-  for (const [, slices] of soundSlices(spec, report)) {
+  for (const slices of soundFamilies(spec, report)) {
+    // `checkIndexes` has refused a range that the tunnel network fills.
+    if (slices.count < 2 && spec[slices.keys.tunnels] === undefined) continue;
     for (const claim of claims) {
       if (mayUseFreeSlices(claim) && overlaps(claim.cidr, slices.range)) checkFreeSlices(spec, slices, claim, report);
     }

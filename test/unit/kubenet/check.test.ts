@@ -27,7 +27,47 @@ describe("the checks", () => {
     expect(problemsOf({ "nodes.master.index": 190 })).toEqual([]);
   });
 
+  it.each<Edits>([
+    { tunnelCidr: "172.19.0.0/24", "nodes.master.podCidr": "172.18.0.0/24" },
+    { tunnelCidr: "172.18.190.0/24", "nodes.master.podCidr": "172.18.0.0/22" },
+    { tunnelCidr: "172.19.0.0/16", "nodes.master.podCidr": "172.18.0.0/29", "nodes.master.index": 4000 },
+    { tunnelCidr: "172.19.0.0/24", serviceCidr: "172.18.0.0/24" },
+    { "nodes.master.podCidr": "172.18.101.0/24", "nodes.dione.podCidr": "172.18.100.0/24" },
+    { podCidrV6: "fd00:18::/56", tunnelCidrV6: "fd00:19::/64", "nodes.master.podCidrV6": "fd00:18::/64" },
+    {
+      podCidr: "10.1.0.0/24",
+      tunnelCidr: "10.2.0.0/30",
+      zones: undefined,
+      nodes: { a: { index: 1, host: "a", podCidr: "10.1.0.0/26" } },
+    },
+  ])("accept subnets that the args name: %j", (edits) => {
+    expect(problemsOf(edits)).toEqual([]);
+  });
+
   it.each<[Edits, string]>([
+    [{ "nodes.master.podCidr": "172.18.0.0/24" }, "overlaps the tunnel network 172.18.0.0/24. Set tunnelCidr"],
+    [{ "nodes.master.podCidr": "172.19.0.0/24" }, "must be a part of the mesh's podCidr (172.18.0.0/16)"],
+    [{ "nodes.master.podCidr": "172.18.7.0/30" }, "has no room for pods. Use a /29 or wider"],
+    [{ "nodes.master.podCidr": "172.18.7.1/24" }, "has host bits set"],
+    [
+      { "nodes.master.podCidr": "172.18.101.0/25" },
+      "the pods of dione (index 101, 172.18.101.0/24). Give dione another",
+    ],
+    [
+      { "nodes.master.podCidr": "172.18.8.0/22", "nodes.dione.podCidr": "172.18.9.0/24" },
+      "nodes.master.podCidr: 172.18.8.0/22 overlaps the pods of dione (172.18.9.0/24)",
+    ],
+    [{ "nodes.master.podCidr": "172.18.200.0/24" }, "overlaps the pods of master (172.18.200.0/24). Move the range."],
+    [{ "nodes.master.podCidrV6": "fd00:18:0:1::/64" }, "the mesh has no IPv6"],
+    [{ podCidrV6: "fd00:18::/56", "nodes.master.podCidrV6": "fd00:18::/64" }, "Set tunnelCidrV6"],
+    [{ tunnelCidrV6: "fd00:19::/64" }, "the mesh has no IPv6"],
+    [{ tunnelCidr: "172.18.100.0/24" }, "tunnelCidr: 172.18.100.0/24 overlaps the pods of master"],
+    [{ tunnelCidr: "172.18.192.0/24" }, "overlaps tunnelCidr (172.18.192.0/24)"],
+    [{ tunnelCidr: "172.19.0.0/25", "nodes.master.index": 127 }, "Use 1 to 126, or widen tunnelCidr"],
+    [{ tunnelCidr: "169.254.0.0/24" }, "overlaps the link-local range"],
+    [{ tunnelCidr: "172.19.0.0/24", "nodes.master.host": "172.19.0.9" }, "would swallow the SSH path"],
+    [{ tunnelCidr: "172.19.0.0/24", "nodes.master.routes": ["172.19.0.0/16"] }, "overlaps tunnelCidr"],
+    [{ tunnelCidr: "172.19.0.0" }, "tunnelCidr: "],
     [{ podCidr: "172.18.0.1/16" }, 'podCidr: "172.18.0.1/16" has host bits set. Did you mean 172.18.0.0/16?'],
     [
       { "nodes.dione.endpoint": "gate.example.com.", "nodes.helene.endpoint": "Gate.example.com" },

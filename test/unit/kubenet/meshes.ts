@@ -22,6 +22,7 @@ const nodeDraws = fc.uniqueArray(
     site: fc.constantFrom(undefined, undefined, "east", "west"),
     zones: fc.subarray([0, 1, 2], { maxLength: 2 }),
     hasLan: fc.boolean(),
+    ownPrefixLength: fc.constantFrom(undefined, undefined, 26, 29),
   }),
   { minLength: 2, maxLength: 9, selector: ({ index }) => index },
 );
@@ -32,21 +33,25 @@ export const meshes: fc.Arbitrary<KubenetMeshArgs> = fc
     draws: nodeDraws,
     dualStack: fc.boolean(),
     fallback: fc.boolean(),
+    tunnelCidr: fc.constantFrom(undefined, "172.19.0.0/24", "172.18.255.128/25"),
     nodePrefixLength: fc.integer({ min: 23, max: 25 }),
   })
-  .map(({ draws, dualStack, fallback, nodePrefixLength }) => {
+  .map(({ draws, dualStack, fallback, tunnelCidr, nodePrefixLength }) => {
     const reachable = draws.filter(({ behindNat }) => !behindNat).map(({ index }) => `n${index}`);
-    const nodes = draws.map(({ index, behindNat, relayChoice, site, hasLan }): [string, KubenetNodeArgs] => [
-      `n${index}`,
-      {
-        index,
-        host: `192.0.2.${index}`,
-        behindNat,
-        relay: behindNat ? reachable[relayChoice % reachable.length] : undefined,
-        site,
-        routes: hasLan ? [`192.168.${index}.0/24`] : [],
-      },
-    ]);
+    const nodes = draws.map(
+      ({ index, behindNat, relayChoice, site, hasLan, ownPrefixLength }): [string, KubenetNodeArgs] => [
+        `n${index}`,
+        {
+          index,
+          podCidr: ownPrefixLength && `172.18.${252 + (index >> 6)}.${(index % 4) * 64}/${ownPrefixLength}`,
+          host: `192.0.2.${index}`,
+          behindNat,
+          relay: behindNat ? reachable[relayChoice % reachable.length] : undefined,
+          site,
+          routes: hasLan ? [`192.168.${index}.0/24`] : [],
+        },
+      ],
+    );
     const zones = [0, 1, 2].map((zone) => {
       const members = draws
         .filter((draw) => draw.zones.includes(zone))
@@ -59,6 +64,7 @@ export const meshes: fc.Arbitrary<KubenetMeshArgs> = fc
     return {
       podCidr: "172.18.0.0/16",
       podCidrV6: dualStack ? "fd00:18::/48" : undefined,
+      tunnelCidr,
       nodePrefixLength,
       nodes: Object.fromEntries(nodes),
       zones: Object.fromEntries(zones),

@@ -59,6 +59,32 @@ describe("the plan", () => {
     });
   });
 
+  it("follows the subnets that the args name, and leaves the other nodes their slices", () => {
+    const plan = planKubenet({
+      podCidr: "10.244.0.0/16",
+      podCidrV6: "fd00:18::/56",
+      tunnelCidr: "172.19.0.0/24",
+      tunnelCidrV6: "FD00:19::/112",
+      nodes: {
+        a: { index: 7, host: "a", podCidr: "10.244.0.0/23", podCidrV6: "FD00:18::/64" },
+        b: { index: 2, host: "b" },
+      },
+    });
+    expect(plan).toMatchObject({
+      tunnelCidr: "172.19.0.0/24",
+      nodes: {
+        a: {
+          podCidr: "10.244.0.0/23",
+          podCidrV6: "fd00:18::/64",
+          tunnelAddress: "172.19.0.7",
+          tunnelAddressV6: "fd00:19::7",
+        },
+        b: { podCidr: "10.244.2.0/24", podCidrV6: "fd00:18:0:2::/64", tunnelAddress: "172.19.0.2" },
+      },
+    });
+    expect(toDot(plan)).toContain("10.244.0.0/23");
+  });
+
   it("gives every pair a path, the same both ways", () => {
     forAllMeshes(({ nodes }) => {
       for (const [a, b] of pairsOf(Object.keys(nodes))) {
