@@ -27,6 +27,7 @@ const recipes = {
   "cni-plugins": { minutes: 1 },
   multus: { minutes: 2, renames: { "passthru-cni": "passthru" } },
   whereabouts: { minutes: 2, renames: { cmd: "whereabouts", controlloop: "ip-control-loop" } },
+  "kube-network-policies": { minutes: 2, renames: { standard: "netpol" } },
 } satisfies Record<string, Recipe>;
 
 export type GoProgram = keyof typeof recipes;
