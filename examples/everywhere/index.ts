@@ -12,8 +12,8 @@ const mesh = new KubenetMesh("pods", {
     cloud2: { index: 2, host: "192.0.2.2", endpoint: "192.0.2.2", site: "cloud", siteEndpoint: "10.1.0.2" },
 
     // Two machines behind one router, which forwards a port to each one's sshd.
-    desk1: { index: 11, host: "198.51.100.1", ssh: { port: 2201 }, behindNat: true, relay: "cloud1" },
-    desk2: { index: 12, host: "198.51.100.1", ssh: { port: 2202 }, behindNat: true, relay: "cloud1" },
+    desk1: { index: 11, host: "198.51.100.1", ssh: { port: 2201 }, behindNat: true, relays: ["cloud1", "cloud2"] },
+    desk2: { index: 12, host: "198.51.100.1", ssh: { port: 2202 }, behindNat: true, relays: ["cloud1", "cloud2"] },
 
     // Every pod can reach the devices on this machine's LAN.
     home: { index: 21, host: "203.0.113.1", behindNat: true, relay: "cloud2", routes: ["192.168.7.0/24"] },

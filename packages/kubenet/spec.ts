@@ -16,7 +16,9 @@ export interface KubenetNodeSpec {
   readonly listenPort: number;
   readonly endpointPort: number;
   readonly behindNat: boolean;
+  /** The preferred one, also where the args give `relays`. */
   readonly relay?: string;
+  readonly relays?: string[];
   readonly site?: string;
   readonly routes: string[];
   readonly keyVersion: number;
@@ -75,7 +77,8 @@ function nodeSpec(node: KubenetNodeArgs, mesh: KubenetMeshArgs): KubenetNodeSpec
     listenPort,
     endpointPort: node.endpointPort ?? listenPort,
     behindNat: node.behindNat ?? false,
-    relay: node.relay,
+    relay: node.relays?.[0] ?? node.relay,
+    relays: node.relays?.length ? [...node.relays] : undefined,
     site: node.site,
     routes: (node.routes ?? []).map(canonicalCidr).sort(compareText),
     keyVersion: node.keyVersion ?? 1,

@@ -44,6 +44,12 @@ export interface KubenetNodeArgs extends HostArgs {
   readonly behindNat?: boolean;
   /** A node that is not `behindNat`. It carries this node's traffic to those that it has no direct path to. */
   readonly relay?: string;
+  /**
+   * In place of `relay`: several, in order of preference. A pair takes the first one that both ends reach, and moves by
+   * itself when that changes.
+   * @example ["cloud1", "cloud2"]
+   */
+  readonly relays?: string[];
   /** Nodes of one site tunnel over their `siteEndpoint`s, whether or not they are `behindNat`. */
   readonly site?: string;
   /**
@@ -78,6 +84,7 @@ export const nodeShape: Shape<KubenetNodeArgs> = object({
   listenPort: port.optional(),
   behindNat: flag.optional(),
   relay: name.optional(),
+  relays: z.array(name).optional(),
   site: name.optional(),
   siteEndpoint: input(hostAddress).optional(),
   routes: z.array(cidr()).optional(),

@@ -42,6 +42,8 @@ const settings: EffectTable = [
   ["nodes * keyVersion", "Its tunnels pause until its peers have the new key."],
   ["nodes * instanceId", unlessAdded("The machine counts as rebuilt, so its tunnels may pause.")],
   ["nodes * routes", ifShortened("Pods no longer reach the networks that are taken out.")],
+  // A change of the first one is also a change of `relay`.
+  ["nodes * relays", harmless],
   ["nodes * leaveToAnsible", ifOn("Its traffic stops for a moment, as the role makes the tunnel anew.")],
   ["nodes * host|endpoint|endpointPort|listenPort|behindNat|relay|site|siteEndpoint", tunnelsPause],
   ["nodes * *", unjudged],

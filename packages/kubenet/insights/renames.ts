@@ -19,10 +19,14 @@ function newNames(before: Mesh, after: Mesh): Map<string, string> {
 }
 
 function renamed(mesh: Mesh, names: ReadonlyMap<string, string>): Mesh {
+  const newName = (name: string): string => names.get(name) ?? name;
   const rekey = <T>(record: Record<string, T>) =>
-    Object.fromEntries(Object.entries(record).map(([name, value]) => [names.get(name) ?? name, value]));
-  const rerouted = <T extends { relay?: string }>(one: T): T =>
-    one.relay === undefined ? one : { ...one, relay: names.get(one.relay) ?? one.relay };
+    Object.fromEntries(Object.entries(record).map(([name, value]) => [newName(name), value]));
+  const rerouted = <T extends { relay?: string; relays?: string[] }>(one: T): T => ({
+    ...one,
+    ...(one.relay !== undefined && { relay: newName(one.relay) }),
+    ...(one.relays && { relays: one.relays.map(newName) }),
+  });
   const spec: KubenetSpec = {
     ...mesh.spec,
     nodes: rekey(mapRecord(mesh.spec.nodes, rerouted)),

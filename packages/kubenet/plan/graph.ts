@@ -21,8 +21,8 @@ const maxNodesDrawnPairwise = 10;
 
 const styles = { tunnel: "tunnel", zone: "direct", relay: "relayed" } as const;
 
-export function describePath({ via, zone, relay, site, fallback }: KubenetPath): string {
-  if (via === KubenetVia.Relay) return `relay ${relay ?? ""}`;
+export function describePath({ via, zone, relay, standby = [], site, fallback }: KubenetPath): string {
+  if (via === KubenetVia.Relay) return `relay ${[relay, ...standby].join(", else ")}`;
   if (via === KubenetVia.Tunnel) return site === undefined ? "tunnel" : `tunnel in site ${site}`;
   return `zone ${zone ?? ""}${fallback ? `, else ${describePath(fallback)}` : ""}`;
 }
@@ -54,7 +54,7 @@ function draw(plan: KubenetPlan, deadPairs: readonly Pair[]): { vertices: Vertex
     );
   }
   for (const [name, { peers, zones }] of nodes) {
-    const { site, relay, routes = [] } = plan.spec.nodes[name] ?? {};
+    const { site, relay, relays = [], routes = [] } = plan.spec.nodes[name] ?? {};
     const isPairwise = nodes.length <= maxNodesDrawnPairwise;
     for (const [peer, path] of isPairwise || dead.size > 0 ? sortedEntries(peers) : []) {
       if (dead.has(`${name},${peer}`)) connect(node(name), node(peer), "dead", `DEAD: ${describePath(path)}`);
@@ -64,6 +64,7 @@ function draw(plan: KubenetPlan, deadPairs: readonly Pair[]): { vertices: Vertex
       if (Object.values(peers).some(encryptedPart)) connect(node(name), vertex("tunnels"), "tunnel");
       if (site !== undefined) connect(node(name), vertex(`site ${site}`), "tunnel");
       if (relay !== undefined) connect(node(name), node(relay), "relayed", "relay");
+      for (const standby of relays.slice(1)) connect(node(name), node(standby), "relayed", "standby relay");
       for (const [zone, link] of sortedEntries(zones)) {
         const label = [`zone ${zone}`, plan.spec.zones[zone]?.fallback ? "falls back" : undefined];
         connect(node(name), vertex(`zone ${zone}`, label), "direct", link.interface);

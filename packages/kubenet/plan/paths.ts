@@ -14,6 +14,8 @@ export interface KubenetPath {
   readonly fallback?: KubenetPath;
   /** For `relay`: the node that forwards. */
   readonly relay?: string;
+  /** For `relay`: the nodes that take its place while it is dead, in order of preference. */
+  readonly standby?: string[];
   /** For `tunnel`: the site whose private endpoints it uses. */
   readonly site?: string;
 }
@@ -41,8 +43,9 @@ export function encryptedPath(a: Member, b: Member): KubenetPath | undefined {
   if (a.site !== undefined && a.site === b.site) return { via: KubenetVia.Tunnel, site: a.site };
   if (!a.behindNat || !b.behindNat) return plainTunnel;
   // Both ends must choose alike. The index decides, so that a rename moves no traffic.
-  const relay = a.index < b.index ? (a.relay ?? b.relay) : (b.relay ?? a.relay);
-  return relay === undefined ? undefined : { via: KubenetVia.Relay, relay };
+  const { relay, relays = [] } = (a.index < b.index ? [a, b] : [b, a]).find((end) => end.relay !== undefined) ?? {};
+  if (relay === undefined) return undefined;
+  return { via: KubenetVia.Relay, relay, ...(relays.length > 1 && { standby: relays.slice(1) }) };
 }
 
 export function pathBetween(spec: KubenetSpec, a: Member, b: Member): KubenetPath | undefined {

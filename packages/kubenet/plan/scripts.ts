@@ -22,6 +22,7 @@ const programParts = [
   "wireguard",
   "sessions",
   "routes",
+  "relays",
   "firewall",
   "probe",
   "sync",

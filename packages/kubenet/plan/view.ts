@@ -13,6 +13,7 @@ import { cniConfig, cniFile } from "./cni";
 import { firewallRules, foreignRoutes } from "./firewall";
 import { encryptedPart, type KubenetPath, KubenetVia } from "./paths";
 import type { KubenetPlan } from ".";
+import { relayClients, relayRules, relaysOf } from "./relays";
 import type { Roster } from "./roster";
 import { type Slices, slicesOf } from "./slices";
 import { tunnelInterface } from "../spec";
@@ -35,12 +36,14 @@ export class Views {
   private readonly families: [Slices, ...Slices[]];
   private readonly identities = new Map<string, { prefixes: string[]; targets: string }>();
   private readonly dnsNames: ReadonlySet<string>;
+  private readonly relayClients: ReadonlyMap<string, ReadonlySet<string>>;
 
   constructor(
     private readonly plan: KubenetPlan,
     private readonly roster: Roster,
   ) {
     this.families = slicesOf(plan.spec);
+    this.relayClients = relayClients(plan);
     const endpoints = Object.values(roster).flatMap(({ endpoint, siteEndpoint }) => [endpoint, siteEndpoint]);
     this.dnsNames = new Set(endpoints.flatMap((host) => (host && !parseAddress(host) ? [host] : [])));
     for (const [name, node] of sortedEntries(plan.spec.nodes)) {
@@ -71,6 +74,7 @@ export class Views {
       ...this.routes(name),
       ...this.rules(name),
       ...[...dialled].filter((host) => this.dnsNames.has(host)).map((host) => line("resolve", host)),
+      ...(peers.some(([, path]) => this.usableRelays(path).length > 1) ? [line("standbys")] : []),
       ...peers.map(([peer, path]) => this.peer(name, peer, path)),
       ...this.externalPeers(name),
     ].join("\n");
@@ -125,11 +129,14 @@ export class Views {
   }
 
   private rules(name: string): string[] {
-    return this.families.flatMap((slices) =>
-      Object.entries(firewallRules(this.plan, name, slices)).flatMap(([table, rules]) =>
-        rules.map((rule) => line("rule", slices.family, table, rule)),
-      ),
-    );
+    const lines = ({ family }: Slices, chains: Record<string, string[]>) =>
+      Object.entries(chains).flatMap(([chain, rules]) => rules.map((rule) => line("rule", family, chain, rule)));
+    const [v4] = this.families;
+    const clients = this.relayClients.get(name);
+    return [
+      ...(clients ? lines(v4, relayRules(this.plan, name, clients, v4)) : []),
+      ...this.families.flatMap((slices) => lines(slices, firewallRules(this.plan, name, slices))),
+    ];
   }
 
   /** Where the peer is dialled, if the path has a tunnel to it and it is not behind NAT. */
@@ -143,10 +150,12 @@ export class Views {
   }
 
   private peer(name: string, peer: string, path: KubenetPath): string {
-    const { host, leaveToAnsible } = entryOf(this.plan.spec.nodes, peer);
+    const { index, leaveToAnsible } = entryOf(this.plan.spec.nodes, peer);
     const encrypted = encryptedPart(path);
     const endpoint = this.endpoint(peer, path);
-    const isAway = host.offline || (path.relay !== undefined && entryOf(this.plan.spec.nodes, path.relay).host.offline);
+    const relays = this.usableRelays(path);
+    const isAway =
+      this.isOffline(peer) || (path.via === KubenetVia.Relay && relays.every((one) => this.isOffline(one)));
     const { prefixes = [], targets } = this.identities.get(peer) ?? {};
     return line(
       "peer",
@@ -154,12 +163,24 @@ export class Views {
       isAway ? "offline" : leaveToAnsible ? "ansible" : "node",
       encrypted?.via === KubenetVia.Tunnel ? this.publicKeyOf(peer) : undefined,
       endpoint && joinHostPort(endpoint.host, endpoint.port),
-      encrypted?.relay,
+      relays.join(),
       encrypted?.site,
       path.zone && this.zoneHop(name, peer, path.zone),
-      [...prefixes, ...this.relayedZoneAddress(peer, path)].join(),
+      [...prefixes, ...this.relayedZoneAddresses(peer, path)].join(),
       targets,
+      ...(relays.length > 1 ? [index] : []),
     );
+  }
+
+  private isOffline(node: string): boolean {
+    return entryOf(this.plan.spec.nodes, node).host.offline;
+  }
+
+  /** One that is offline gets no new configuration, so it is left out unless there is no other. */
+  private usableRelays(path: KubenetPath): string[] {
+    const relays = relaysOf(path);
+    const online = relays.filter((relay) => !this.isOffline(relay));
+    return online.length > 0 ? online : relays.slice(0, 1);
   }
 
   private zoneHop(name: string, peer: string, zone: string): string {
@@ -168,10 +189,11 @@ export class Views {
   }
 
   /** kube-proxy masquerades to the address of the outgoing NIC. If that is a zone on the way to a relay, we meet it. */
-  private relayedZoneAddress(peer: string, { relay }: KubenetPath): string[] {
+  private relayedZoneAddresses(peer: string, path: KubenetPath): string[] {
+    if (path.via !== KubenetVia.Relay) return [];
     const { peers, zones } = entryOf(this.plan.nodes, peer);
-    const zone = relay && entryOf(peers, relay).zone;
-    return zone ? [`${entryOf(zones, zone).address}/32`] : [];
+    const crossed = new Set(relaysOf(path).flatMap((relay) => entryOf(peers, relay).zone ?? []));
+    return [...crossed].map((zone) => `${entryOf(zones, zone).address}/32`);
   }
 
   private externalPeers(name: string): string[] {

@@ -39,7 +39,7 @@ export function checkKubenet(given: KubenetMeshArgs): Checked<KubenetSpec> {
     checkIndexes(spec, report);
     checkSubnets(spec, report);
     checkRanges(spec, report);
-    checkTopology(spec, report);
+    checkTopology(args, spec, report);
     checkEndpoints(spec, endpointsIn(args), report);
     checkSettings(args, spec, report);
   }

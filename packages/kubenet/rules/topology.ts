@@ -1,7 +1,9 @@
-import { lookUp, pairsOf, sortedEntries } from "../../core/records";
+import { entryOf, lookUp, pairsOf, sortedEntries } from "../../core/records";
 import { listWords, type Path, type Report } from "../../core/report";
 import { suggest } from "../../core/suggest";
+import type { KubenetMeshArgs } from "../args";
 import { encryptedPath, type Member, membersOf, sharedZones } from "../plan/paths";
+import { maxIndexWithRelays } from "../plan/relays";
 import { type KubenetNodeSpec, type KubenetSpec, tunnelInterface } from "../spec";
 
 function findNode(spec: KubenetSpec, name: string, path: Path, report: Report): KubenetNodeSpec | undefined {
@@ -27,20 +29,41 @@ function checkZones(spec: KubenetSpec, report: Report): void {
   }
 }
 
-function checkRelay(spec: KubenetSpec, name: string, path: Path, report: Report): void {
+function checkRelay(spec: KubenetSpec, name: string, path: Path, report: Report, hasStandIn = false): void {
   const relay = findNode(spec, name, path, report);
   if (relay?.behindNat) report.problem(path, `"${name}" is behindNat, so nobody can dial it. Name a node that is not.`);
-  else if (relay?.host.offline)
+  else if (relay?.host.offline && !hasStandIn)
     report.warn(path, `"${name}" is offline, and so is all that it relays. Name another node.`);
 }
 
-function checkRelays(spec: KubenetSpec, report: Report): void {
-  for (const [name, { relay, behindNat }] of sortedEntries(spec.nodes)) {
-    if (relay === undefined) continue;
-    const path = ["nodes", name, "relay"];
-    if (relay === name) report.problem(path, `"${relay}" is the node itself. Name another.`);
-    else checkRelay(spec, relay, path, report);
-    if (!behindNat) report.warn(path, "is not used, as every node can dial this one. Set behindNat, or remove it.");
+function checkNodeRelays(
+  spec: KubenetSpec,
+  name: string,
+  { relay, relays, behindNat }: KubenetNodeSpec,
+  report: Report,
+): void {
+  if (relay === undefined) return;
+  const key = ["nodes", name, relays ? "relays" : "relay"];
+  const list = relays ?? [relay];
+  const someIsOnline = list.some((one) => lookUp(spec.nodes, one)?.host.offline === false);
+  for (const [position, one] of list.entries()) {
+    const path = relays ? [...key, position] : key;
+    if (one === name) report.problem(path, `"${one}" is the node itself. Name another.`);
+    else if (list.indexOf(one) < position)
+      report.problem(path, `"${one}" is in the list already. Name each relay once.`);
+    else checkRelay(spec, one, path, report, someIsOnline);
+  }
+  if (!behindNat) report.warn(key, "is not used, as every node can dial this one. Set behindNat, or remove it.");
+}
+
+function checkRelays(args: KubenetMeshArgs, spec: KubenetSpec, report: Report): void {
+  const hasStandbys = Object.values(spec.nodes).some(({ relays = [] }) => relays.length > 1);
+  for (const [name, node] of sortedEntries(spec.nodes)) {
+    if (node.relays && entryOf(args.nodes, name).relay !== undefined)
+      report.problem(["nodes", name], "has relay and relays, which exclude each other. Keep relays, with both in it.");
+    if (hasStandbys && node.behindNat && node.index > maxIndexWithRelays)
+      report.problem(["nodes", name, "index"], `is too high for several relays. Use ${maxIndexWithRelays} or less.`);
+    checkNodeRelays(spec, name, node, report);
   }
   for (const [name, { relay }] of sortedEntries(spec.externalPeers)) {
     const path = ["externalPeers", name];
@@ -87,8 +110,8 @@ function checkPairs(spec: KubenetSpec, members: readonly Member[], report: Repor
 }
 
 /** Every name refers to a node, and every pair has exactly one path. */
-export function checkTopology(spec: KubenetSpec, report: Report): void {
+export function checkTopology(args: KubenetMeshArgs, spec: KubenetSpec, report: Report): void {
   checkZones(spec, report);
-  checkRelays(spec, report);
+  checkRelays(args, spec, report);
   checkPairs(spec, membersOf(spec), report);
 }

@@ -10,15 +10,16 @@ import { linuxRoot, skipped } from "../../support/skip";
 
 const seed = Number(process.env.PODNET_CHAOS_SEED ?? 7);
 const numRuns = Number(process.env.PODNET_CHAOS_STEPS ?? 5);
-const names = ["a", "b", "c", "d"];
+const relays = ["a", "b"];
+const names = [...relays, "c", "d"];
 
 type Event = (mesh: LabMesh, name: string) => unknown;
 
-/** Each is followed by `up`. Only `a` is sure to stay, and to be dialled. */
+/** Each is followed by `up`. Only `a` and `b` are sure to stay and to be dialled, as they are the relays. */
 const changes: Record<string, Event> = {
   "leaves or joins": async (mesh, name) => {
     await mesh.discardPod(name);
-    if (name in mesh.args.nodes && name !== "a") mesh.drop(name);
+    if (name in mesh.args.nodes && !relays.includes(name)) mesh.drop(name);
     else mesh.enlist(mesh.host(name), { index: names.indexOf(name) + 1 });
   },
   "rotates its key": (mesh, name) => (mesh.node(name).keyVersion = (mesh.node(name).keyVersion ?? 1) + 1),
@@ -28,8 +29,8 @@ const changes: Record<string, Event> = {
     mesh.node(name).index += 4;
   },
   "goes behind NAT or comes out": (mesh, name) => {
-    const behindNat = name !== "a" && !mesh.node(name).behindNat;
-    Object.assign(mesh.node(name), { behindNat, relay: behindNat ? "a" : undefined });
+    const behindNat = !relays.includes(name) && !mesh.node(name).behindNat;
+    Object.assign(mesh.node(name), { behindNat, relays: behindNat ? relays : undefined });
   },
   "leaves or joins the zone": (mesh, name) => {
     const { rack } = mesh.args.zones ?? {};
@@ -52,6 +53,14 @@ const faults: Record<string, Event> = {
   reboots: async (mesh, name) => {
     await mesh.discardPod(name);
     await mesh.host(name).reboot();
+  },
+  // If it is a relay, the others need its standby.
+  "is dead for a while": async (mesh, name) => {
+    await mesh.discardPod(name);
+    await mesh.host(name).stop();
+    const nodes = Object.keys(mesh.args.nodes).filter((other) => other !== name);
+    await eventually(async () => expect(await mesh.brokenPairs({ nodes, seconds: 1 })).toEqual([]));
+    await mesh.host(name).start();
   },
   "loses its tunnel": (mesh, name) => mesh.host(name).run("ip link del kube-wg0"),
   "loses its routes": (mesh, name) => mesh.host(name).run("ip route flush proto 107; ip link set eno2 down"),
@@ -129,15 +138,22 @@ describe.skipIf(skipped("random changes and faults", linuxRoot)).each(runs)(
       mesh = await LabMesh.create({ a: 1, b: 2, c: 3, d: 4 });
       await mesh.lab.cable("eno2", [...mesh.hosts.values()]);
       setZone(mesh, ["a", "b"]);
+      for (const name of ["c", "d"]) Object.assign(mesh.node(name), { behindNat: true, relays });
       mesh.args.rollout = rollout;
       await mesh.up();
     });
     afterAll(() => mesh.dispose());
 
-    it.each(fc.sample(events, { seed, numRuns }))("after %s %s", async (name, drawn) => {
-      const event = name in mesh.args.nodes ? drawn : "leaves or joins";
-      expect(await mesh.lossesDuring(() => live(event, name), bystanders(mesh, name))).toEqual([]);
-      expect(await mesh.brokenPairs()).toEqual([]);
-    });
+    it.each([["a", "is dead for a while"], ...fc.sample(events, { seed, numRuns })])(
+      "after %s %s",
+      async (name, drawn) => {
+        const event = name in mesh.args.nodes ? drawn : "leaves or joins";
+        expect(await mesh.lossesDuring(() => live(event, name), bystanders(mesh, name))).toEqual([]);
+        expect(await mesh.brokenPairs()).toEqual([]);
+        // A pair's return to its first relay may cost it a ping, which the next event is not to blame for.
+        for (const node of Object.keys(mesh.args.nodes))
+          await eventually(async () => expect(await mesh.host(node).run("kubenet status")).not.toContain("relay b"));
+      },
+    );
   },
 );

@@ -48,6 +48,7 @@ const zone = (...nodes: string[]) => ({
     rack: { transferCidr: "192.168.9.0/24", interfaces: Object.fromEntries(nodes.map((one) => [one, "eno2"])) },
   },
 });
+const hidden = (relays: object) => ({ nodes: { a, b, c: { ...c, behindNat: true, ...relays } } });
 const laptop = { externalPeers: { laptop: { index: 9, publicKey: `${"A".repeat(42)}E=` } } };
 
 describeUpdates("a mesh", mesh, [
@@ -60,6 +61,14 @@ describeUpdates("a mesh", mesh, [
     { nodes: { x: { ...a, host: "192.0.2.9" }, b } },
     "! Node a is removed (index 1).",
     "+ Node x is added (index 1).",
+  ],
+  [{}, withNodeA({ podCidr: "172.18.9.0/24" }), "! Node a: podCidr is set to 172.18.9.0/24."],
+  [{}, { tunnelCidr: "172.19.0.0/24" }, "! tunnelCidr is set to 172.19.0.0/24."],
+  [hidden({ relay: "a" }), hidden({ relays: ["a", "b"] }), "+ Node c: relays is set to [a, b]."],
+  [
+    hidden({ relays: ["a", "b"] }),
+    { nodes: { x: a, b, c: { ...c, behindNat: true, relays: ["x", "b"] } } },
+    "~ Node a is renamed to x.",
   ],
   [{}, withNodeA({ index: 10 }), "! Node a: index changes from 1 to 10."],
   [{}, withNodeA({ keyVersion: 2 }), "! Node a: keyVersion changes from 1 to 2."],

@@ -67,6 +67,15 @@ describe("the checks", () => {
     [{ tunnelCidr: "169.254.0.0/24" }, "overlaps the link-local range"],
     [{ tunnelCidr: "172.19.0.0/24", "nodes.master.host": "172.19.0.9" }, "would swallow the SSH path"],
     [{ tunnelCidr: "172.19.0.0/24", "nodes.master.routes": ["172.19.0.0/16"] }, "overlaps tunnelCidr"],
+    [{ "nodes.master.relays": ["dione", "helen"] }, 'nodes.master.relays[1]: "helen" is not a node. Did you mean'],
+    [{ "nodes.master.relays": ["dione", "dione"] }, 'relays[1]: "dione" is in the list already'],
+    [{ "nodes.master.relays": ["dione", "master"] }, 'relays[1]: "master" is the node itself'],
+    [{ ...hidden, "nodes.master.relays": ["helene", "dione"] }, 'relays[1]: "dione" is behindNat'],
+    [{ ...hidden, "nodes.master.relays": [] }, "are both behindNat"],
+    [
+      { "nodes.master.relays": ["dione"], "nodes.master.relay": "helene" },
+      "has relay and relays, which exclude each other",
+    ],
     [{ tunnelCidr: "172.19.0.0" }, "tunnelCidr: "],
     [{ podCidr: "172.18.0.1/16" }, 'podCidr: "172.18.0.1/16" has host bits set. Did you mean 172.18.0.0/16?'],
     [

@@ -19,6 +19,7 @@ const nodeDraws = fc.uniqueArray(
     index: fc.integer({ min: 1, max: 120 }),
     behindNat: fc.boolean(),
     relayChoice: fc.nat(),
+    relayCount: fc.integer({ min: 1, max: 3 }),
     site: fc.constantFrom(undefined, undefined, "east", "west"),
     zones: fc.subarray([0, 1, 2], { maxLength: 2 }),
     hasLan: fc.boolean(),
@@ -39,14 +40,14 @@ export const meshes: fc.Arbitrary<KubenetMeshArgs> = fc
   .map(({ draws, dualStack, fallback, tunnelCidr, nodePrefixLength }) => {
     const reachable = draws.filter(({ behindNat }) => !behindNat).map(({ index }) => `n${index}`);
     const nodes = draws.map(
-      ({ index, behindNat, relayChoice, site, hasLan, ownPrefixLength }): [string, KubenetNodeArgs] => [
+      ({ index, behindNat, relayChoice, relayCount, site, hasLan, ownPrefixLength }): [string, KubenetNodeArgs] => [
         `n${index}`,
         {
           index,
           podCidr: ownPrefixLength && `172.18.${252 + (index >> 6)}.${(index % 4) * 64}/${ownPrefixLength}`,
           host: `192.0.2.${index}`,
           behindNat,
-          relay: behindNat ? reachable[relayChoice % reachable.length] : undefined,
+          relays: behindNat ? reachable.slice(relayChoice % reachable.length).slice(0, relayCount) : undefined,
           site,
           routes: hasLan ? [`192.168.${index}.0/24`] : [],
         },

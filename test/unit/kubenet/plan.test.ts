@@ -107,11 +107,27 @@ describe("the plan", () => {
     forAllMeshes((plan) => {
       for (const name of Object.keys(plan.nodes)) {
         for (const peer of peersIn(plan, name).filter(({ relay }) => relay !== "-")) {
-          const ends = peersIn(plan, peer.relay).filter((end) => [name, peer.name].includes(end.name));
-          expect(ends.map((end) => end.relay === "-" && (end.hasTunnel || end.hasZone))).toEqual([true, true]);
+          for (const relay of peer.relay.split(",")) {
+            const ends = peersIn(plan, relay).filter((end) => [name, peer.name].includes(end.name));
+            expect(ends.map((end) => end.relay === "-" && (end.hasTunnel || end.hasZone))).toEqual([true, true]);
+          }
         }
       }
     });
+  });
+
+  it("takes a pair's relays from its lower index, and leaves those that are offline out of the views", () => {
+    const nodes = {
+      a: { index: 1, host: "a", offline: true },
+      b: { index: 2, host: "b" },
+      c: { index: 3, host: "c" },
+      x: { index: 12, host: "x", behindNat: true, relay: "c" },
+      y: { index: 11, host: "y", behindNat: true, relays: ["a", "c", "b"] },
+    };
+    const plan = planKubenet({ podCidr: "10.1.0.0/16", nodes });
+    expect(plan.nodes.x?.peers.y).toEqual({ via: "relay", relay: "a", standby: ["c", "b"] });
+    expect(toDot(plan)).toContain("relay a, else c, else b");
+    expect(peersIn(plan, "x").find(({ name }) => name === "y")?.relay).toBe("c,b");
   });
 
   it("moves no other node when one is added", () => {

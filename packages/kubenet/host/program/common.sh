@@ -12,7 +12,8 @@ unlock() { flock -u 9; }
 
 # Reads the view up to its peers, which are left to awk.
 load_view() {
-  probes='' zone_nics='' dns_names='' dual_stack=false filter4='' nat4='' filter6='' nat6=''
+  probes='' zone_nics='' dns_names='' dual_stack=false has_standbys=false
+  filter4='' nat4='' dnat4='' filter6='' nat6=''
   while read -r word first second rest; do
     case $word in
     node) node=$first ;;
@@ -21,6 +22,7 @@ load_view() {
     network) network=$first cni_file=$second ;;
     probe) probes="$probes $first,$second" ;;
     resolve) dns_names="$dns_names $first" ;;
+    standbys) has_standbys=true ;;
     address)
       case $second in *:*) dual_stack=true ;; *) [ "$first" = "$tunnel" ] || [ "$first" = "$bridge" ] || zone_nics="$zone_nics $first" ;; esac
       ;;
@@ -29,6 +31,7 @@ load_view() {
       filter4) filter4="$filter4$nl-A KUBENET-FORWARD $rest" ;;
       filter6) filter6="$filter6$nl-A KUBENET-FORWARD $rest" ;;
       nat4) nat4="$nat4$nl-A KUBENET-POSTROUTING $rest" ;;
+      dnat4) dnat4="$dnat4$nl-A KUBENET-PREROUTING $rest" ;;
       nat6) nat6="$nat6$nl-A KUBENET-POSTROUTING $rest" ;;
       esac
       ;;
@@ -37,21 +40,28 @@ load_view() {
   done <"$view"
   cni_copy=
   [ ! -f "$runtime_folder" ] || { read -r cni_copy <"$runtime_folder" && cni_copy=$cni_copy/${cni_file##*/}; }
-  fallen=
+  fallen='' on_standby=''
   [ ! -f "$run/fallen" ] || read -r fallen <"$run/fallen"
+  [ ! -f "$run/on-standby" ] || read -r on_standby <"$run/on-standby"
 }
 
 # with_peers AWK_PROGRAM [FILE...]: runs it on the view and the files, with the view's peers in arrays.
-# A peer's carrier is the one that its packets are handed to: itself, or its relay.
+# A peer's carrier is the one that its packets are handed to: itself, or the relay in use.
 # All peers are chosen, unless $chosen_peers names some.
 with_peers() {
   script=$1
   shift
-  awk -v fallen=" $fallen " -v tunnel="$tunnel" -v some="${chosen_peers-}" '
+  awk -v fallen=" $fallen " -v standbys=" $on_standby " -v tunnel="$tunnel" -v some="${chosen_peers-}" '
     $1 == "peer" {
       at[$2] = ++n; name[n] = $2; kind[n] = $3; key[n] = $4; endpoint[n] = $5
-      relay[n] = $6; site[n] = $7; zone[n] = $8; prefixes[n] = $9; targets[n] = $10
+      relays[n] = $6; site[n] = $7; zone[n] = $8; prefixes[n] = $9; targets[n] = $10; number[n] = $11
+      relay[n] = relay_in_use(n)
     }
+    function relay_in_use(i, list, j) {
+      for (j = split(relays[i], list, ","); j > 1 && !index(standbys, " " name[i] "=" list[j] " "); j--) {}
+      return list[j]
+    }
+    function on_standby(i) { return index(relays[i] ",", relay[i] ",") != 1 }
     function chosen(i) { return some == "" || index(" " some " ", " " name[i] " ") }
     function direct(i) { return zone[i] != "-" && !index(fallen, " " name[i] " ") }
     function carrier(i) { return direct(i) || relay[i] == "-" ? i : at[relay[i]] }

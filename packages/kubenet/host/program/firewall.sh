@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2154
-# Two chains of our own. They hang in iptables' own chains, because an accept in another nft table undoes no drop.
+# Chains of our own. They hang in iptables' own chains, because an accept in another nft table undoes no drop.
 
 # The kernel lists the legacy tables that have been used: legacy_filter_exists iptables|ip6tables
 legacy_filter_exists() {
@@ -48,16 +48,17 @@ sync_chain() {
 sync_backend() {
   sync_chain "$1" filter FORWARD "$2"
   sync_chain "$1" nat POSTROUTING "$3"
+  sync_chain "$1" nat PREROUTING "${4-}"
 }
 
-# sync_firewall iptables|ip6tables FILTER_RULES NAT_RULES: in the default back end, and in the other if that is in use.
+# sync_firewall iptables|ip6tables FILTER_RULES NAT_RULES [DNAT_RULES]: in the default back end, and in the other if that is in use.
 sync_firewall() {
   have "$1" || return 0
   sync_backend "$@"
   # Were legacy the default, it would have a filter table by now.
   legacy_filter_exists "$1" && have "$1-legacy" && have "$1-nft" || return 0
   case $("$1" -V) in
-  *nf_tables*) sync_backend "$1-legacy" "$2" "$3" ;;
-  *) case $("$1-nft" -S FORWARD 2>/dev/null) in '' | '-P FORWARD ACCEPT') ;; *) sync_backend "$1-nft" "$2" "$3" ;; esac ;;
+  *nf_tables*) sync_backend "$1-legacy" "$2" "$3" "${4-}" ;;
+  *) case $("$1-nft" -S FORWARD 2>/dev/null) in '' | '-P FORWARD ACCEPT') ;; *) sync_backend "$1-nft" "$2" "$3" "${4-}" ;; esac ;;
   esac
 }

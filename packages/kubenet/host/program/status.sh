@@ -30,7 +30,7 @@ show_status() {
       for (i = 1; i <= n; i++) {
         if ((k = key[i]) in shaken) { last[i] = shaken[k]; rx[i] = received[k]; tx[i] = sent[k] }
         up[i] = kind[i] == "external" ? (i in last && now - last[i] < 180) : !(name[i] in silent)
-        fell[i] = zone[i] != "-" && !direct(i)
+        fell[i] = !direct(i) && (zone[i] != "-" || on_standby(i))
         if (up[i]) state[i] = fell[i] ? "fallen-back" : name[i] in no_standby ? "no-fallback" : "up"
         else state[i] = kind[i] ~ /offline|external/ ? kind[i] : "down"
         if (state[i] ~ /down|no-fallback/) healthy = 0

@@ -19,7 +19,7 @@ sync_host() {
     sync_file "$network_manager_file" "[device-kubenet]${nl}match-device=$devices${nl}managed=0" && reload_network_manager
   fi
   sync_kernel
-  sync_firewall iptables "$filter4" "$nat4"
+  sync_firewall iptables "$filter4" "$nat4" "$dnat4"
   if $dual_stack; then sync_firewall ip6tables "$filter6" "$nat6"; fi
   sync_links || return
   sync_addresses "$bridge" "$view"
@@ -28,6 +28,7 @@ sync_host() {
   watch_zones
   sync_routes
   recall_strays
+  watch_relays
   # The node turns Ready when this file appears.
   ! $failed || return
   cni_text=$(sed -n 's/^cni |//p' "$view")
@@ -40,7 +41,7 @@ remove_host() {
   failed=false
   # The service is not stopped here, since it may be what runs this.
   systemctl -q disable kubenet.timer kubenet.service 2>/dev/null
-  systemctl stop kubenet.timer 2>/dev/null
+  systemctl stop kubenet.timer kubenet-relays.service 2>/dev/null
   rm -f "$cni_file" ${cni_copy:+"$cni_copy"} "$units/kubenet.timer" "$units/kubenet.service"
   if [ "${1-}" = --keep-pods ]; then
     ! exists "$bridge" || ip link set "$bridge" alias ''

@@ -13,20 +13,23 @@ has_session() {
 }
 
 # list_checks KINDS: "NAME ADDRESS" for each probe of those peers, and with a KEY for a tunnel that stands by for a zone.
+# A peer with several relays also has its lines of `list_relays`.
 list_checks() {
   with_peers '$1 == "peer" && $3 ~ /'"$1"'/ && chosen(n) {
     for (j = split($10, to, ","); j; j--) print $2, to[j]
     if ($4 != "-" && direct(n)) print $2, to[1], $4
   }'
+  ! $has_standbys || list_relays "$1"
 }
 
-# passes NAME ADDRESS [KEY]. The peer may well drop a ping that bypasses the zone, but the ping asks for a handshake.
+# passes CHECK...
 passes() {
-  if [ $# = 2 ]; then
-    pod_ping "$mtu" "$@"
-  else
-    has_session "$3" || { answers "$1" "$2" "$tunnel"; has_session "$3"; }
-  fi
+  case $# in
+  2) pod_ping "$mtu" "$@" ;;
+  # The peer may well drop a ping that bypasses the zone, but the ping asks for a handshake.
+  3) has_session "$3" || { answers "$1" "$2" "$tunnel"; has_session "$3"; } ;;
+  *) relay_carries "$@" ;;
+  esac
 }
 
 no_udp() {
@@ -65,8 +68,19 @@ likely_cause() {
   fi
 }
 
-# explain NAME ADDRESS [KEY]
+# explain_relay NAME RELAY_ADDRESS RELAY INDEX
+explain_relay() {
+  if answers "$3" "$2" >/dev/null 2>&1; then
+    cause="$3 answers, but passes nothing on. See \`kubenet status\` there for $1, and look for a rule that drops forwarded packets."
+  else
+    cause="$3 itself does not answer. See \`kubenet status\` here and there."
+  fi
+  echo "$node cannot reach $1 through $3, which is one of their relays: $cause"
+}
+
+# explain CHECK...
 explain() {
+  [ $# != 4 ] || { explain_relay "$@" && return; }
   with_peers 'END {
     i = at["'"$1"'"]; c = carrier(i); split(direct(c) ? zone[c] : "-,-,-", hop, ",")
     sub(/\/.*/, "", prefixes[i]); sub(/,.*/, "", targets[i])
@@ -99,8 +113,9 @@ verify_pings() {
   [ -n "$pending" ] || return 0
   echo "$pending" | sort -u -k 1,1 | {
     count=0 others=
-    while read -r name address key; do
-      if [ $((count += 1)) -le 5 ]; then explain "$name" "$address" ${key:+"$key"} & else others="$others $name"; fi
+    # shellcheck disable=SC2086
+    while read -r name check; do
+      if [ $((count += 1)) -le 5 ]; then explain "$name" $check & else others="$others $name"; fi
     done
     wait
     [ -z "$others" ] || echo "$node cannot reach these either:$others"
