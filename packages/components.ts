@@ -13,6 +13,7 @@ const listed = {
   calico: () => (require("./calico/definition") as typeof import("./calico/definition")).calico,
   contiv: () => (require("./contiv/definition") as typeof import("./contiv/definition")).contiv,
   multus: () => (require("./multus/definition") as typeof import("./multus/definition")).multus,
+  enforcer: () => (require("./enforcer/definition") as typeof import("./enforcer/definition")).enforcer,
 };
 
 export const configKeys: readonly string[] = Object.keys(listed);

@@ -1,5 +1,6 @@
 import type { ResourceValidationPolicy } from "@pulumi/policy";
 import { componentRules } from "./rule";
+import { onePolicyEnforcer, requirePolicyEnforcer } from "./rules/enforcement";
 import { addressHeadroom } from "./rules/headroom";
 import { maxOfflineNodes, noSshPasswords, requireHostKey } from "./rules/hosts";
 import { allowedRegistries } from "./rules/images";
@@ -23,6 +24,8 @@ export function createPolicies(): ResourceValidationPolicy[] {
     requireEncryption,
     requireBgpPassword,
     ...componentRules("advisory"),
+    requirePolicyEnforcer,
+    onePolicyEnforcer,
     noEndOfLife,
     requireVerify,
     maxOfflineNodes,

@@ -1,13 +1,18 @@
 import type { z } from "zod";
 import { definitions } from "../components";
 import type { Definition } from "../core/definition";
-import type { Rule } from "../core/insights/policy";
+import type { Context, Rule } from "../core/insights/policy";
 import type { Component } from "./component";
 
 /** A rule of the pack. Its checks get components of any kind, each with its definition. */
 export interface PackRule<Shape extends z.ZodRawShape = z.ZodRawShape> extends Rule<unknown, Shape, Component> {
   /** The components that it reads. If one's summary cannot be read, that is a violation. */
   readsComponent?(definition: Definition): boolean;
+  /**
+   * For what a stack lacks, which shows only once all of it has been met. `up` has made its changes by then, so this
+   * suits advice alone. Each violation is a whole sentence.
+   */
+  checkStack?(context: Context<unknown, Component>): string[];
 }
 
 /** Gives a rule's checks the type of its settings. */

@@ -1,10 +1,16 @@
 // From a rule to a policy of Pulumi's.
 //
 // Every policy validates resources, also those that compare several: each resource is compared with the earlier ones.
-// A stack validation would see only outputs, and would run after `up` has made the change.
-import type { PolicyConfigSchema, ResourceValidationArgs, ResourceValidationPolicy } from "@pulumi/policy";
+// A stack validation would see only outputs, and would run after `up` has made the change. Where a rule needs one
+// nonetheless, it works from the inputs that the validation of the resources has met.
+import type {
+  PolicyConfigSchema,
+  ResourceValidationArgs,
+  ResourceValidationPolicy,
+  StackValidationPolicy,
+} from "@pulumi/policy";
 import { z } from "zod";
-import { titleOf } from "../core/insights/instance";
+import { type Covers, titleOf } from "../core/insights/instance";
 import type { KubernetesObject } from "../core/insights/object";
 import type { Context } from "../core/insights/policy";
 import { formatFinding, Report } from "../core/report";
@@ -19,12 +25,22 @@ const exceptions = z
   .default([])
   .describe("What this policy leaves alone: resources by name, or a part of a component as <component>/<part>.");
 
+const coversBut =
+  (excepted: readonly string[]): Covers =>
+  ({ name }, part) =>
+    !excepted.includes(`${name}/${part}`);
+
 /** What a policy has met, by URN. */
 class Seen<Subject> {
   private readonly subjects = new Map<string, Subject>();
 
   add(urn: string, subject: Subject): void {
     this.subjects.set(urn, subject);
+  }
+
+  /** Those among these resources. */
+  among(resources: readonly { urn: string }[]): Subject[] {
+    return resources.flatMap(({ urn }) => this.subjects.get(urn) ?? []);
   }
 
   /** The others in this resource's stack. */
@@ -57,7 +73,7 @@ export function toPolicy(rule: PackRule): ResourceValidationPolicy {
       settings,
       components: components.besides(args.urn),
       objects: objects.besides(args.urn),
-      covers: ({ name }, part) => !settings.exceptions.includes(`${name}/${part}`),
+      covers: coversBut(settings.exceptions),
     });
   }
 
@@ -89,6 +105,15 @@ export function toPolicy(rule: PackRule): ResourceValidationPolicy {
     return violations.map((violation) => `${titleOf(subject)} ${violation}`);
   }
 
+  const validateStack: StackValidationPolicy["validateStack"] = (args, reportViolation) => {
+    // The validation of the resources has reported a config that does not parse.
+    const { data: settings } = settingsShape.safeParse(args.getConfig());
+    if (!settings) return;
+    const met = { components: components.among(args.resources), objects: objects.among(args.resources) };
+    for (const violation of rule.checkStack?.({ settings, ...met, covers: coversBut(settings.exceptions) }) ?? [])
+      reportViolation(violation);
+  };
+
   const { properties } = z.toJSONSchema(z.object(shape), { io: "input", target: "draft-4" });
   return {
     name: rule.name,
@@ -98,5 +123,6 @@ export function toPolicy(rule: PackRule): ResourceValidationPolicy {
     validateResource(args, reportViolation) {
       for (const violation of [...componentViolations(args), ...objectViolations(args)]) reportViolation(violation);
     },
+    ...(rule.checkStack && { validateStack }),
   };
 }

@@ -2,7 +2,8 @@ import type { Input } from "@pulumi/pulumi";
 import { z } from "zod";
 import type { Family } from "../../core/addresses";
 import { absolutePath, cidr, flag, hostAddress, matching, port } from "../../core/fields";
-import { labelKey, labelsShape } from "../../core/manifests/labels";
+import { labelsShape } from "../../core/manifests/labels";
+import { quantities } from "../../core/manifests/quantities";
 import { input, object, record, type Shape } from "../../core/shape";
 import { goRegExp } from "../rules/upstream/fields";
 import { maxBlocksPerHost } from "../rules/upstream/ipam";
@@ -132,10 +133,6 @@ export const cniShape: Shape<CalicoCniArgs> = object({
   ipAddrsNoIpam: flag.optional(),
 });
 
-const quantity = matching(
-  /^\+?(\d+(\.\d*)?|\.\d+)([numkMGTPE]|[KMGTPE]i|[eE][+-]?\d+)?$/,
-  "is not a quantity. Write it like 250m or 500Mi.",
-);
 const envName = matching(/^[A-Za-z_]\w*$/, "is not a variable's name. Use letters, digits and underscores.");
 
 /** The pods of the calico-node DaemonSet. */
@@ -158,7 +155,7 @@ export interface CalicoNodeAgentArgs {
 
 export const nodeAgentShape: Shape<CalicoNodeAgentArgs> = object({
   nodeSelector: labelsShape.optional(),
-  requests: record(labelKey, quantity).optional(),
-  limits: record(labelKey, quantity).optional(),
+  requests: quantities.optional(),
+  limits: quantities.optional(),
   env: record(envName, z.string()).optional(),
 });

@@ -31,6 +31,7 @@ export const audit: Audit<CalicoSpec> = {
   verifies: ({ verify }) => verify,
   primaryNetwork: ({ install, nodes }) =>
     install ? { agent: nodeName, takesEveryNode: Object.keys(nodes).length === 0 } : undefined,
+  enforcesNetworkPolicies: true,
   supplies,
   images: ({ images }) => ({ ...images }),
   accounts: /calico/i,

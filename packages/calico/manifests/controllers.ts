@@ -1,6 +1,6 @@
 import type { types } from "@pulumi/kubernetes";
 import { objectLabels, selectorLabels } from "../../core/manifests/labels";
-import { env, linuxOnly, mountsOf, volumesOf } from "../../core/manifests/pods";
+import { env, linuxOnly, mountsOf, pullSecretsOf, seccomp, volumesOf } from "../../core/manifests/pods";
 import type { CalicoSpec } from "../spec";
 import { accounts } from "./rbac";
 import * as wire from "./wiring";
@@ -51,7 +51,7 @@ export function controllersDeployment(spec: CalicoSpec, wiring: wire.Wiring): ty
     template: {
       metadata: { labels: objectLabels("calico", controllersName), annotations: wire.revisionAnnotation(spec) },
       spec: {
-        ...wire.pullSecretsOf(spec),
+        ...pullSecretsOf(spec),
         ...(spec.etcd && { hostNetwork: true }),
         nodeSelector: { ...linuxOnly, ...spec.nodeAgent.nodeSelector },
         tolerations: [
@@ -60,7 +60,7 @@ export function controllersDeployment(spec: CalicoSpec, wiring: wire.Wiring): ty
         ],
         priorityClassName: "system-cluster-critical",
         serviceAccountName: accounts.controllers,
-        securityContext: wire.seccomp,
+        securityContext: seccomp,
         containers: [container],
         volumes: volumesOf(...mounts),
       },

@@ -37,8 +37,8 @@ function addressVariables({ podCidr, podCidrV6, addressDetection, addressDetecti
   return {
     ...(podCidr === undefined
       ? { IP: "none", CALICO_ROUTER_ID: "hash" }
-      : { IP: "autodetect", IP_AUTODETECTION_METHOD: wire.literal(addressDetection) }),
-    ...(podCidrV6 !== undefined && { IP6: "autodetect", IP6_AUTODETECTION_METHOD: wire.literal(addressDetectionV6) }),
+      : { IP: "autodetect", IP_AUTODETECTION_METHOD: pods.literal(addressDetection) }),
+    ...(podCidrV6 !== undefined && { IP6: "autodetect", IP6_AUTODETECTION_METHOD: pods.literal(addressDetectionV6) }),
   };
 }
 
@@ -74,7 +74,7 @@ export function nodeVariables(spec: CalicoSpec, wiring: wire.Wiring): pods.EnvVa
     ...wire.apiServerVariables(spec, wiring),
     ...typhaVariables(spec, wiring),
     ...splitFelixSettings(spec).env,
-    ...mapRecord(spec.nodeAgent.env, wire.literal),
+    ...mapRecord(spec.nodeAgent.env, pods.literal),
   });
 }
 
@@ -173,14 +173,14 @@ export function nodeDaemonSet(
     template: {
       metadata: {
         labels: objectLabels("calico", nodeName),
-        annotations: { ...wire.revisionAnnotation(spec), ...wire.scrapeAnnotations(spec, metricsPort) },
+        annotations: { ...wire.revisionAnnotation(spec), ...pods.scrapeAnnotations(spec, metricsPort) },
       },
       spec: {
         ...pods.nodeAgent,
-        ...wire.pullSecretsOf(spec),
+        ...pods.pullSecretsOf(spec),
         nodeSelector: { ...pods.linuxOnly, ...nodeSelector },
         serviceAccountName: accounts.node,
-        securityContext: wire.seccomp,
+        securityContext: pods.seccomp,
         // Packets flow without the agent, and the sooner its successor starts, the shorter BGP is silent.
         terminationGracePeriodSeconds: 0,
         initContainers: initContainers(spec, wiring),

@@ -1,10 +1,9 @@
 // The pods that `verify` sends packets between, and the policy that lets them.
-import type { PodSpec } from "../../core/manifests/pods";
+import { literal, type PodSpec, probeContainer, pullSecretsOf, seccomp } from "../../core/manifests/pods";
 import { readShell, shellVariables } from "../../core/scripts";
 import type { CalicoObject } from "../plan/objects";
 import type { CalicoSpec } from "../spec";
 import { accounts } from "./rbac";
-import { literal, pullSecretsOf, seccomp } from "./wiring";
 
 export const probeName = "calico-probe";
 
@@ -32,15 +31,8 @@ export function probePod(spec: CalicoSpec, patienceSeconds: number): PodSpec {
         name: probeName,
         image: spec.images.node,
         command: ["bash", "-c", literal(`${settings}\n${readShell("calico/host/probe.sh")}`)],
-        // A quota in the namespace refuses a pod that states none.
-        resources: { requests: { cpu: "0", memory: "0" }, limits: { cpu: "1", memory: "64Mi" } },
-        terminationMessagePolicy: "FallbackToLogsOnError",
+        ...probeContainer,
         readinessProbe: { exec: { command: ["cat", "/tmp/passed"] }, periodSeconds: 1, timeoutSeconds: 5 },
-        securityContext: {
-          allowPrivilegeEscalation: false,
-          readOnlyRootFilesystem: true,
-          capabilities: { drop: ["ALL"] },
-        },
         volumeMounts: [
           { name: "probe", mountPath: "/probe" },
           { name: "tmp", mountPath: "/tmp" },

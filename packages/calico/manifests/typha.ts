@@ -1,6 +1,14 @@
 import type { types } from "@pulumi/kubernetes";
 import { objectLabels, selectorLabels } from "../../core/manifests/labels";
-import { env, mountsOf, nodeAgent, volumesOf } from "../../core/manifests/pods";
+import {
+  env,
+  mountsOf,
+  nodeAgent,
+  pullSecretsOf,
+  scrapeAnnotations,
+  seccomp,
+  volumesOf,
+} from "../../core/manifests/pods";
 import type { CalicoSpec, CalicoTyphaSpec } from "../spec";
 import { accounts } from "./rbac";
 import * as wire from "./wiring";
@@ -67,13 +75,13 @@ export function typhaDeployment(
         labels: objectLabels("calico", typhaName),
         annotations: {
           "cluster-autoscaler.kubernetes.io/safe-to-evict": "true",
-          ...wire.scrapeAnnotations(spec, typha.metricsPort),
+          ...scrapeAnnotations(spec, typha.metricsPort),
         },
       },
       spec: {
         // calico-node waits for Typha, so Typha too must run on nodes that have no network yet.
         ...nodeAgent,
-        ...wire.pullSecretsOf(spec),
+        ...pullSecretsOf(spec),
         tolerations: [
           { operator: "Exists", effect: "NoSchedule" },
           { operator: "Exists", effect: "NoExecute", key: "node.kubernetes.io/not-ready" },
@@ -81,7 +89,7 @@ export function typhaDeployment(
         ],
         priorityClassName: "system-cluster-critical",
         serviceAccountName: accounts.node,
-        securityContext: { ...wire.seccomp, fsGroup: 65534 },
+        securityContext: { ...seccomp, fsGroup: 65534 },
         terminationGracePeriodSeconds: shutdownSeconds,
         containers: [container],
         volumes: volumesOf(...mounts),

@@ -1,12 +1,5 @@
 import type { Input } from "@pulumi/pulumi";
-import {
-  type EnvValue,
-  type EnvVar,
-  type HostMount,
-  hostMount,
-  type PodSpec,
-  secretMount,
-} from "../../core/manifests/pods";
+import { type EnvValue, type EnvVar, type HostMount, hostMount, secretMount } from "../../core/manifests/pods";
 import type { CalicoSpec } from "../spec";
 
 /** What the pods need from other resources. ConfigMaps and Secrets get a new name with new data, which rolls them. */
@@ -66,12 +59,6 @@ export const apiServerVariables = (spec: CalicoSpec, wiring: Wiring): Record<str
   KUBERNETES_SERVICE_PORT: spec.apiServer?.port,
 });
 
-export const pullSecretsOf = ({ pullSecrets }: CalicoSpec): Partial<PodSpec> =>
-  pullSecrets.length > 0 ? { imagePullSecrets: pullSecrets.map((name) => ({ name })) } : {};
-
-/** Kubernetes would expand `$(NAME)` in a value. */
-export const literal = (text: string): string => text.replaceAll("$", () => "$$");
-
 const nothing = "NOTHING";
 
 /** Kubernetes expands this to "". The provider drops a plain "" from a patch, and the old value would stay. */
@@ -84,11 +71,6 @@ export const emptyVariables = (names: readonly string[]): EnvVar[] =>
 /** Keeps Kubespray's value for a variable. Unnamed, it would show as a change in every preview: see foreign-entries.ts. */
 export const keptVariable = ({ adopt }: CalicoSpec, name: string): EnvVar[] => (adopt ? [{ name }] : []);
 
-export const seccomp = { seccompProfile: { type: "RuntimeDefault" } };
-
 /** Restarts the pods after certificates on the hosts were renewed. */
 export const revisionAnnotation = ({ etcd }: CalicoSpec): Record<string, string> =>
   etcd?.files?.revision === undefined ? {} : { "pulumi-podnet/etcd-files-revision": etcd.files.revision };
-
-export const scrapeAnnotations = ({ metrics }: CalicoSpec, port: number): Record<string, string> =>
-  metrics ? { "prometheus.io/scrape": "true", "prometheus.io/port": String(port) } : {};

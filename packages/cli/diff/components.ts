@@ -54,7 +54,9 @@ function contents(component: Component): string {
 function creation(component: Component): Change {
   const { title, effects } = component.definition;
   const interruption = effects.takeOver?.(component.spec);
-  if (interruption === undefined) return { action: "add", text: `It is created${contents(component)}.` };
+  if (interruption === undefined) {
+    return { action: "add", text: `It is created${contents(component)}.`, interruption: effects.creation };
+  }
   return { action: "add", text: `It takes over a running ${title}${contents(component)}.`, interruption };
 }
 

@@ -74,7 +74,7 @@ export function ownObjectChanges({ effects }: Definition, type: ObjectType, step
   const fields = changedFields(step);
   if (["DaemonSet", "Deployment"].includes(kind) && fields.includes("template")) {
     const carriesTraffic = effects.forwarders?.some((name) => step.name.endsWith(`/${name}`));
-    const interruption = carriesTraffic ? "Each node's traffic pauses while it does." : undefined;
+    const interruption = carriesTraffic ? "Each node's traffic pauses while it does." : effects.restart;
     return [{ action: "change", text: `${title} restarts its pods.`, interruption }];
   }
   const inputFields = fields.filter((field) => effects.inputFields?.names.includes(field));

@@ -16,6 +16,7 @@ function supplies({ networks, nodes }: ContivSpec): Supply[] {
 export const audit: Audit<ContivSpec> = {
   verifies: ({ verify }) => verify,
   primaryNetwork: () => ({ agent: "contiv-netplugin" }),
+  enforcesNetworkPolicies: true,
   supplies,
   images: ({ images }) => images,
   accounts: /contiv/i,

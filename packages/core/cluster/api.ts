@@ -99,11 +99,25 @@ export class ClusterApi {
     return items;
   }
 
+  /** The last lines of a pod's log. It asks once, since the API server may have no way to the kubelet. */
+  async log(namespace: string, pod: string, lines: number): Promise<string> {
+    const path = withQuery(`/api/v1/namespaces/${namespace}/pods/${pod}/log`, { tailLines: String(lines) });
+    const { status, content } = await this.send("GET", path, undefined, "application/json");
+    if (status !== 200) throw new NoAccess(`the API server gives no log of ${pod}`);
+    return content;
+  }
+
   /** Creates the object, or makes one of that name match it. */
-  async apply(path: string, object: object): Promise<void> {
+  async apply(path: string, object: object): Promise<{ uid: string }> {
     const query = { fieldManager: "pulumi-podnet", force: "true" };
-    const applied = await this.request("PATCH", withQuery(path, query), object, "application/apply-patch+yaml");
+    const applied = await this.request<{ metadata: { uid: string } }>(
+      "PATCH",
+      withQuery(path, query),
+      object,
+      "application/apply-patch+yaml",
+    );
     if (applied === undefined) throw new NoAccess(`the cluster has no place for ${path}`);
+    return applied.metadata;
   }
 
   /** A merge patch. An object that has gone is left at that. */

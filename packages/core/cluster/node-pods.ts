@@ -5,14 +5,17 @@ import { selectorLabels } from "../manifests/labels";
 import type { PodSpec } from "../manifests/pods";
 import type { ClusterApi } from "./api";
 import type { LivePod } from "./objects";
+import type { OwnerReference } from "./short-lived-owner";
 
 export interface NodePodsSetup {
   readonly namespace: string;
   /** The pods' label `k8s-app`, and the start of their names. */
   readonly app: string;
   readonly nodes: readonly string[];
-  /** Plain values only. */
-  readonly spec: PodSpec;
+  /** Plain values only. A function gives each node its own. */
+  readonly spec: PodSpec | ((node: string) => PodSpec);
+  /** The pods also go when this does. */
+  readonly owner?: OwnerReference;
   /** After this the kubelet ends a pod, should `up` be killed before it can remove it. */
   readonly lifetimeSeconds: number;
 }
@@ -76,12 +79,12 @@ export class NodePods {
   }
 
   private async start(): Promise<void> {
-    const { app, spec, lifetimeSeconds } = this.setup;
+    const { app, spec, owner, lifetimeSeconds } = this.setup;
     const labels = { ...selectorLabels(app), [runLabel]: this.run };
     const podOn = (nodeName: string, name: string) => ({
       apiVersion: "v1",
       kind: "Pod",
-      metadata: { name, labels },
+      metadata: { name, labels, ownerReferences: owner && [owner] },
       // With no priority class, since a check must never evict a pod from a full node.
       spec: {
         nodeName,
@@ -91,7 +94,7 @@ export class NodePods {
         terminationGracePeriodSeconds: 1,
         automountServiceAccountToken: false,
         enableServiceLinks: false,
-        ...spec,
+        ...(typeof spec === "function" ? spec(nodeName) : spec),
       },
     });
     const starts = [...this.names].map(([node, name]) =>

@@ -3,6 +3,7 @@ export interface LiveMetadata {
   readonly name: string;
   readonly namespace?: string;
   readonly uid?: string;
+  readonly deletionTimestamp?: string;
   readonly labels?: Readonly<Record<string, string>>;
   readonly annotations?: Readonly<Record<string, string>>;
 }
@@ -20,6 +21,11 @@ export interface LiveNode {
   };
 }
 
+interface ContainerState {
+  readonly waiting?: { readonly reason?: string; readonly message?: string };
+  readonly terminated?: { readonly exitCode: number; readonly reason?: string; readonly message?: string };
+}
+
 export interface LivePod {
   readonly metadata: LiveMetadata;
   readonly spec: { readonly nodeName?: string; readonly hostNetwork?: boolean };
@@ -30,9 +36,7 @@ export interface LivePod {
     readonly message?: string;
     readonly podIPs?: readonly { readonly ip: string }[];
     readonly conditions?: readonly Condition[];
-    readonly containerStatuses?: readonly {
-      readonly state?: { readonly terminated?: { readonly exitCode: number; readonly message?: string } };
-    }[];
+    readonly containerStatuses?: readonly { readonly state?: ContainerState; readonly lastState?: ContainerState }[];
   };
 }
 
@@ -56,3 +60,11 @@ export const hasEnded = ({ status }: LivePod): boolean => ["Succeeded", "Failed"
 /** What the pod's container wrote to /dev/termination-log. */
 export const lastWordsOf = ({ status }: LivePod): string | undefined =>
   status?.containerStatuses?.[0]?.state?.terminated?.message;
+
+/** What keeps the pod's container from running, in one line, if the kubelet has said so. */
+export function troubleOf(pod: LivePod | undefined): string | undefined {
+  const { state, lastState } = pod?.status?.containerStatuses?.[0] ?? {};
+  const ended = state?.terminated ?? lastState?.terminated;
+  const text = pod?.status?.message ?? ended?.message ?? ended?.reason ?? state?.waiting?.message;
+  return text?.trim().split("\n").at(-1)?.replace(/\.$/, "");
+}

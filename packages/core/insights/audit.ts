@@ -6,6 +6,8 @@ export interface Audit<Spec> {
   verifies(spec: Spec): boolean;
   /** Undefined where this one gives no pod its first interface. */
   primaryNetwork?(spec: Spec): PrimaryNetwork | undefined;
+  /** Whether Kubernetes' NetworkPolicies take effect through it. */
+  readonly enforcesNetworkPolicies?: boolean;
   /** What runs out as nodes are added. */
   supplies?(spec: Spec): Supply[];
 

@@ -20,6 +20,8 @@ export interface Effects<Spec> {
 
   /** What it holds besides its nodes, for the line that tells of its creation or removal. */
   contents?(spec: Spec): string[];
+  /** How traffic is interrupted when it is created. */
+  readonly creation?: Effect;
   /** How traffic is interrupted, if it is created on top of software that runs already. */
   takeOver?(spec: Spec): Effect;
   /** How traffic is interrupted when it is removed. */
@@ -40,6 +42,8 @@ export interface Effects<Spec> {
   objects?(type: ObjectType): ObjectEffects | undefined;
   /** Its DaemonSets that traffic flows through, so that it pauses while they restart. */
   readonly forwarders?: readonly string[];
+  /** What a restart of any other of its workloads does to traffic. */
+  readonly restart?: Effect;
   /** The fields of its objects that may be secret or unknown, so that only the objects show their changes. */
   readonly inputFields?: { readonly names: readonly string[]; readonly effect: Effect };
 }

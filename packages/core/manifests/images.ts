@@ -24,6 +24,9 @@ export interface UpstreamImage {
   readonly tag: string;
 }
 
+/** What checks run where a component's own image has no shell. */
+export const upstreamBusybox: UpstreamImage = { registry: "docker.io", repository: "library/busybox", tag: "1.37.0" };
+
 /** Each image's reference. One that is given whole wins; `registry` moves all the others. */
 export function resolveImages<Name extends string>(
   upstream: Readonly<Record<Name, UpstreamImage>>,

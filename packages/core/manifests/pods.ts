@@ -20,6 +20,25 @@ export const nodeAgent = {
 
 export const privileged = { securityContext: { privileged: true } } satisfies Partial<Container>;
 
+export const seccomp = { seccompProfile: { type: "RuntimeDefault" } };
+
+/** The container of a check's short-lived pod, which needs no rights. */
+export const probeContainer = {
+  // A quota in the namespace refuses a pod that states none.
+  resources: { requests: { cpu: "0", memory: "0" }, limits: { cpu: "1", memory: "64Mi" } },
+  terminationMessagePolicy: "FallbackToLogsOnError",
+  securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ["ALL"] } },
+} satisfies Partial<Container>;
+
+export const pullSecretsOf = ({ pullSecrets }: { readonly pullSecrets: readonly string[] }): Partial<PodSpec> =>
+  pullSecrets.length > 0 ? { imagePullSecrets: pullSecrets.map((name) => ({ name })) } : {};
+
+export const scrapeAnnotations = ({ metrics }: { readonly metrics?: boolean }, port: number): Record<string, string> =>
+  metrics ? { "prometheus.io/scrape": "true", "prometheus.io/port": String(port) } : {};
+
+/** Kubernetes would expand `$(NAME)` in a value. */
+export const literal = (text: string): string => text.replaceAll("$", () => "$$");
+
 /** Limits a pod to the nodes of these names. A node's hostname label need not be its name. */
 export const onNodes = (names: readonly string[]): types.input.core.v1.Affinity => ({
   nodeAffinity: {

@@ -19,12 +19,19 @@ export const ownerAnnotation = ({ parent }: Context): Record<string, Promise<str
 
 const system = "kube-system";
 
-/** A guard for a component that installs `app`, of which a cluster has room for one. It fails before any other change. */
-export function claimCluster(context: Context, app: string): pulumi.Output<unknown> {
+/**
+ * A guard for a component that installs `app`, of which a cluster has room for one. It fails before any other change.
+ * @param cure What to do if another stack has installed it.
+ */
+export function claimCluster(
+  context: Context,
+  app: string,
+  cure = "Remove it there first, or set install to false here",
+): pulumi.Output<unknown> {
   const { name, parent } = context;
   const key = `${app}.${ownerKey}`;
   const metadata = { name: system, annotations: { [key]: urnOf(parent) } };
-  const afterWarning = childOptions(guardedBy(context, warnOfOwner(context, app, key)));
+  const afterWarning = childOptions(guardedBy(context, warnOfOwner(context, app, key, cure)));
   return new k8s.core.v1.NamespacePatch(
     `${name}/${app}-owner`,
     { metadata },
@@ -33,7 +40,7 @@ export function claimCluster(context: Context, app: string): pulumi.Output<unkno
 }
 
 /** A conflict does not show the annotation's value, so this names the owner just before. */
-function warnOfOwner({ name, parent }: Context, app: string, key: string): pulumi.Output<unknown> {
+function warnOfOwner({ name, parent }: Context, app: string, key: string, cure: string): pulumi.Output<unknown> {
   // An empty patch keeps what the Namespace held when this component was new. An alias changes nothing of that.
   const first = new k8s.core.v1.NamespacePatch(`${name}/${app}-cluster`, { metadata: { name: system } }, { parent });
   const ownerIn = ({ metadata }: { metadata: pulumi.Output<{ annotations?: Record<string, string> }> }) =>
@@ -45,7 +52,7 @@ function warnOfOwner({ name, parent }: Context, app: string, key: string): pulum
     return ownerIn(k8s.core.v1.Namespace.get(`${name}/${app}-owner`, system, { parent })).apply(async (owner) => {
       if (owner !== found) return;
       await pulumi.log.warn(
-        `On this cluster, ${app} belongs to ${owner}. Remove it there first, or set install to false here. ` +
+        `On this cluster, ${app} belongs to ${owner}. ${cure}. ` +
           "If that is this component's old place, revert the move and run `up`, then move it with aliases. " +
           `If that stack is gone, remove the annotation ${key} from the Namespace ${system}.`,
         parent,

@@ -1,7 +1,7 @@
 import { type CniPluginsArgs, cniPluginsSpec } from "../../core/cni-plugins";
 import { withoutLastSlash } from "../../core/fields";
 import { type HostFacts, hostFacts } from "../../core/hosts";
-import { resolveImages } from "../../core/manifests/images";
+import { resolveImages, upstreamBusybox } from "../../core/manifests/images";
 import { mapRecord, overlay } from "../../core/records";
 import type {
   MultusAttachmentArgs,
@@ -71,7 +71,7 @@ function imagesSpec(args: MultusAttachmentsArgs, multus: MultusInstallSpec | und
     {
       multus: upstream("multus-cni", `v${multus?.version ?? ""}${multus?.flavor === "thick" ? "-thick" : ""}`),
       whereabouts: upstream("whereabouts", "v0.9.2"),
-      busybox: { registry: "docker.io", repository: "library/busybox", tag: "1.37.0" },
+      busybox: upstreamBusybox,
     },
     args.images,
   );

@@ -26,6 +26,11 @@ export interface HostOptions extends UplinkOptions {
   debian?: DebianRelease;
 }
 
+export interface VirtualMachineOptions extends HostOptions {
+  /** A folder to lay over its disk. Under emulation, large files take minutes to send over SSH. */
+  files?: string;
+}
+
 export interface MachineOptions extends UplinkOptions {
   /** Puts eth0 on this cable instead of the lab's switch. `address` is then needed; it is a /24 unless it says. */
   cable?: Cable;
@@ -90,13 +95,13 @@ export class Lab extends Shell {
   }
 
   /** Boots a host with Debian's own kernel under QEMU. It is slow, but has WireGuard, ipvlan, 802.1Q and Open vSwitch. */
-  async addVirtualMachine(name: string, options: HostOptions = {}): Promise<Host> {
+  async addVirtualMachine(name: string, options: VirtualMachineOptions = {}): Promise<Host> {
     const placed = this.placeHost(name, options);
     const { kernel, layer } = await prepareVirtualMachine();
     const host = new VirtualHost({
       ...placed,
       folder: this.workspace.path("hosts", name),
-      layers: [layer, ...(await this.layersOf(options))],
+      layers: [...(options.files ? [options.files] : []), layer, ...(await this.layersOf(options))],
       lab: this,
       keyFile: this.keyFile,
       kernel,

@@ -1,0 +1,3 @@
+export * from "./args";
+export { NetworkPolicyEnforcer } from "./resources/component";
+export type { EnforcerSpec } from "./spec";

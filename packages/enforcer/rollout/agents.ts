@@ -1,0 +1,84 @@
+// Waits until every living node runs the enforcer as the DaemonSet now describes it.
+import type { ClusterApi } from "../../core/cluster/api";
+import * as live from "../../core/cluster/objects";
+import { poll } from "../../core/cluster/poll";
+import { listWords, type Report } from "../../core/report";
+import { agentName } from "../manifests/agent";
+import type { EnforcerPlan } from "../plan";
+import { describeLaggards, lagOf, type Rollout } from "../rules/rollout";
+import type { EnforcerSpec } from "../spec";
+
+export const agentPath = ({ namespace }: EnforcerSpec): string =>
+  `/apis/apps/v1/namespaces/${namespace}/daemonsets/${agentName}`;
+
+/** The names of the nodes that are to enforce, apart from those whose kubelet does not report. */
+export async function readMembers(api: ClusterApi, { nodeSelector }: EnforcerPlan) {
+  const all = (await api.list<live.LiveNode>("/api/v1/nodes")).filter((node) => live.hasLabels(node, nodeSelector));
+  const namesOf = (nodes: live.LiveNode[]) => nodes.map(({ metadata }) => metadata.name);
+  return { nodes: namesOf(all.filter((node) => !live.isSilent(node))), silent: namesOf(all.filter(live.isSilent)) };
+}
+
+const ours = { labelSelector: `k8s-app=${agentName}` };
+const revisionLabel = "controller-revision-hash";
+
+/** What the pods of the current template are labelled with. Undefined until the controller has seen that template. */
+async function currentRevision(api: ClusterApi, spec: EnforcerSpec): Promise<string | undefined> {
+  const found = await api.get<{ metadata: { generation: number }; status?: { observedGeneration?: number } }>(
+    agentPath(spec),
+  );
+  if (!found || found.status?.observedGeneration !== found.metadata.generation) return undefined;
+  const path = `/apis/apps/v1/namespaces/${spec.namespace}/controllerrevisions`;
+  const revisions = await api.list<{ metadata: live.LiveMetadata; revision: number }>(path, ours);
+  return revisions.sort((a, b) => b.revision - a.revision)[0]?.metadata.labels?.[revisionLabel];
+}
+
+async function readRollout(api: ClusterApi, spec: EnforcerSpec, plan: EnforcerPlan): Promise<Rollout> {
+  const revision = await currentRevision(api, spec);
+  const pods = await api.list<live.LivePod>(`/api/v1/namespaces/${spec.namespace}/pods`, ours);
+  const isCurrent = ({ metadata }: live.LivePod) =>
+    revision !== undefined && metadata.labels?.[revisionLabel] === revision;
+  const byNode = (some: live.LivePod[]) => new Map(some.map((pod) => [pod.spec.nodeName ?? "", pod]));
+  return {
+    ...(await readMembers(api, plan)),
+    current: byNode(pods.filter((pod) => isCurrent(pod) && !pod.metadata.deletionTimestamp)),
+    outdated: new Set(byNode(pods.filter((pod) => !isCurrent(pod))).keys()),
+  };
+}
+
+interface Wait {
+  readonly spec: EnforcerSpec;
+  readonly plan: EnforcerPlan;
+  /** Tells the user something while the wait is still on. */
+  readonly advise: (text: string) => void;
+}
+
+/** @returns The name of each living node's pod, by node. */
+export async function awaitAgents(
+  api: ClusterApi,
+  { spec, plan, advise }: Wait,
+  report: Report,
+): Promise<Map<string, string>> {
+  const isDone = (rollout: Rollout) => rollout.nodes.every((node) => lagOf(rollout, node) === undefined);
+  const wait = (seconds: number) => poll(seconds, () => readRollout(api, spec, plan), isDone);
+
+  const quietSeconds = Math.min(90, spec.timeoutSeconds / 2);
+  let rollout = await wait(quietSeconds);
+  if (!isDone(rollout)) {
+    advise(["Still waiting:", ...describeLaggards(rollout, spec)].join("\n  - "));
+    rollout = await wait(spec.timeoutSeconds - quietSeconds);
+  }
+
+  const { nodes, silent, current } = rollout;
+  if (silent.length > 0) {
+    report.warn(
+      ["verify"],
+      `leaves out ${listWords(silent)}, whose kubelet does not report. Delete a node that is gone.`,
+    );
+  }
+  if (nodes.length === 0) {
+    const cure = "Make the component depend on the nodes, and compare nodeAgent.nodeSelector with their labels.";
+    report.problem(["verify"], `finds no node that could enforce. ${cure}`);
+  }
+  for (const text of describeLaggards(rollout, spec)) report.problem(["verify"], text);
+  return new Map(nodes.map((node) => [node, current.get(node)?.metadata.name ?? ""]));
+}

@@ -1,0 +1,64 @@
+// Says what the probes have found, and what to do about it.
+import { groupBy } from "../../core/records";
+import { listWords, type Report } from "../../core/report";
+import type { EnforcerSpec } from "../spec";
+
+/** All but the last are the words of host/client.sh. */
+export type Verdict = "enforced" | "open" | "blocked" | "untested";
+
+export interface Outcome {
+  readonly node: string;
+  readonly verdict: Verdict;
+  /** Why the node is untested, or the end of its enforcer's log. */
+  readonly evidence?: string;
+}
+
+export function outcomeOf(node: string, lastWords: string): Outcome {
+  const verdict = (["enforced", "open", "blocked"] as const).find((word) => word === lastWords.trim());
+  return verdict ? { node, verdict } : { node, verdict: "untested", evidence: lastWords };
+}
+
+/** The last line in which the enforcer tells of trouble that has lasted. */
+export function troubleInLog(log: string): string | undefined {
+  const complaint =
+    /"syncing nftables rules" .*error=|nftables sync failed|nfqueue socket|"Failed to watch"|failed to set verdict/;
+  const line = log.split("\n").findLast((one) => complaint.test(one));
+  return line?.replace(/^.*?\] /, "").slice(0, 300);
+}
+
+const kernelNeeds =
+  "The kernel needs CONFIG_NFT_QUEUE and CONFIG_NETFILTER_NETLINK_GLUE_CT: look for both in /boot/config-$(uname -r) " +
+  "or /proc/config.gz, and boot a kernel that has them.";
+
+function causeOf(verdict: "open" | "blocked", log: string | undefined, { namespace }: EnforcerSpec): string {
+  if (log?.includes("Failed to watch")) {
+    return "The enforcer cannot read the API server. Check kube-proxy on that node, or set apiServer.";
+  }
+  if (log?.includes("nfqueue socket")) {
+    return `Remove any other kube-network-policies from that node. ${kernelNeeds}`;
+  }
+  if (log !== undefined) return kernelNeeds;
+  return verdict === "open"
+    ? `${kernelNeeds} If it has them, check that net.bridge.bridge-nf-call-iptables is 1, and that no policy in ${namespace} allows all traffic.`
+    : `${kernelNeeds} If it has them, check that two pods on that node reach each other with no policy.`;
+}
+
+export function checkOutcomes(outcomes: readonly Outcome[], spec: EnforcerSpec, report: Report): void {
+  for (const group of groupBy(outcomes, ({ verdict }) => verdict)) {
+    const [{ node, verdict, evidence }] = group;
+    if (verdict === "enforced") continue;
+    const where = listWords(group.map((outcome) => outcome.node));
+    if (verdict === "untested") {
+      const reason = (evidence ?? "").replace(/[.\s]+$/, "");
+      report.problem(
+        ["verify"],
+        `the probes gave no result on ${where}, so nothing shows that policies are enforced there. On ${node}: ${reason}.`,
+      );
+      continue;
+    }
+    const fault =
+      verdict === "open" ? "a connection that a policy denies passes" : "a connection that a policy allows is dropped";
+    const log = evidence === undefined ? "" : ` The enforcer on ${node} logs: ${evidence}`;
+    report.problem(["verify"], `${fault} on ${where}. ${causeOf(verdict, evidence, spec)}${log}`);
+  }
+}
