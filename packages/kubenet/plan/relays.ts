@@ -20,18 +20,24 @@ export function relaysOf(path: KubenetPath): string[] {
   return relay === undefined ? [] : [relay, ...standby];
 }
 
+/** Only a node behind NAT has paths through a relay. */
+const relayedEnds = ({ spec, nodes }: KubenetPlan) =>
+  sortedEntries(nodes)
+    .filter(([name]) => entryOf(spec.nodes, name).behindNat)
+    .flatMap(([name, { peers }]) => Object.values(peers).map((path) => ({ name, path, relays: relaysOf(path) })));
+
 /** By relay, the nodes that have it as one of several. */
-export function relayClients({ spec, nodes }: KubenetPlan): Map<string, Set<string>> {
+export function relayClients(plan: KubenetPlan): Map<string, Set<string>> {
   const clients = new Map<string, Set<string>>();
-  for (const [name, { peers }] of sortedEntries(nodes)) {
-    if (!entryOf(spec.nodes, name).behindNat) continue;
-    for (const relays of Object.values(peers).map(relaysOf)) {
-      for (const relay of relays.length > 1 ? relays : [])
-        clients.set(relay, (clients.get(relay) ?? new Set<string>()).add(name));
-    }
+  for (const { name, relays } of relayedEnds(plan).filter((end) => end.relays.length > 1)) {
+    for (const relay of relays) clients.set(relay, (clients.get(relay) ?? new Set<string>()).add(name));
   }
   return clients;
 }
+
+/** The relays that a pair may leave and come back to, from another relay or from a zone. */
+export const partTimeRelays = (plan: KubenetPlan): Set<string> =>
+  new Set(relayedEnds(plan).flatMap(({ path, relays }) => (relays.length > 1 || path.fallback ? relays : [])));
 
 /** A relay's rules for those pings, spelled as `iptables -S` prints them. */
 export function relayRules(

@@ -13,7 +13,7 @@ import { cniConfig, cniFile } from "./cni";
 import { firewallRules, foreignRoutes } from "./firewall";
 import { encryptedPart, type KubenetPath, KubenetVia } from "./paths";
 import type { KubenetPlan } from ".";
-import { relayClients, relayRules, relaysOf } from "./relays";
+import { partTimeRelays, relayClients, relayRules, relaysOf } from "./relays";
 import type { Roster } from "./roster";
 import { type Slices, slicesOf } from "./slices";
 import { tunnelInterface } from "../spec";
@@ -37,6 +37,7 @@ export class Views {
   private readonly identities = new Map<string, { prefixes: string[]; targets: string }>();
   private readonly dnsNames: ReadonlySet<string>;
   private readonly relayClients: ReadonlyMap<string, ReadonlySet<string>>;
+  private readonly partTimeRelays: ReadonlySet<string>;
 
   constructor(
     private readonly plan: KubenetPlan,
@@ -44,6 +45,7 @@ export class Views {
   ) {
     this.families = slicesOf(plan.spec);
     this.relayClients = relayClients(plan);
+    this.partTimeRelays = partTimeRelays(plan);
     const endpoints = Object.values(roster).flatMap(({ endpoint, siteEndpoint }) => [endpoint, siteEndpoint]);
     this.dnsNames = new Set(endpoints.flatMap((host) => (host && !parseAddress(host) ? [host] : [])));
     for (const [name, node] of sortedEntries(plan.spec.nodes)) {
@@ -74,6 +76,7 @@ export class Views {
       ...this.routes(name),
       ...this.rules(name),
       ...[...dialled].filter((host) => this.dnsNames.has(host)).map((host) => line("resolve", host)),
+      ...(this.partTimeRelays.has(name) ? [line("part-time-relay")] : []),
       ...(peers.some(([, path]) => this.usableRelays(path).length > 1) ? [line("standbys")] : []),
       ...peers.map(([peer, path]) => this.peer(name, peer, path)),
       ...this.externalPeers(name),

@@ -88,6 +88,29 @@ describe.skipIf(skipped("relays that stand by", linuxRoot))("two nodes behind NA
     }
   });
 
+  // kube-proxy drops what connection tracking finds invalid, and a relay has missed all that went through the other one.
+  it("keeps a TCP connection going when the pair returns to a relay that remembers it", async () => {
+    await first.run("iptables -I FORWARD -m conntrack --ctstate INVALID -j DROP");
+    const [server, client] = [await mesh.pod("shop"), await mesh.pod("home")];
+    const linePerMegabyte = "SYSTEM:while head -c 1M /dev/zero && echo; do sleep 0.05; done";
+    const sender = server.spawn(["socat", "-d", "-d", "TCP-LISTEN:7000", linePerMegabyte]);
+    await sender.waitFor(/listening on/);
+    const receiver = client.spawn(`socat -u TCP:${server.address}:7000 - | stdbuf -o0 tr -d '\\0'`);
+    const receive = async (megabytes: number) => {
+      const goal = receiver.output().length + megabytes;
+      await eventually(() => receiver.output().length >= goal);
+    };
+
+    await receive(1);
+    await mesh.host("home").run(`iptables -A OUTPUT -d ${first.address} -p udp -j DROP`);
+    await sync("home", "shop");
+    await receive(20);
+    await mesh.host("home").run("iptables -F OUTPUT");
+    await expectPairOn("first");
+    await receive(20);
+    await Promise.all([sender.stop(), receiver.stop()]);
+  });
+
   it("is unhealthy while the standby is dead, and stays on the relay that works", async () => {
     await mesh.host("shop").run("iptables -I INPUT -i eno2 -j DROP; iptables -I FORWARD -i eno2 -j DROP");
     expect(await mesh.lossesDuring(() => sync("home", "shop"), pair)).toEqual([]);

@@ -12,7 +12,7 @@ unlock() { flock -u 9; }
 
 # Reads the view up to its peers, which are left to awk.
 load_view() {
-  probes='' zone_nics='' dns_names='' dual_stack=false has_standbys=false
+  probes='' zone_nics='' dns_names='' dual_stack=false has_standbys=false is_part_time_relay=false
   filter4='' nat4='' dnat4='' filter6='' nat6=''
   while read -r word first second rest; do
     case $word in
@@ -22,6 +22,7 @@ load_view() {
     network) network=$first cni_file=$second ;;
     probe) probes="$probes $first,$second" ;;
     resolve) dns_names="$dns_names $first" ;;
+    part-time-relay) is_part_time_relay=true ;;
     standbys) has_standbys=true ;;
     address)
       case $second in *:*) dual_stack=true ;; *) [ "$first" = "$tunnel" ] || [ "$first" = "$bridge" ] || zone_nics="$zone_nics $first" ;; esac

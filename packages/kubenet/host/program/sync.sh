@@ -21,6 +21,8 @@ sync_host() {
   sync_kernel
   sync_firewall iptables "$filter4" "$nat4" "$dnat4"
   if $dual_stack; then sync_firewall ip6tables "$filter6" "$nat6"; fi
+  # Such a relay misses parts of a connection. It would find the rest invalid, and kube-proxy drops invalid packets.
+  if $is_part_time_relay; then set_kernel netfilter/nf_conntrack_tcp_be_liberal 1; fi
   sync_links || return
   sync_addresses "$bridge" "$view"
   sync_probe
