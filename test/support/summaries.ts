@@ -4,6 +4,7 @@ import { checkContiv } from "../../packages/contiv/rules";
 import { type Checked, specOrThrow } from "../../packages/core/report";
 import { summarize } from "../../packages/core/resources/checked";
 import { componentType } from "../../packages/core/summary";
+import { checkEnforcer } from "../../packages/enforcer/rules";
 import { checkKubenet } from "../../packages/kubenet/rules";
 import { checkMultus } from "../../packages/multus/rules";
 
@@ -41,6 +42,7 @@ export const baseArgs = {
     version: "4.3.0",
     attachments: { storage: { macvlan: { master: "eno2" }, ipam: { whereabouts: { range: "10.56.0.0/24" } } } },
   },
+  enforcer: { version: "1.1.1" },
 };
 
 const maker =
@@ -58,6 +60,7 @@ export const mesh = maker("KubenetMesh", "mesh", checkKubenet);
 export const calico = maker("CalicoNetwork", "calico", checkCalico);
 export const contiv = maker("ContivNetwork", "contiv", checkContiv);
 export const multus = maker("MultusAttachments", "multus", checkMultus);
+export const enforcer = maker("NetworkPolicyEnforcer", "enforcer", checkEnforcer);
 
 /** The base mesh's nodes, with keys of node `a` replaced. */
 export const withNodeA = (changes: object) => ({

@@ -18,11 +18,12 @@ export function outcomeOf(node: string, lastWords: string): Outcome {
   return verdict ? { node, verdict } : { node, verdict: "untested", evidence: lastWords };
 }
 
-/** The last line in which the enforcer tells of trouble that has lasted. */
+/** The last line in which the enforcer tells of trouble, leaving out what it got over at its start. */
 export function troubleInLog(log: string): string | undefined {
   const complaint =
     /"syncing nftables rules" .*error=|nftables sync failed|nfqueue socket|"Failed to watch"|failed to set verdict/;
-  const line = log.split("\n").findLast((one) => complaint.test(one));
+  const sinceReady = log.split("Policy engine is ready").at(-1) ?? "";
+  const line = sinceReady.split("\n").findLast((one) => complaint.test(one));
   return line?.replace(/^.*?\] /, "").slice(0, 300);
 }
 

@@ -40,7 +40,7 @@ describe("the ready policy pack", () => {
     return [...pack, "--policy-pack-config", file];
   }
 
-  it("passes all four components and good objects, with the example's config, and only advises", async () => {
+  it("passes the networks, Multus and good objects, with the example's config, and only advises", async () => {
     await create(`
       const images = { registry: "registry.example.com/mirror" };
       const cluster = (name) => ({ providers: [new k8s.Provider(name, { kubeconfig: unknown })] });
@@ -58,6 +58,19 @@ describe("the ready policy pack", () => {
       "advisory require-encryption (calico)",
       "advisory require-encryption (contiv)",
     ]);
+  });
+
+  it("finds a NetworkPolicy that nothing enforces, and waits for an enforcer that comes after it", async () => {
+    await create(`
+      new podnet.KubenetMesh("mesh", mesh);
+      const policy = new k8s.networking.v1.NetworkPolicy("db", { spec: { podSelector: {} } });
+      if (process.env.ENFORCE) policy.urn.apply(() => new podnet.NetworkPolicyEnforcer("policies", { version: "1.1.1" }));
+    `);
+    const args = await configured({ "require-policy-enforcer": "mandatory" });
+    expect(await stack.previewFailure({ args })).toContain(
+      '"mesh" enforces no policies, so nothing heeds NetworkPolicy "db"',
+    );
+    expect(await stack.previewText({ args, env: { ENFORCE: "1" } })).not.toContain("require-policy-enforcer");
   });
 
   it("stops a preview by each mandatory policy while hosts are unknown, and shows no secret", async () => {

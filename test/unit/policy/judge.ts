@@ -10,9 +10,10 @@ export interface Deployed extends Registered {
   provider?: string;
 }
 
-/** Passes resources to one policy as Pulumi does: in turn, and behind the proxy that throws on an unknown value. */
+/** Passes resources to one policy as Pulumi does: in turn, behind the proxy that throws on an unknown value, and then all. */
 export function violations(policy: string, resources: Deployed[], config: object = {}): string[] {
-  const validate = createPolicies().find(({ name }) => name === policy)?.validateResource as sdk.ResourceValidation;
+  const own = createPolicies().find(({ name }) => name === policy);
+  const validate = own?.validateResource as sdk.ResourceValidation;
   const found: string[] = [];
   for (const resource of resources) {
     const args = {
@@ -25,5 +26,8 @@ export function violations(policy: string, resources: Deployed[], config: object
     };
     void validate(args as sdk.ResourceValidationArgs, (message) => found.push(message));
   }
+  const stack = resources.filter((one) => one.stack === undefined).map((one) => ({ urn: urnOf(one) }));
+  const whole = { resources: stack, getConfig: () => config } as sdk.StackValidationArgs;
+  void (own as Partial<sdk.StackValidationPolicy>).validateStack?.(whole, (message) => found.push(message));
   return found;
 }
