@@ -11,6 +11,13 @@ const enforcer = { version: "1.1.1" };
 const name = "kube-network-policies";
 const system = { namespace: "kube-system" };
 
+const serving = { phase: "Running", podIP: "198.18.0.9", conditions: [{ type: "Ready", status: "True" }] };
+const container = { name: "client", image: "busybox", imageID: "", ready: false, restartCount: 0 };
+const endedWith = (message: string) => ({
+  phase: "Succeeded",
+  containerStatuses: [{ ...container, state: { terminated: { exitCode: 0, message } } }],
+});
+
 describe.skipIf(skipped("the enforcer on an API server", ...needsCluster))("NetworkPolicyEnforcer", () => {
   let lab: Lab, cluster: Cluster, kubelet: FakeKubelet, stack: TestStack;
   /** What the client on each node ends with. One that has no entry never starts. */
@@ -20,18 +27,15 @@ describe.skipIf(skipped("the enforcer on an API server", ...needsCluster))("Netw
   const configured = (changes: object = {}) => stack.configure({ enforcer: { ...enforcer, ...changes } });
   const probesAreGone = () => eventually(async () => expect(await probeObjects(cluster)).toEqual([]));
 
-  function answerAsClient(pod: Kinds["pod"]): boolean {
-    const app = pod.metadata.labels["k8s-app"] ?? "";
-    if (app.startsWith("enforcer-probe")) probes.set(`${app} ${pod.spec.nodeName}`, pod);
-    if (app !== "enforcer-probe-client") return false;
+  /** Gives a probe its status, in place of the fake kubelet. */
+  function answerAsProbe(pod: Kinds["pod"]): boolean {
+    const { labels, namespace, name: podName } = pod.metadata;
+    const app = labels["k8s-app"] ?? "";
+    if (!app.startsWith("enforcer-probe")) return false;
+    probes.set(`${app} ${pod.spec.nodeName}`, pod);
     const message = lastWords[pod.spec.nodeName];
-    const container = { name: "client", image: "busybox", imageID: "", ready: false, restartCount: 0 };
-    const status = {
-      phase: "Succeeded",
-      containerStatuses: [{ ...container, state: { terminated: { exitCode: 0, message } } }],
-    };
-    const path = `/api/v1/namespaces/${pod.metadata.namespace}/pods/${pod.metadata.name}/status`;
-    if (message !== undefined) void cluster.api.request("PATCH", path, { status });
+    const status = app.endsWith("server") ? serving : message && endedWith(message);
+    if (status) void cluster.api.request("PATCH", `/api/v1/namespaces/${namespace}/pods/${podName}/status`, { status });
     return true;
   }
 
@@ -47,7 +51,7 @@ describe.skipIf(skipped("the enforcer on an API server", ...needsCluster))("Netw
   beforeEach(() => {
     lastWords = { w1: "enforced\n", w2: "enforced\n" };
     probes = new Map();
-    kubelet.stalls = answerAsClient;
+    kubelet.stalls = answerAsProbe;
   });
   afterAll(async () => {
     await stack.dispose();
@@ -117,7 +121,7 @@ describe.skipIf(skipped("the enforcer on an API server", ...needsCluster))("Netw
     const output = await configured({ version: "1.9.9", timeoutSeconds: 10 }).upFailure();
     expect(output).toMatch(/verify: the enforcer does not start on w\d\./);
     expect(output).toMatch(/verify: the update has not reached w\d\./);
-    kubelet.stalls = answerAsClient;
+    kubelet.stalls = answerAsProbe;
     await configured().up();
   });
 
@@ -151,7 +155,7 @@ describe.skipIf(skipped("the enforcer on an API server", ...needsCluster))("Netw
     kubelet.stalls = (pod) => {
       const pods = cluster.api.request<{ items: unknown[] }>("GET", `/api/v1/pods?labelSelector=k8s-app=${name}`);
       counts.push(pods.then(({ items }) => (most = Math.max(most, items.length))));
-      return answerAsClient(pod);
+      return answerAsProbe(pod);
     };
     await configured({ namespace: "kube-public" }).up();
     await Promise.all(counts);

@@ -45,6 +45,15 @@ describe("podnet plan", () => {
     expect((await plan(config, "-f", "dot")).err).toContain("has no mesh, and only a mesh has a graph");
   });
 
+  it("checks the enforcer, which takes no address", async () => {
+    const planOf = (enforcer: object) => plan(configWith({ "podnet:enforcer": enforcer }));
+    expect(await planOf({ version: "1.1.1" })).toMatchObject({
+      status: 0,
+      out: expect.stringContaining("passes its checks") as string,
+    });
+    expect((await planOf({ failOpen: true })).err).toContain("enforcer.version: is required");
+  });
+
   it("gives every problem with its line, and no plan", async () => {
     const { status, out, err } = await plan(
       stackConfig.replace("index: 102", "index: 101").replace("masquerade", "masqerade"),

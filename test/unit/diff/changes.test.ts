@@ -3,6 +3,7 @@ import {
   baseArgs,
   calico,
   contiv,
+  enforcer,
   handWritten,
   madeBy,
   mesh,
@@ -291,5 +292,25 @@ describe("objects", () => {
 
   it("that are not the network's are left out", async () => {
     expect(await changeLines(step(handWritten("apps/v1:DaemonSet", "logs", {}), undefined))).toEqual([]);
+  });
+});
+
+describe("NetworkPolicyEnforcer", () => {
+  const agent = (version: number) => ({
+    ...madeBy(
+      enforcer(),
+      handWritten("apps/v1:DaemonSet", "kube-network-policies", { spec: { template: { version } } }),
+    ),
+    parent: enforcer(),
+  });
+
+  it.each([
+    ["! It is created.", step(undefined, enforcer())],
+    ["! It is removed.", step(enforcer(), undefined)],
+    ['! DaemonSet "enforcer/kube-network-policies" restarts its pods.', step(agent(1), agent(2))],
+    ["~ maxUnavailable changes from 10% to 3.", step(enforcer(), enforcer({ maxUnavailable: 3 }))],
+    ["! namespace changes from kube-system to net.", step(enforcer(), enforcer({ namespace: "net" }))],
+  ])("%s", async (line, given) => {
+    expect(await changeLines(given)).toEqual([line]);
   });
 });

@@ -1,0 +1,3 @@
+name: mesh-with-policies
+description: A WireGuard mesh on which NetworkPolicies are enforced, and one namespace that denies by default.
+runtime: nodejs
