@@ -11,7 +11,7 @@ const collect = (value: string, earlier: string[] = []): string[] => [...earlier
 
 function commands(terminal: Terminal): Command {
   const podnet = new Command("podnet")
-    .description("Checks the config, the previews and the hosts of pulumi-podnet, and imports inventories.")
+    .description("Checks the config, the previews and the hosts of pulumi-podnet, and imports what runs today.")
     .configureOutput({ writeOut: terminal.out, writeErr: terminal.err })
     .showHelpAfterError("(--help shows the usage)")
     .exitOverride();
@@ -29,10 +29,14 @@ function commands(terminal: Terminal): Command {
 
   podnet
     .command("import")
-    .description("turn an Ansible inventory into stack config or TypeScript")
-    .argument("<source>", "an inventory, the JSON of `ansible-inventory --list`, a vars file, or - for standard input")
+    .description("turn an Ansible inventory or Kubernetes objects into stack config or TypeScript")
+    .argument(
+      "<source>",
+      "an inventory, the JSON of `ansible-inventory --list`, a vars file, what `kubectl get nodes -o json` prints, or - for standard input",
+    )
     .addOption(new Option("-f, --format <format>").choices(["yaml", "ts"]).default("yaml"))
     .option("-e, --extra-vars <name=value|@file>", "override variables, as in Ansible; may be repeated", collect)
+    .option("--set <arg=value>", "with Kubernetes objects: give an arg, such as mesh.podCidr; may be repeated", collect)
     .option("-l, --limit <group>", "only the hosts of this group")
     .option("--playbook-dir <folder>", "where the playbook's group_vars and host_vars are")
     .addOption(
@@ -42,8 +46,8 @@ function commands(terminal: Terminal): Command {
     .option("--no-adopt", "for a new cluster: take nothing over")
     .option("--project <name>", "the namespace of the config keys", "podnet")
     .action(async (source: string, options: ImportOptions) => {
-      const { importInventory } = await import("./import/command.js");
-      await importInventory(source, options, terminal);
+      const { importSource } = await import("./import/command.js");
+      await importSource(source, options, terminal);
     });
 
   podnet

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Role } from "./ansible/role";
+import type { Importer } from "./importer";
 import type { Audit } from "./insights/audit";
 import type { Effects } from "./insights/effects";
 import type { Inspection } from "./insights/inspection";
@@ -51,4 +52,6 @@ export interface Definition<Args = unknown, Spec = unknown, Plan = unknown> {
   readonly effects: Effects<Spec>;
   /** The Ansible role that it replaces. Only `podnet import` needs it, so it is loaded on demand. */
   loadRole?(): Promise<Role>;
+  /** How `podnet import` makes its args from Kubernetes objects. It is loaded on demand. */
+  loadImporter?(): Promise<Importer>;
 }

@@ -1,5 +1,6 @@
 import type { Role } from "../core/ansible/role";
 import type { Definition } from "../core/definition";
+import type { Importer } from "../core/importer";
 import type { Inspection } from "../core/insights/inspection";
 import type { KubenetMeshArgs } from "./args";
 import { kubenetShape } from "./args/component";
@@ -28,4 +29,5 @@ export const kubenet = {
   effects,
   loadInspection: async (): Promise<Inspection<KubenetSpec>> => (await import("./insights/inspection.js")).inspection,
   loadRole: async (): Promise<Role> => (await import("./ansible/index.js")).role,
+  loadImporter: async (): Promise<Importer> => (await import("./importer/index.js")).importer,
 } as const satisfies Definition<KubenetMeshArgs, KubenetSpec, KubenetPlan>;

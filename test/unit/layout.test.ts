@@ -35,7 +35,19 @@ it("has no cycle of imports", () => {
   expect(cycles).toEqual([]);
 });
 
-const rooms = ["args", "rules", "spec", "plan", "manifests", "host", "resources", "rollout", "insights", "ansible"];
+const rooms = [
+  "args",
+  "rules",
+  "spec",
+  "plan",
+  "manifests",
+  "host",
+  "resources",
+  "rollout",
+  "insights",
+  "ansible",
+  "importer",
+];
 const folders = files.flatMap((file) => /^(?!core\/)([^/]+)\/definition\.ts$/.exec(file)?.[1] ?? []);
 
 it.each(folders)("keeps all of %s in the rooms that every component has", (folder) => {

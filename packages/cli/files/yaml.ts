@@ -5,6 +5,7 @@ import {
   isSeq,
   LineCounter,
   type Node,
+  parseAllDocuments,
   parseDocument,
   type Scalar,
   type YAMLError,
@@ -34,6 +35,8 @@ interface YamlOptions {
   readonly lenient?: boolean;
   /** Give such a number as an `UnclearNumber`. By default it is its text. */
   readonly marksUnclearNumbers?: boolean;
+  /** The value is the list of its documents. By default a second one is an error. */
+  readonly asDocuments?: boolean;
 }
 
 function scalarOf({ value, source = "", tag = "", type }: Scalar, { marksUnclearNumbers }: YamlOptions): unknown {
@@ -81,11 +84,12 @@ export class YamlFile {
     if (Buffer.byteLength(text) > maxYamlBytes) throw tooLarge(name, maxYamlBytes);
     // The library's check for repeated keys, and its search for anchors, take quadratic time.
     const parsing = { uniqueKeys: false, prettyErrors: false, lineCounter: this.lines };
-    const { contents, errors } = parseDocument(text, parsing);
-    const [error] = errors;
+    const documents = options.asDocuments ? parseAllDocuments(text, parsing) : [parseDocument(text, parsing)];
+    const [error] = documents.flatMap(({ errors }) => errors);
     if (error?.code === "RESOURCE_EXHAUSTION") throw this.tooDeep(error.pos[0]);
     if (error) this.malformed(error.pos[0], causeOf(error, text));
-    this.value = this.read(contents, 0);
+    const roots = documents.map(({ contents }) => contents);
+    this.value = options.asDocuments ? this.readList(roots, 0) : this.read(roots[0], 0);
   }
 
   /** `name:line` of the value at this path, or of the nearest one around it. */
@@ -146,16 +150,18 @@ export class YamlFile {
     let value: unknown = null;
     if (isScalar(node)) value = scalarOf(node, this.options);
     if (isMap(node)) value = this.readMap(node, depth + 1);
-    if (isSeq(node)) {
-      const items = node.items.map((item) => this.read(item, depth + 1));
-      this.offsets.set(items, new Map(node.items.map((item, position) => [String(position), offsetOf(item)])));
-      value = items;
-    }
+    if (isSeq(node)) value = this.readList(node.items, depth + 1);
     const { anchor } = node as Node;
     const size = { values: this.values - values, characters: this.characters - characters };
     if (anchor) this.anchors.set(anchor, { value, ...size, height: this.deepest - depth });
     this.reach(deepest, offset);
     return value;
+  }
+
+  private readList(nodes: readonly unknown[], depth: number): unknown[] {
+    const items = nodes.map((item) => this.read(item, depth));
+    this.offsets.set(items, new Map(nodes.map((item, position) => [String(position), offsetOf(item)])));
+    return items;
   }
 
   private readMap(node: YAMLMap, depth: number): object {

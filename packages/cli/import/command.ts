@@ -1,70 +1,55 @@
-import type { Context } from "../../core/ansible/context";
-import { hostsOrVars } from "../../core/ansible/inventory";
-import { Journal, type Origin } from "../../core/ansible/journal";
-import { settle } from "../../core/ansible/setting";
-import type { Definition } from "../../core/definition";
 import { InputError } from "../../core/input-error";
-import { type Finding, formatPath } from "../../core/report";
-import { checkWritten } from "../check";
-import { nameOf } from "../files/text";
-import { parsePath, problemsError } from "../findings";
+import { withoutUndefined } from "../../core/records";
+import { jsonIn } from "../files/json";
+import { nameOf, readText } from "../files/text";
+import { problemsError } from "../findings";
 import { printable, type Terminal } from "../terminal";
-import { draftsOf, loadRoles } from "./drafts";
+import { importInventory, type InventoryOptions } from "./inventory";
+import { importManifests, type ManifestOptions } from "./manifests";
+import type { Outcome } from "./outcome";
 import { toStackConfig, toTypeScript } from "./output";
-import { loadInventory, type SourceOptions } from "./sources/load";
-import { listUnreadVariables } from "./unread";
+import { isFolder } from "./sources/files";
+import { maxListingBytes } from "./sources/listing";
+import type { SourceText } from "./sources/load";
+import { holdsManifests, manifestsIn, manifestsInFolder } from "./sources/manifests";
 
-export interface ImportOptions extends SourceOptions, Pick<Context, "adopt" | "rollout" | "kubespray"> {
+export interface ImportOptions extends InventoryOptions, ManifestOptions {
   readonly format: "yaml" | "ts";
   readonly project: string;
 }
 
-/** The origin of the value at the path, of one around it, or else of the first one inside it. */
-function originOf(path: string, origins: ReadonlyMap<string, Origin>): Origin | undefined {
-  const steps = parsePath(path);
-  const around = steps.map((_, cut) => origins.get(formatPath(steps.slice(0, steps.length - cut))));
-  return around.find(Boolean) ?? [...origins].find(([known]) => known.startsWith(`${path}.`))?.[1];
+async function readSource(source: string): Promise<SourceText | undefined> {
+  if (source !== "-" && (await isFolder(source))) return undefined;
+  const text = await readText(source, maxListingBytes);
+  if (/^NAME +STATUS +ROLES /.test(text))
+    throw new InputError(`${nameOf(source)}: is kubectl's table, which has no subnets. Add -o json.`);
+  return { text, json: jsonIn(text) };
 }
 
-/** Puts each draft through its component's checks. Their problems go to the journal, under the variables' names. */
-function check(drafts: ReadonlyMap<Definition, unknown>, journal: Journal) {
-  const imported = new Map<string, unknown>();
-  const [warnings, problems]: [string[], string[]] = [[], []];
-  for (const [definition, draft] of drafts) {
-    const key = definition.configKey;
-    const origins = new Map<string, Origin>();
-    const { args, report } = checkWritten(definition, settle(draft, origins));
-    const describe = ({ path, message }: Finding) => `${formatPath([key, ...parsePath(path)])}: ${message}`;
-    for (const problem of report.problems) {
-      const origin = originOf(problem.path, origins);
-      if (!origin) problems.push(describe(problem));
-      else if (!journal.problems.has(origin)) journal.problems.add(origin, `becomes ${describe(problem)}`);
-    }
-    warnings.push(...report.warnings.map(describe));
-    imported.set(key, args);
+async function outcomeOf(source: string, options: ImportOptions): Promise<Outcome> {
+  const name = nameOf(source);
+  const read = await readSource(source);
+  const found = read
+    ? holdsManifests(read.text, read.json) && { manifests: manifestsIn(name, read.text, read.json), otherFiles: [] }
+    : await manifestsInFolder(source);
+  if (!found) {
+    if (options.set) throw new InputError(`--set: is for Kubernetes objects, and ${name} has none. Use --extra-vars.`);
+    return importInventory(source, read, options);
   }
-  return { imported, warnings, problems: [...journal.problems.lines(), ...problems] };
+  const { extraVars, limit, playbookDir, kubespray } = options;
+  const forAnsible = { "extra-vars": extraVars, limit, "playbook-dir": playbookDir, kubespray };
+  const [option] = Object.keys(withoutUndefined(forAnsible));
+  if (option)
+    throw new InputError(`--${option}: is for Ansible, and ${name} has Kubernetes objects. Set args with --set.`);
+  return importManifests(name, found, options);
 }
 
-export async function importInventory(source: string, options: ImportOptions, terminal: Terminal): Promise<void> {
-  const inventory = await loadInventory(source, options);
-  const journal = new Journal(inventory.locate);
-  const roles = await loadRoles();
-  const { adopt, rollout, kubespray } = options;
-  const drafts = draftsOf(roles, { inventory, journal, adopt, rollout, kubespray });
-  listUnreadVariables(hostsOrVars(inventory), [...roles.values()], journal);
-  const { imported, warnings, problems } = check(drafts, journal);
-
-  const sections = { "Not carried over": journal.leftOut.lines(), Assumed: [...journal.notes], Warnings: warnings };
-  for (const [title, lines] of Object.entries(sections)) {
+export async function importSource(source: string, options: ImportOptions, terminal: Terminal): Promise<void> {
+  const { imported, leftOut, assumed, warnings, problems, whyEmpty } = await outcomeOf(source, options);
+  for (const [title, lines] of Object.entries({ "Not carried over": leftOut, Assumed: assumed, Warnings: warnings })) {
     if (lines.length > 0) terminal.err(printable(`${title}:\n${lines.map((line) => `  ${line}\n`).join("")}\n`));
   }
   if (problems.length > 0) throw problemsError(problems);
-  if (imported.size === 0) {
-    throw new InputError(
-      `${nameOf(source)}: has the variables of no role that a component replaces. ` +
-        "If group_vars is beside the playbook, give that folder with --playbook-dir.",
-    );
-  }
+  if (imported.size === 0) throw new InputError(whyEmpty);
   terminal.out(options.format === "ts" ? toTypeScript(imported) : toStackConfig(imported, options.project));
 }

@@ -7,7 +7,7 @@ import { valueAt } from "../../../core/shape";
 import { decode, readBytes } from "../../files/text";
 import { maxYamlBytes, YamlFile } from "../../files/yaml";
 
-const varsFolders = ["group_vars", "host_vars"];
+export const varsFolders = ["group_vars", "host_vars"];
 const maxFolderDepth = 8;
 
 interface InventoryFile {
@@ -21,7 +21,7 @@ export const isFolder = async (name: string): Promise<boolean> =>
 export const isIni = (name: string, text: string): boolean =>
   name.endsWith(".ini") || (!/\.(ya?ml|json)$/.test(name) && /^\[[^\]\s,]+\]\s*([#;].*)?$/m.test(text));
 
-async function filesIn(folder: string, depth = 0): Promise<string[]> {
+export async function filesIn(folder: string, depth = 0): Promise<string[]> {
   const files: string[] = [];
   for (const entry of depth < maxFolderDepth ? (await readdir(folder).catch(() => [])).sort() : []) {
     const name = path.join(folder, entry);

@@ -1,15 +1,16 @@
-// Tells the three kinds of source apart, and applies --limit and --extra-vars.
+// Tells the three kinds of Ansible source apart, and applies --limit and --extra-vars.
 import type { Inventory, Vars } from "../../../core/ansible/inventory";
 import { InputError } from "../../../core/input-error";
 import { isRecord } from "../../../core/records";
 import type { Path } from "../../../core/report";
 import { valueAt, withValueAt } from "../../../core/shape";
 import { suggest } from "../../../core/suggest";
+import { jsonIn } from "../../files/json";
 import { nameOf, readText } from "../../files/text";
 import { maxYamlBytes, YamlFile } from "../../files/yaml";
 import { listInventory } from "./ansible";
 import { isFolder, isIni, vetInventory } from "./files";
-import { hostsIn, isListing, maxListingBytes } from "./listing";
+import { hostsIn, isListing } from "./listing";
 import { withRunTimeGroups } from "./run-time-groups";
 
 export interface SourceOptions {
@@ -18,12 +19,11 @@ export interface SourceOptions {
   readonly playbookDir?: string;
 }
 
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+/** A source that is one file. Standard input can be read only once. */
+export interface SourceText {
+  readonly text: string;
+  /** Undefined unless the text is JSON. */
+  readonly json: unknown;
 }
 
 const isGroup = (value: unknown): boolean =>
@@ -58,11 +58,14 @@ async function throughAnsible(source: string, playbookDir: string | undefined): 
   return { hosts: await withRunTimeGroups(await list(), list), vars: {}, locate };
 }
 
-async function read(source: string, playbookDir: string | undefined): Promise<Inventory> {
-  if (source !== "-" && (await isFolder(source))) return throughAnsible(source, playbookDir);
+async function read(
+  source: string,
+  content: SourceText | undefined,
+  playbookDir: string | undefined,
+): Promise<Inventory> {
+  if (!content) return throughAnsible(source, playbookDir);
   const name = nameOf(source);
-  const text = await readText(source, maxListingBytes);
-  const json = jsonIn(text);
+  const { text, json } = content;
   if (isListing(json)) return { hosts: hostsIn(json, name), vars: {}, locate: () => name };
   if (text.startsWith("#!") || isIni(name, text)) return throughAnsible(source, playbookDir);
 
@@ -127,8 +130,13 @@ async function withExtraVars(given: string, inventory: Inventory): Promise<Inven
   }, inventory);
 }
 
-export async function loadInventory(source: string, options: SourceOptions): Promise<Inventory> {
-  let inventory = await read(source, options.playbookDir);
+/** @param content Undefined for a folder. */
+export async function loadInventory(
+  source: string,
+  content: SourceText | undefined,
+  options: SourceOptions,
+): Promise<Inventory> {
+  let inventory = await read(source, content, options.playbookDir);
   for (const given of options.extraVars ?? []) inventory = await withExtraVars(given, inventory);
   return options.limit === undefined ? inventory : limitTo(options.limit, inventory);
 }

@@ -1,0 +1,87 @@
+// Reads Kubernetes objects: one, a List, several YAML documents, JSON, or a folder of such files.
+import path from "node:path";
+import { decodeText } from "../../../core/encoding";
+import type { Manifest } from "../../../core/importer";
+import { InputError } from "../../../core/input-error";
+import { isRecord, textOf } from "../../../core/records";
+import type { Path } from "../../../core/report";
+import { jsonIn } from "../../files/json";
+import { decode, LimitError, mebibyte, readBytes, tooLarge } from "../../files/text";
+import { maxYamlBytes, YamlFile } from "../../files/yaml";
+import { filesIn, varsFolders } from "./files";
+
+/** kubectl prints up to 30 KiB of JSON for a Node. */
+const maxFolderBytes = 32 * mebibyte;
+
+export interface FoundManifests {
+  readonly manifests: Manifest[];
+  /** The files of a folder that hold something else. */
+  readonly otherFiles: string[];
+}
+
+const isObject = (value: unknown): value is Record<string, unknown> & { kind: string } =>
+  isRecord(value) && typeof value.kind === "string";
+
+/** Whether `apiVersion` and `kind` are keys at the top, which they are in no inventory. Broken JSON counts too. */
+export function holdsManifests(text: string, json: unknown): boolean {
+  if (json !== undefined) return [json].flat().some((value) => isObject(value) && "apiVersion" in value);
+  const [, indent = ""] = /^( *)(?!---)[^\s#%]/m.exec(text) ?? [];
+  const hasKey = (key: string) => new RegExp(`^${indent}["']?${key}["']? *:`, "m").test(text);
+  return (hasKey("apiVersion") && hasKey("kind")) || /^\s*\{\s*"(apiVersion|kind)"\s*:/.test(text);
+}
+
+/** The items of a list such as NodeList leave their own kind out. */
+function objectsIn(value: unknown, at: Path, locate: (path: Path) => string, list?: Manifest): Manifest[] {
+  if (value === null) return [];
+  const body = isRecord(value) && list && list.kind !== "List" ? { ...typeOfItems(list), ...value } : value;
+  if (!isObject(body)) throw new InputError(`${locate(at)}: has an entry with no kind. Give what kubectl prints.`);
+  const metadata = isRecord(body.metadata) ? body.metadata : {};
+  const manifest: Manifest = {
+    group: /^(.*)\//.exec(textOf(body.apiVersion) ?? "")?.[1] ?? "",
+    kind: body.kind,
+    name: textOf(metadata.name) ?? "",
+    namespace: textOf(metadata.namespace),
+    body,
+    place: locate(at),
+  };
+  if (list || !body.kind.endsWith("List") || !("items" in body)) return [manifest];
+  const items: unknown[] = Array.isArray(body.items) ? body.items : [body.items];
+  return items.flatMap((item, position) => objectsIn(item, [...at, "items", position], locate, manifest));
+}
+
+const typeOfItems = ({ body, kind }: Manifest) => ({ apiVersion: body.apiVersion, kind: kind.replace(/List$/, "") });
+
+/** @param json What the text means as JSON, if it is. That parser is the faster by far, but knows no lines. */
+export function manifestsIn(name: string, text: string, json: unknown): Manifest[] {
+  if (json !== undefined) return [json].flat().flatMap((value) => objectsIn(value, [], () => name));
+  if (Buffer.byteLength(text) > maxYamlBytes) {
+    if (/^\s*\{/.test(text))
+      throw new InputError(`${name}: is not valid JSON. Give the whole of one kubectl command's output.`);
+    throw new LimitError(`${name}: is larger than 1 MiB, the limit for YAML. Have kubectl print it with -o json.`);
+  }
+  const file = new YamlFile(name, text, { asDocuments: true });
+  const documents = file.value as unknown[];
+  return documents.flatMap((document, position) => objectsIn(document, [position], (at) => file.locate(at)));
+}
+
+/** Undefined for a folder that is Ansible's to read. */
+export async function manifestsInFolder(folder: string): Promise<FoundManifests | undefined> {
+  const names = await filesIn(folder);
+  if (names.some((name) => varsFolders.includes(path.relative(folder, name).split(path.sep)[0] ?? "")))
+    return undefined;
+  const found: FoundManifests = { manifests: [], otherFiles: [] };
+  const isAtTop = (name: string) => path.dirname(path.relative(folder, name)) === ".";
+  let size = 0;
+  for (const name of [...names.filter(isAtTop), ...names.filter((name) => !isAtTop(name))]) {
+    // Ansible takes each file at the top for an inventory, and a folder below may hold anything.
+    if (!isAtTop(name) && found.manifests.length === 0 && found.otherFiles.some(isAtTop)) return undefined;
+    const bytes = await readBytes(name, maxFolderBytes);
+    if ((size += bytes.length) > maxFolderBytes) throw tooLarge(folder, maxFolderBytes);
+    const guess = /\.(ya?ml|json)$/.test(name) ? decodeText(bytes) : "";
+    const json = jsonIn(guess);
+    if (holdsManifests(guess, json))
+      for (const manifest of manifestsIn(name, decode(bytes, name), json)) found.manifests.push(manifest);
+    else found.otherFiles.push(name);
+  }
+  return found.manifests.length > 0 ? found : undefined;
+}
