@@ -146,8 +146,8 @@ export interface KubenetMeshArgs {
    */
   readonly rollout?: KubenetRollout;
   /**
-   * Takes over hosts that run the Ansible role, or that belong to this mesh under an earlier name. While it is set,
-   * removing a node hands its host back to the role.
+   * Takes over hosts that run flannel or the Ansible role, or that belong to this mesh under an earlier name. While it
+   * is set, removing a node hands its host back to flannel or the role.
    * @default false
    */
   readonly adopt?: boolean;

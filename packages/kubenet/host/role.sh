@@ -1,7 +1,8 @@
 # shellcheck shell=sh disable=SC2154
-# Taking a host over from the Ansible role, and handing it back. Scripts carry this file only with `adopt`.
+# Taking a host over from the Ansible role, and handing it back. Follows predecessors.sh.
 
-mark_zone_addresses() {
+# The zone addresses become ours.
+meet_role() {
   for nic in $zone_nics; do
     sed -n "s/^address $nic \([0-9./]*\)\$/address replace \1 dev $nic metric $address_mark/p" "$view" | ip -batch -
   done
@@ -21,7 +22,7 @@ retire_role() {
 }
 
 # For a host whose own network has been removed, but for the pods.
-hand_back() {
+hand_back_to_role() {
   systemctl stop kubenet-interfaces.service 2>/dev/null || :
   set --
   for unit in "$role_backup"/*.service; do set -- "$@" "${unit##*/}"; done
@@ -30,4 +31,9 @@ hand_back() {
   [ ! -f "$role_backup/ifupdown.sh" ] || cp -p "$role_backup/ifupdown.sh" "$state"
   systemctl -q enable --now "$@" || echo "$node: not all of the role's units start. Run its playbook." >&2
   rm -rf "$role_backup"
+}
+
+yield_to_role() {
+  retire_role
+  remove_host --keep-pods && hand_back_to_role
 }

@@ -7,7 +7,7 @@ import { cniFile } from "./cni";
 import { foreignRoutes } from "./firewall";
 import { encryptedPart } from "./paths";
 import type { KubenetPlan } from ".";
-import { meshRanges } from "./slices";
+import { meshRanges, slicesOf } from "./slices";
 
 const own = (...files: string[]): string[] => files.map((name) => `kubenet/host/${name}.sh`);
 
@@ -36,18 +36,26 @@ const programParts = [
 ].map((part) => `program/${part}`);
 
 /** A rollout runs the library in its own shell, and installs it with `main` as the host program. */
-const installedFiles = (role: string[]): Record<string, string> => ({
-  library: readShell("core/host/prelude.sh", cniConfigs, modules, ...names, ...own(...role, ...programParts)),
+const installedFiles = (predecessors: string[]): Record<string, string> => ({
+  library: readShell("core/host/prelude.sh", cniConfigs, modules, ...names, ...own(...predecessors, ...programParts)),
   main: readShell(...own("program/main")),
   service_unit: readHostFile("kubenet/host/kubenet.service").trimEnd(),
   timer_unit: readHostFile("kubenet/host/kubenet.timer").trimEnd(),
 });
 
+/** What a mesh with `adopt` has beyond the others, whose scripts are in the state for every node. */
+const takeOver = {
+  program: ["predecessors", "role", "flannel"],
+  checks: ["steps/predecessors", "steps/role", "steps/flannel"],
+};
+
 export type StepScripts = Record<"prepare" | "apply" | "session" | "verify" | "cleanup", HostScript>;
 
 function buildScripts(adopt: boolean): StepScripts {
-  const [role, roleChecks] = adopt ? [["role"], ["steps/role"]] : [[], []];
-  const staging = [...ownerFiles.toTake, ...keyFiles, ...own("networks", "fingerprints", ...roleChecks, "steps/stage")];
+  const toAdopt = (...files: string[]): string[] => (adopt ? files : []);
+  const checks = toAdopt(...takeOver.checks);
+  const installed = () => installedFiles(toAdopt(...takeOver.program));
+  const staging = [...ownerFiles.toTake, ...keyFiles, ...own("networks", "fingerprints", ...checks, "steps/stage")];
   return {
     prepare: hostScript([
       "core/host/packages.sh",
@@ -58,13 +66,18 @@ function buildScripts(adopt: boolean): StepScripts {
       ...ownerFiles.toCheck,
       ...keyFiles,
       ...names,
-      ...own("networks", "plugins", ...roleChecks),
+      ...own("networks", "plugins", ...toAdopt("predecessors"), ...checks),
       ...own("steps/uplinks", "steps/preflight", "steps/kernel", "steps/cni", "steps/prepare"),
     ]),
-    apply: hostScript([...staging, ...own("steps/mirror", "steps/apply")], () => installedFiles(role)),
-    session: hostScript([...staging, "core/host/session.sh", ...own("steps/session")], () => installedFiles(role)),
+    apply: hostScript([...staging, ...own("steps/mirror", "steps/apply")], installed),
+    session: hostScript([...staging, "core/host/session.sh", ...own("steps/session")], installed),
     verify: () => readShell(...own("steps/verify")),
-    cleanup: hostScript(["core/host/cni-links.sh", ...ownerFiles.toClean, ...names, ...own(...role, "steps/cleanup")]),
+    cleanup: hostScript([
+      "core/host/cni-links.sh",
+      ...ownerFiles.toClean,
+      ...names,
+      ...own(...toAdopt("role"), "steps/cleanup"),
+    ]),
   };
 }
 
@@ -75,8 +88,8 @@ export const stepScripts = (adopt: boolean): StepScripts => (adopt ? scripts.ado
 /** Scripts travel compressed, so this is how a preview shows that a release of the library changes the hosts. */
 export const hostProgramDigest = (): string =>
   digest(
-    JSON.stringify(installedFiles(["role"])) +
-      readShell(...own("steps/stage", "steps/mirror", "steps/apply", "steps/session")),
+    JSON.stringify(installedFiles(takeOver.program)) +
+      readShell(...own(...takeOver.checks, "steps/stage", "steps/mirror", "steps/apply", "steps/session")),
   );
 
 /** What steps/stage.sh needs of the plan. */
@@ -115,6 +128,11 @@ export function prepareVariables({ spec, nodes }: KubenetPlan, name: string): Re
     ...cniPluginVariables(spec.cniPlugins),
     adopt: spec.adopt,
     leave_to_ansible: node.leaveToAnsible,
-    ...(spec.adopt && { pod_subnet: podCidr, network: spec.cniNetworkName }),
+    ...(spec.adopt && {
+      pod_subnet: podCidr,
+      gateways: words(...slicesOf(spec).map((slices) => `${slices.gateway(node)}/${slices.subnet(node).prefixLength}`)),
+      network: spec.cniNetworkName,
+      rollout: spec.rollout,
+    }),
   };
 }

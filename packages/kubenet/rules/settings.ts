@@ -62,10 +62,23 @@ function checkDefaultRelays(args: KubenetMeshArgs, spec: KubenetSpec, report: Re
   }
 }
 
+/** Only a host knows whether flannel runs there, and its first step refuses. These names are as good a sign as a preview has. */
+function checkFlannelTakeOver(spec: KubenetSpec, report: Report): void {
+  if (!spec.adopt || spec.cniNetworkName !== "cbr0") return;
+  if (spec.rollout !== "atomic")
+    report.warn(
+      ["rollout"],
+      'cannot take a host over from flannel, which all must leave together. Set it to "atomic".',
+    );
+  if (!spec.verify)
+    report.warn(["verify"], "is off, so pods would leave flannel for tunnels that nothing has tried. Remove it.");
+}
+
 /** Settings that contradict each other. */
 export function checkSettings(args: KubenetMeshArgs, spec: KubenetSpec, report: Report): void {
   checkNodes(args, spec, report);
   checkMixedMesh(spec, report);
+  checkFlannelTakeOver(spec, report);
   checkDefaultRelays(args, spec, report);
   if (["lo", tunnelInterface].includes(spec.bridge))
     report.problem(["bridge"], `"${spec.bridge}" is taken. Choose another name.`);

@@ -38,7 +38,7 @@ sync_probe() {
   built='' pairs=''
   [ ! -f "$run/probe" ] || read -r built <"$run/probe"
   for pair in $probes; do
-    # Under the Ansible role, the reserved address was a pod's like any other. While that pod lives, it answers for us.
+    # Before a take-over, the reserved address was a pod's like any other. While that pod lives, it answers for us.
     case $built in *" $pair"*) ;; *) leased "${pair%/*}" && answers - "${pair%/*}" >/dev/null 2>&1 && continue ;; esac
     pairs="$pairs $pair"
   done

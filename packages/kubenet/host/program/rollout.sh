@@ -3,7 +3,10 @@
 #
 # steps/stage.sh fills the folder $staged: `next` has the files that differ, and `last` those that they will replace.
 # The switch renames it to $trial, and the confirm to $confirmed, so each takes effect in one step even if the power fails.
-# Two empty files in it mark a host that joins the mesh (`first`) and one that runs the Ansible role (`takes-over`).
+# The file `first` in it marks a host that joins the mesh, and `takes-over` names its predecessor (see predecessors.sh).
+
+# Sets $predecessor, and fails if there is none. Earlier releases left the file empty, and knew only the role.
+takes_over() { [ -f "$trial/takes-over" ] && { read -r predecessor <"$trial/takes-over" || predecessor=role; }; }
 
 # install_from FOLDER FILE...: those of the files that the folder has.
 install_from() {
@@ -48,7 +51,7 @@ switch_rollout() {
   { enable_units && systemctl start kubenet.timer; } || fail "cannot start kubenet.timer. See the errors above."
 
   load_view
-  [ ! -f "$trial/takes-over" ] || mark_zone_addresses
+  ! takes_over || "meet_$predecessor"
   synced=true
   changes=$(
     set +e
@@ -89,14 +92,12 @@ keep_rollout() {
 }
 
 confirm_rollout() {
-  if [ -f "$trial/takes-over" ]; then keep_rollout && retire_role; else keep_rollout; fi
+  if takes_over; then keep_rollout && "retire_$predecessor"; else keep_rollout; fi
 }
 
 leave_mesh() {
   load_view
-  [ -f "$trial/takes-over" ] || { remove_host; return; }
-  retire_role
-  remove_host --keep-pods && hand_back
+  if takes_over; then "yield_to_$predecessor"; else remove_host; fi
 }
 
 # Gives up the lock, for the restored program to sync with.

@@ -29,6 +29,7 @@ sync_host() {
   sync_wireguard || complain "cannot configure $tunnel. See the errors above."
   watch_zones
   sync_routes
+  ! have sync_flannel || sync_flannel
   recall_strays
   watch_relays
   # The node turns Ready when this file appears.
@@ -41,6 +42,7 @@ sync_host() {
 # remove_host [--keep-pods]. Forwarding stays on and zone NICs stay up: others may have come to rely on that.
 remove_host() {
   failed=false
+  [ ! -d "$flannel_backup" ] || { hand_back_to_flannel; set -- --keep-pods; }
   # The service is not stopped here, since it may be what runs this.
   systemctl -q disable kubenet.timer kubenet.service 2>/dev/null
   systemctl stop kubenet.timer kubenet-relays.service 2>/dev/null

@@ -98,6 +98,7 @@ explain() {
 
 verify_pings() {
   borrow_address || fail "cannot give the probe an address. See the errors above, or set verify to false."
+  [ ! -d "$flannel_backup" ] || steer_checks
   pending=$(list_checks 'node|ansible') rounds=0
   # WireGuard repeats a lost handshake after 5 s, and a peer looks at its zones every 15 s.
   while [ -n "$pending" ]; do

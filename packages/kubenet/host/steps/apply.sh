@@ -8,6 +8,7 @@ trap drop_lease EXIT
 take_lease
 stage_rollout
 take_claims "$view"
+end_take_over
 switch_rollout || {
   keep_rollout
   fail "the host does not match its new configuration yet. Mend the errors above, then retry."

@@ -16,7 +16,7 @@ keep_claims restore_view
 if $adopt && [ -f "$role_unit" ] && [ -f "$view" ]; then retire_role; fi
 if $adopt && [ -d "$role_backup" ]; then
   [ ! -f "$view" ] || "$program" remove --keep-pods >/dev/null
-  hand_back
+  hand_back_to_role
 elif [ -f "$view" ]; then
   "$program" remove >/dev/null
 fi

@@ -18,7 +18,10 @@ check_config_folder() {
   fi
   earlier=$(earlier_cni_configs "${copy_dir:-${cni_file%/*}}/${cni_file##*/}")
   while read -r file; do
-    [ -z "$file" ] || refuse "$file sorts before ${cni_file##*/}, so pods would use that network. Remove it, and what wrote it."
+    if [ -z "$file" ] || same_file "$file" "$flannel_file"; then continue; fi
+    cure="Remove it, and what wrote it."
+    $adopt || ! grep -q '"flannel"' "$file" || cure="$cure To take flannel over with its pods running, set adopt to true."
+    refuse "$file sorts before ${cni_file##*/}, so pods would use that network. $cure"
   done <<END
 $earlier
 END
@@ -43,12 +46,6 @@ check_plugin_folder() {
   elif [ -n "${plugins_url-}" ]; then
     warn "$runtime has plugins of its own in $folders, and does not use those of cniPlugins. To use them, have it look in $cni_bin_dir."
   fi
-}
-
-check_cni_folders() {
-  ask_runtime
-  check_config_folder
-  check_plugin_folder
 }
 
 # Links in an earlier folder stay until the cleanup: a revert may need them, and not run this step.

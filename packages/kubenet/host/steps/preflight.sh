@@ -21,6 +21,12 @@ check_owner() {
   fi
 }
 
+# The take-over ends when `adopt` is removed. A flanneld that still ran would then win the host back.
+check_flannel_is_gone() {
+  [ -d "$flannel_backup" ] && grep -qsx flanneld /proc/[0-9]*/comm || return 0
+  refuse "flanneld still runs. Delete flannel's DaemonSet and wait for its pods to end, or leave adopt set."
+}
+
 check_program_folder() {
   is_writable "${program%/*}" || is_writable "${program_in_opt%/*}" ||
     refuse "${program%/*} and ${program_in_opt%/*} are both read-only. Make one of them writable."
@@ -69,7 +75,7 @@ check_links() {
       check_zone_address "$nic" "${link%,*}" "${link#*,}"
     fi
   done
-  if [ -e "/sys/class/net/$bridge" ] && [ ! -f "$role_unit" ] && ! holds "/sys/class/net/$bridge/ifalias" kubenet; then
+  if [ -e "/sys/class/net/$bridge" ] && [ -z "$predecessor" ] && ! holds "/sys/class/net/$bridge/ifalias" kubenet; then
     refuse "something else has made $bridge. Remove it, or set bridge to another name."
   fi
   if [ -n "$(ss -Hlun "sport = :$port")" ] && [ "$(wg show "$tunnel" listen-port 2>/dev/null)" != "$port" ]; then
@@ -87,7 +93,8 @@ check_networks() {
     zone=${zone%,*}
     ours="$ours|^${zone#*,} dev ${zone%,*} "
   done
-  [ ! -f "$role_unit" ] || ours="$ours| via "
+  [ ! -d "$flannel_backup" ] || inherited_routes=" via |dev flannel"
+  ours=$ours${inherited_routes:+|$inherited_routes}
   for range in $ranges; do
     found=$(local_networks "$range" "$ours" | head -n 3 | paste -sd , -)
     [ -z "$found" ] || refuse "its network $found collides with $range. Choose a range that no host uses."

@@ -49,11 +49,14 @@ if $leave_to_ansible; then
   [ -f "$role_unit" ] || [ -d "$role_backup" ] || fail "the Ansible role does not run here. Remove leaveToAnsible."
   public_key=$(public_key_of "$key_file")
 else
-  if $adopt && [ -f "$role_unit" ]; then check_role; fi
+  ask_runtime
+  predecessor='' flannel_file='' inherited_routes=''
+  if $adopt; then check_predecessor; else check_flannel_is_gone; fi
   check_program_folder
   check_ipv6
   check_netfilter
-  check_cni_folders
+  check_config_folder
+  check_plugin_folder
   check_links
   check_networks
   check_firewalls

@@ -1,22 +1,16 @@
-# shellcheck shell=sh disable=SC2154
-# Whether a host can be taken over from the Ansible role. The steps carry this file only with `adopt`.
+# shellcheck shell=sh disable=SC2154,SC2034
+# Whether a host can be taken over from the Ansible role. Follows predecessors.sh.
 
-# role_setting KEY: the first such value in the role's CNI file.
-role_setting() { tr ',{}' '[\n*]' <"$role_cni_file" | sed -n "s/^[[:space:]]*\"$1\"[[:space:]]*:[[:space:]]*\"\(.*\)\".*/\1/p" | head -n 1; }
-
-# Running pods keep their addresses only if the subnet, the bridge and the name of the leases all stay.
 check_role() {
+  inherited_routes=" via "
   if [ ! -f "$role_cni_file" ]; then
     [ -d "$role_backup" ] || refuse "the role's $role_cni_file is missing. Run the playbook once more."
     return
   fi
-  found=$(role_setting subnet)
+  found=$(cni_setting "$role_cni_file" subnet)
   [ "${found:-$pod_subnet}" = "$pod_subnet" ] ||
     refuse "its pods are in $found, and the plan says $pod_subnet. Set index, podCidr and nodePrefixLength as the role has them."
-  found=$(role_setting bridge)
-  [ "${found:-cni0}" = "$bridge" ] || refuse "its pods are on the bridge ${found:-cni0}. Set bridge to that."
-  found=$(role_setting name)
-  [ "$found" = "$network" ] || refuse "its address leases are under the name $found. Set cniNetworkName to that."
+  check_pod_settings "$(cni_setting "$role_cni_file" bridge cni0)" "$(cni_setting "$role_cni_file" name)"
 }
 
 # A node that was forgotten in the args would be cut off without a word.

@@ -17,6 +17,7 @@ on_stage() {
 on_switch() {
   lock
   need_lease
+  end_take_over
   switch_rollout || fail "the host cannot be made to match its new configuration. Mend the errors above, then retry."
 }
 

@@ -50,10 +50,7 @@ stage_rollout() (
   rm -rf "$staged" "$confirmed"
   signal_confirmation
   error=$(mkdir -p "$staged/next" "$staged/last" 2>&1) || cannot_write "$staged" "$error"
-  if $adopt && [ -f "$role_unit" ]; then
-    check_role_peers
-    : >"$staged/takes-over"
-  fi
+  if $adopt; then stage_take_over; fi
   # A tunnel with no view is that of a host that has lost its files. Its pods must outlive a revert.
   if [ ! -f "$view" ] && { [ -f "$staged/takes-over" ] || ! exists "$tunnel"; }; then : >"$staged/first"; fi
 
@@ -72,6 +69,16 @@ stage_rollout() (
   # Keys that were staged for a rotation that has since been given up.
   for file in "$key_file".staged-*; do [ ! -f "$file" ] || [ "$file" = "$new_key" ] || rm "$file"; done
 )
+
+# Before the switch that ends `adopt`: only the program that is still installed knows how to remove what flannel has left.
+end_take_over() {
+  ! $adopt && [ -d "$flannel_backup" ] || return 0
+  : >"$flannel_backup/drop"
+  unlock
+  "$program" sync | systemd-cat -t kubenet || :
+  lock
+  [ ! -d "$flannel_backup" ] || fail "cannot remove what flannel has left. Mend the errors above, then retry."
+}
 
 # take_claims OVERRULED_VIEW. Pulumi does not run a step again that a failed move has overruled. So its view is kept,
 # for the cleanup to restore if the move is reverted.

@@ -1,0 +1,166 @@
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { needsCluster } from "../../support/cluster";
+import { FlannelCluster, flannelFile } from "../../support/flannel";
+import { type Pod, reaches, type Shell, sourceSeenBy } from "../../support/lab";
+import type { LabMesh } from "../../support/mesh";
+import { skipped } from "../../support/skip";
+
+const leases = "/var/lib/cni/networks/cbr0";
+
+/** Whether one datagram that fills flannel's MTU arrives, with no second try to learn the path from. */
+async function largeDatagramPasses(from: Shell, to: Pod): Promise<boolean> {
+  const server = to.spawn("socat -d -d -T5 -u UDP-RECVFROM:7000 - | wc -c");
+  await server.waitFor(/receiving on/);
+  await from.run(`head -c 1422 /dev/zero | socat -u - UDP:${to.address}:7000`);
+  const hasArrived = await server.waitFor(/^1422$/m, { timeout: 10_000 }).then(
+    () => true,
+    () => false,
+  );
+  await server.stop();
+  return hasArrived;
+}
+
+describe.skipIf(skipped("a take-over from flannel", ...needsCluster))("a dual-stack cluster on flannel's VXLAN", () => {
+  let site: FlannelCluster;
+  let mesh: LabMesh;
+  /** It has the address that the mesh keeps for its probe. */
+  let last: Pod;
+  let asFlannelHadIt: string[][];
+
+  const hostState = async () => {
+    const rest = await site.onAll(
+      `ip rule; ip -6 rule; cat /proc/sys/net/ipv4/conf/flannel.1/rp_filter; ip route show table all proto 107`,
+    );
+    return (await mesh.networks()).map((lines, host) => [
+      ...lines.filter((line) => !line.includes("/var/lib/kubenet")),
+      rest[host] ?? "",
+    ]);
+  };
+  const dropUdp = (port: number, verb: "-I" | "-D") =>
+    site.onAll(`for tool in iptables ip6tables; do $tool ${verb} INPUT -p udp --dport ${port} -j DROP; done`);
+  const brokenPairs = async (seconds = 3) => [
+    ...(await mesh.brokenPairs({ seconds })),
+    ...(await mesh.brokenPairs({ seconds, family: 6 })),
+  ];
+  const mtuOf = async (pod: Shell) => /mtu (\d+)/.exec(await pod.run("ip link show eth0"))?.[1];
+
+  beforeAll(async () => {
+    site = await FlannelCluster.create(["a", "b", "c"], { dualStack: true });
+    mesh = site.mesh;
+    expect(await brokenPairs(10)).toEqual([]);
+    await mesh.host("b").run(`printf 10.244.1.253 >${leases}/last_reserved_ip.0`);
+    last = await mesh.host("b").startPod("pod-last");
+    expect(last.address).toBe("10.244.1.254");
+    asFlannelHadIt = await hostState();
+  });
+  afterAll(() => site.dispose());
+
+  it("refuses a mesh without adopt, and names it", async () => {
+    await site.import();
+    mesh.args.adopt = false;
+    expect(await mesh.configured.upFailure()).toMatch(
+      /10-flannel.conflist sorts before.* take flannel over.* set adopt to true/,
+    );
+  });
+
+  it("refuses args under which its pods could not stay", async () => {
+    await site.import();
+    Object.assign(mesh.args, {
+      rollout: "steps",
+      bridge: undefined,
+      cniNetworkName: undefined,
+      podCidrV6: undefined,
+      tunnelCidrV6: undefined,
+    });
+    for (const [slice, node] of ["a", "b", "c"].entries())
+      Object.assign(mesh.node(node), { podCidr: `10.244.${slice + 10}.0/24`, podCidrV6: undefined });
+    const output = await mesh.configured.upFailure();
+    expect(output).toContain('all hosts must leave flannel together. Set rollout to "atomic"');
+    expect(output).toContain("its pods are on the bridge cni0. Set bridge to that");
+    expect(output).toContain("under the name cbr0. Set cniNetworkName to that");
+    expect(output).toMatch(/its pods are in 10\.244\.[0-2]\.0\/24\. Set this node's podCidr to that/);
+    expect(output).toMatch(/its pods are in fd00:10:244(:[12])?::\/64\. Set this node's podCidrV6 to that/);
+    expect(output).not.toContain("collides");
+  });
+
+  it("refuses a mesh that lacks one of its nodes", async () => {
+    await site.import();
+    mesh.drop("c");
+    expect(await mesh.configured.upFailure()).toMatch(
+      /a: flannel has a node with the pods 10.244.2.0\/24[^]*No host's network was changed/,
+    );
+  });
+
+  it("loses no packet, and stays as it was, when the tunnels do not work", async () => {
+    await site.import();
+    await dropUdp(51820, "-I");
+    let output = "";
+    const losses = await mesh.lossesDuring(async () => (output = await mesh.configured.upFailure()));
+    await dropUdp(51820, "-D");
+    expect(output).toMatch(
+      /a cannot reach b .*A firewall probably blocks UDP[^]*The change is rolled back: every host/,
+    );
+    expect(losses).toEqual([]);
+    expect(await hostState()).toEqual(asFlannelHadIt);
+    expect(await mtuOf(last)).toBe("1450");
+  });
+
+  it("moves to the tunnels with its pods running, and no packet lost", async () => {
+    expect(await mesh.lossesDuring(() => mesh.up())).toEqual([]);
+    await dropUdp(8472, "-I");
+    expect(await brokenPairs()).toEqual([]);
+    expect(await sourceSeenBy(last, await mesh.pod("a"))).toBe("10.244.0.2");
+    expect(await reaches(mesh.host("c"), last.address)).toBe(true);
+    expect(await site.onAll("ls /etc/cni/net.d")).toEqual(Array(3).fill("10-kubenet.conflist\n"));
+    expect(await mesh.stack.podnet("status")).toMatchObject({ code: 0 });
+  });
+
+  it("passes large packets between old pods and new ones", async () => {
+    const [near, far] = await Promise.all([mesh.host("b").startPod("pod-near"), mesh.host("a").startPod("pod-far")]);
+    for (const fresh of [near, far]) {
+      expect(await largeDatagramPasses(last, fresh)).toBe(true);
+      expect(await largeDatagramPasses(fresh, last)).toBe(true);
+    }
+    await Promise.all([near.remove(), far.remove()]);
+  });
+
+  it("stays on the tunnels when flanneld starts again, or a host does", async () => {
+    const a = mesh.host("a");
+    await a.run(
+      `systemctl restart flanneld; test -f ${flannelFile}; printf 10.244.0.253 >${leases}/last_reserved_ip.0`,
+    );
+    const byFlannel = await a.startPod("pod-late");
+    expect(byFlannel.address).not.toBe("10.244.0.254");
+    await a.run(`kubenet sync; test ! -f ${flannelFile}`);
+    expect(await reaches(byFlannel, last.address)).toBe(true);
+    expect(await mtuOf(byFlannel)).toBe("1420");
+    await byFlannel.remove();
+
+    await mesh.host("c").reboot();
+    await mesh.discardPod("c");
+    await mesh.host("c").run("systemctl start flanneld kubenet");
+    expect(await brokenPairs(20)).toEqual([]);
+    await Promise.all(["a", "b"].map((node) => mesh.host(node).run("iptables -D INPUT 1; ip6tables -D INPUT 1")));
+  });
+
+  it("goes back to flannel with old pods and new, when the mesh is destroyed", async () => {
+    const fresh = await mesh.host("a").startPod("pod-fresh");
+    await mesh.stack.destroy();
+    expect(await brokenPairs()).toEqual([]);
+    expect(await reaches(fresh, last.address, { size: 1450 })).toBe(true);
+
+    // As containerd does, with the CNI file of now.
+    await mesh.host("a").run(["/opt/cni/bin/flannel"], {
+      stdin: JSON.stringify({ cniVersion: "0.3.1", name: "cbr0", type: "flannel" }),
+      env: {
+        CNI_COMMAND: "DEL",
+        CNI_CONTAINERID: fresh.name,
+        CNI_NETNS: fresh.netns,
+        CNI_IFNAME: "eth0",
+        CNI_PATH: "/opt/cni/bin",
+      },
+    });
+    expect(await mesh.host("a").run(`ls ${leases} | grep ^10`)).toBe("10.244.0.2\n");
+    expect(await hostState()).toEqual(asFlannelHadIt);
+  });
+});
