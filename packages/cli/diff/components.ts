@@ -8,9 +8,6 @@ import { effectOf } from "./effects";
 import type { Step } from "./preview";
 import { type Change, describe } from "./words";
 
-const changeOf = ({ effects }: Definition, difference: Difference, staying?: ReadonlySet<string>): Change =>
-  describe(difference, effectOf(effects.settings, difference, staying), effects.wording);
-
 /** An update whose inputs look the same has changed one that is masked. */
 function secretChanges({ op, before, after }: Step, meaning: SecretChange | undefined): Change[] {
   const isHidden =
@@ -21,7 +18,8 @@ function secretChanges({ op, before, after }: Step, meaning: SecretChange | unde
 }
 
 function settingChanges(before: Component, after: Component): Change[] {
-  const { derived = [], nouns = {} } = after.definition.effects.wording ?? {};
+  const { effects } = after.definition;
+  const { derived = [], nouns = {} } = effects.wording ?? {};
   const staying = new Set(Object.keys(nodesOf(after)).filter((node) => Object.hasOwn(nodesOf(before), node)));
   const hosts = differences(before.endpoints, after.endpoints)
     .filter((host) => host.before !== undefined && host.after !== undefined)
@@ -29,9 +27,10 @@ function settingChanges(before: Component, after: Component): Change[] {
   // A spec may leave out a record that has no entry. Its first and last entries are told by name all the same.
   const byEntry = (found: Difference) =>
     Object.hasOwn(nouns, found.path.join(".")) ? differences(found.before ?? {}, found.after ?? {}, found.path) : found;
+  const settings = [...(effects.settingsBetween?.(before.spec, after.spec) ?? []), ...effects.settings];
   return [...differences(before.spec, after.spec).flatMap(byEntry), ...hosts]
     .filter(({ path: [key = ""] }) => !derived.includes(key))
-    .map((difference) => changeOf(after.definition, difference, staying));
+    .map((difference) => describe(difference, effectOf(settings, difference, staying), effects.wording));
 }
 
 function updateChanges(before: Component, after: Component): Change[] {
@@ -86,9 +85,9 @@ export function componentChanges(definition: Definition, step: Step): Change[] {
 }
 
 /** @param entry The name of the node, or of whatever else the part stands for. */
-export const partChanges = (definition: Definition, part: Part, entry: string, step: Step): Change[] => [
+export const partChanges = ({ effects }: Definition, part: Part, entry: string, step: Step): Change[] => [
   ...differences(step.before?.inputs, step.after?.inputs, [part.key, entry])
     .filter(({ path }) => part.inputs.includes(path[2] ?? ""))
-    .map((difference) => changeOf(definition, difference)),
+    .map((difference) => describe(difference, effectOf(effects.settings, difference), effects.wording)),
   ...secretChanges(step, part.secretChange?.(entry)),
 ];

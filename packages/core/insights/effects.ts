@@ -16,6 +16,8 @@ export type EffectTable = readonly (readonly [pattern: string, effect: Effect | 
 
 export interface Effects<Spec> {
   readonly settings: EffectTable;
+  /** Rows that come before `settings`, for changes whose effect depends on the rest of the two specs. */
+  settingsBetween?(before: Spec, after: Spec): EffectTable;
   readonly wording?: Wording;
 
   /** What it holds besides its nodes, for the line that tells of its creation or removal. */

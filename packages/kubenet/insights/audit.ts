@@ -24,7 +24,10 @@ function supplies(spec: KubenetSpec): Supply[] {
       what: "node indexes",
       used: nodes.length,
       size,
-      cure: `Widen podCidr, or ${spec.tunnelCidr ? "tunnelCidr" : "change nodePrefixLength"}.`,
+      cure:
+        spec.tunnelCidr && highest === families[0].lastHost
+          ? "Widen tunnelCidr."
+          : "Widen podCidr, or change nodePrefixLength.",
     },
     ...sortedEntries(spec.zones).map(([name, { interfaces, transferCidr }]) => ({
       what: `addresses of ${formatPath(["zones", name])}`,

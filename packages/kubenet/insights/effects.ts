@@ -15,6 +15,7 @@ import {
 } from "../../core/insights/effects";
 import { isRecord } from "../../core/records";
 import type { KubenetSpec } from "../spec";
+import { addressSettings } from "./address-effects";
 import { renames } from "./renames";
 
 const tunnelsPause = "Its traffic may pause until its peers have applied.";
@@ -27,18 +28,13 @@ const zoneMembers: Judge = ({ path, before, after }, staying) => {
 };
 
 const settings: EffectTable = [
-  ["podCidr|nodePrefixLength|mtu|bridge|cniNetworkName", podsRestart],
+  ["podCidr|mtu|bridge|cniNetworkName", podsRestart],
   ["podCidrV6", unlessAdded(podsRestart)],
-  [
-    "tunnelCidr|tunnelCidrV6",
-    "The tunnel addresses change, so kubelets and external peers that use them need the new ones.",
-  ],
   ["serviceCidr|serviceCidrV6|rollout|statedFolders", harmless],
   ["keepaliveSeconds", ({ after }) => (after === 0 ? "Nodes behind NAT may become unreachable." : harmless)],
   ["masquerade", "Connections from pods to the outside break."],
   ["usePresharedKey", "A pair may pause if it renews its session while one end waits."],
   ["cniConfigDir|cniBinDir", "New pods start only if the container runtime looks there."],
-  ["nodes * index|podCidr|podCidrV6", "Its pods must be restarted."],
   ["nodes * keyVersion", "Its tunnels pause until its peers have the new key."],
   ["nodes * instanceId", unlessAdded("The machine counts as rebuilt, so its tunnels may pause.")],
   ["nodes * routes", ifShortened("Pods no longer reach the networks that are taken out.")],
@@ -57,6 +53,7 @@ const settings: EffectTable = [
 // `adopt` does not make a mesh outlive the stack: only its hosts know whether there is an Ansible role to go back to.
 export const effects: Effects<KubenetSpec> = {
   settings,
+  settingsBetween: addressSettings,
   wording: { nouns: { zones: "Zone", externalPeers: "External peer" } },
   contents: (spec) => [...podRanges(spec), ...named("zone", spec.zones)],
   removal: networkLost,

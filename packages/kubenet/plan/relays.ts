@@ -1,14 +1,14 @@
 // How a pair with several relays learns which of them work. host/program/relays.sh is the pair's side.
 //
 // WireGuard hands a peer's packets to one relay only, so the others cannot be tried with the peer's own address. Instead,
-// a relay passes a marked ping for its own tunnel address on to the node whose index is that ping's payload size.
+// a relay passes a ping for the network address of its pod subnet on to the node whose index is that ping's payload size.
+// Nothing else answers at that address, so a relay that has lost these rules counts as dead.
+import { addressAt } from "../../core/addresses";
 import { entryOf, sortedEntries } from "../../core/records";
 import type { KubenetPlan } from ".";
 import { encryptedPart, type KubenetPath } from "./paths";
 import type { Slices } from "./slices";
 
-/** A value of DSCP that is set aside for local use. */
-const isMarked = "-p icmp -m dscp --dscp 0x07";
 const pingHeaderBytes = 28;
 
 /** The largest payload of a ping. */
@@ -46,14 +46,14 @@ export function relayRules(
   clients: Iterable<string>,
   v4: Slices,
 ): { dnat: string[]; nat: string[] } {
-  const { tunnelAddress } = entryOf(nodes, relay);
+  const address = addressAt(v4.subnet(entryOf(spec.nodes, relay)), 0);
   return {
     dnat: [...clients].map((name) => {
       const client = entryOf(spec.nodes, name);
       const hasItsSize = `-m length --length ${pingHeaderBytes + client.index}`;
-      return `-d ${tunnelAddress}/32 ${isMarked} ${hasItsSize} -j DNAT --to-destination ${v4.probeAddress(client)}`;
+      return `-d ${address}/32 -p icmp ${hasItsSize} -j DNAT --to-destination ${v4.probeAddress(client)}`;
     }),
     // The answer must come back this way, whichever relay the pair is on.
-    nat: [`${isMarked} -m conntrack --ctstate DNAT -j SNAT --to-source ${tunnelAddress}`],
+    nat: [`-p icmp -m conntrack --ctorigdst ${address} -j SNAT --to-source ${entryOf(nodes, relay).tunnelAddress}`],
   };
 }

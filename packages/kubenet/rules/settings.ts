@@ -21,7 +21,7 @@ function checkNodes(args: KubenetMeshArgs, spec: KubenetSpec, report: Report): v
     if (node.routes?.length && !spec.masquerade) {
       report.warn(
         ["nodes", name, "routes"],
-        "answer only if their devices route podCidr to this node, as masquerade is off.",
+        `answer only if their devices route podCidr${spec.tunnelCidr ? " and tunnelCidr" : ""} to this node, as masquerade is off.`,
       );
     }
     if (node.leaveToAnsible && !spec.adopt)
@@ -39,6 +39,8 @@ function checkMixedMesh(spec: KubenetSpec, report: Report): void {
     usePresharedKey: spec.usePresharedKey,
     podCidrV6: spec.podCidrV6 !== undefined,
     externalPeers: Object.keys(spec.externalPeers).length > 0,
+    tunnelCidr: spec.tunnelCidr !== undefined,
+    "a node's own podCidr": nodes.some((node) => node.podCidr !== undefined),
     relay: nodes.some((node) => node.relay !== undefined),
     routes: nodes.some((node) => node.routes.length > 0),
     fallback: Object.values(spec.zones).some((zone) => zone.fallback),

@@ -109,9 +109,28 @@ function checkPairs(spec: KubenetSpec, members: readonly Member[], report: Repor
   }
 }
 
+/** A pair has one list, so a node's standbys are of no use towards a lower index that names a single relay. */
+function checkOverruledStandbys(members: readonly Member[], report: Report): void {
+  const hidden = members.filter(({ behindNat }) => behindNat);
+  for (const node of hidden.filter(({ relays = [] }) => relays.length > 1)) {
+    const overruling = hidden.filter((peer) => {
+      const path = peer === node ? undefined : encryptedPath(node, peer);
+      return path?.relay !== undefined && path.standby === undefined;
+    });
+    if (overruling.length === 0) continue;
+    report.warn(
+      ["nodes", node.name, "relays"],
+      `gives no standby to its pairs with ${listWords(overruling.map(({ name }) => name))}, as the lower index's single relay ` +
+        "holds for a pair. Set relays there too.",
+    );
+  }
+}
+
 /** Every name refers to a node, and every pair has exactly one path. */
 export function checkTopology(args: KubenetMeshArgs, spec: KubenetSpec, report: Report): void {
   checkZones(spec, report);
   checkRelays(args, spec, report);
-  checkPairs(spec, membersOf(spec), report);
+  const members = membersOf(spec);
+  checkPairs(spec, members, report);
+  checkOverruledStandbys(members, report);
 }

@@ -61,7 +61,10 @@ describe.skipIf(skipped("relays that stand by", linuxRoot))("two nodes behind NA
   it("moves to the standby by itself when the relay dies, and back when it returns", async () => {
     await first.stop();
     await expectPairOn("second");
-    expect((await mesh.status("shop")).peers.home?.state).toBe("fallen-back");
+    expect(await mesh.status("shop")).toMatchObject({
+      faults: ["the relay first passes nothing on to home"],
+      peers: { home: { state: "fallen-back" } },
+    });
     const client = await mesh.pod("home");
     expect(await sourceSeenBy(await mesh.pod("shop"), client)).toBe(client.address);
 
@@ -86,6 +89,14 @@ describe.skipIf(skipped("relays that stand by", linuxRoot))("two nodes behind NA
       );
       await mesh.host(end).run("systemctl start kubenet.timer");
     }
+  });
+
+  it("takes a relay that answers, but has lost its rules, for dead", async () => {
+    await first.run("systemctl stop kubenet.timer kubenet.service; iptables -t nat -F; iptables -F FORWARD");
+    await sync("home", "shop");
+    await expectPairOn("second");
+    await first.run("kubenet sync; systemctl start kubenet.timer");
+    await expectPairOn("first");
   });
 
   // kube-proxy drops what connection tracking finds invalid, and a relay has missed all that went through the other one.
@@ -116,7 +127,8 @@ describe.skipIf(skipped("relays that stand by", linuxRoot))("two nodes behind NA
     expect(await mesh.lossesDuring(() => sync("home", "shop"), pair)).toEqual([]);
     expect(await mesh.status("home")).toMatchObject({
       healthy: false,
-      peers: { shop: { state: "no-fallback", path: "relay first" }, second: { state: "up" } },
+      faults: ["the relay second passes nothing on to shop"],
+      peers: { shop: { state: "up", path: "relay first" }, second: { state: "up" } },
     });
     await mesh.host("shop").run("iptables -D INPUT 1; iptables -D FORWARD 1");
   });
@@ -137,6 +149,6 @@ describe.skipIf(skipped("relays that stand by", linuxRoot))("two nodes behind NA
     expect(await mesh.host("second").run("iptables -t nat -S")).toContain("KUBENET-PREROUTING");
     mesh.node("home").relays = ["second"];
     await mesh.up();
-    expect(await mesh.host("second").run("iptables -t nat -S")).not.toMatch(/PREROUTING -j|dscp/);
+    expect(await mesh.host("second").run("iptables -t nat -S")).not.toMatch(/PREROUTING -j|SNAT/);
   });
 });

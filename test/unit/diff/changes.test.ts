@@ -64,6 +64,9 @@ describeUpdates("a mesh", mesh, [
     "+ Node x is added (index 1).",
   ],
   [{}, withNodeA({ podCidr: "172.18.9.0/24" }), "! Node a: podCidr is set to 172.18.9.0/24."],
+  [{}, withNodeA({ podCidr: "172.18.1.0/24" }), "+ Node a: podCidr is set to 172.18.1.0/24."],
+  [{}, { tunnelCidr: "172.18.0.0/24" }, "+ tunnelCidr is set to 172.18.0.0/24."],
+  [{}, { nodePrefixLength: 25 }, "! nodePrefixLength changes from 24 to 25."],
   [{}, { tunnelCidr: "172.19.0.0/24" }, "! tunnelCidr is set to 172.19.0.0/24."],
   [hidden({ relay: "a" }), hidden({ relays: ["a", "b"] }), "+ Node c: relays is set to [a, b]."],
   [

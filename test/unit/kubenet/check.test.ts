@@ -156,6 +156,7 @@ describe("the checks", () => {
     [{ externalPeers: { a: { index: 1, publicKey: key }, b: { index: 2, publicKey: key } } }, "is also the key of b"],
     [{ podCidrV6: "fd00:18::/48", mtu: 1200 }, "too small for IPv6"],
     [{ cniConfigDir: "/etc/../x y" }, "is not a plain absolute path"],
+    [{ adopt: true, "nodes.dione.leaveToAnsible": true, tunnelCidr: "172.19.0.0/24" }, "knows nothing of tunnelCidr"],
     [{ "nodes.dione.leaveToAnsible": true }, "Set adopt to true"],
     [{ adopt: true, "nodes.dione.leaveToAnsible": true, usePresharedKey: true }, "knows nothing of usePresharedKey"],
   ])("find the one problem of %j", (edits, expected) => {
@@ -176,6 +177,13 @@ describe("the checks", () => {
   it.each<[Edits, string]>([
     [{ externalPeers: { laptop: { index: 200, publicKey: key } } }, 'lower index. Set relay to "master"'],
     [{ masquerade: false, "nodes.dione.routes": ["10.7.0.0/24"] }, "only if their devices route podCidr"],
+    [
+      {
+        "nodes.x": { index: 1, host: "x", behindNat: true, relay: "master" },
+        "nodes.y": { index: 2, host: "y", behindNat: true, relays: ["dione", "master"] },
+      },
+      "nodes.y.relays: gives no standby to its pairs with x",
+    ],
   ])("accept %j with a warning", (edits, expected) => {
     const { problems, warnings } = checkKubenet(edited(edits)).report;
     expect([problems, warnings.map(formatFinding)]).toEqual([[], [expect.stringContaining(expected)]]);

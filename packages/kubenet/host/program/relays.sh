@@ -8,15 +8,15 @@ list_relays() {
   with_peers 'END {
     for (i = 1; i <= n; i++) if (kind[i] ~ /'"$1"'/ && chosen(i) && (count = split(relays[i], list, ",")) > 1)
       for (j = 1; j <= count && !("'"${2-}"'" && list[j] == relay[i]); j++) {
-        split(prefixes[at[list[j]]], address, "/")
-        print name[i], address[1], list[j], number[i]
+        split(prefixes[at[list[j]]], own, ","); split(own[own[2] ~ /:/ ? 3 : 2], pod_subnet, "/")
+        print name[i], pod_subnet[1], list[j], number[i]
       }
   }'
 }
 
-# relay_carries NAME RELAY_ADDRESS RELAY INDEX. The type of service is DSCP 7.
+# relay_carries NAME RELAY_ADDRESS RELAY INDEX
 relay_carries() {
-  set -- ping -nq -c 1 -i 0.3 -w 2 -Q 28 -s "$4" "$2"
+  set -- ping -nq -c 1 -i 0.3 -w 2 -s "$4" "$2"
   if has_reserved_address; then in_probe "$@"; else "$@"; fi >/dev/null 2>&1
 }
 
@@ -50,14 +50,19 @@ watch_relays() {
 # return_to_relay NAME RELAY_ADDRESS RELAY INDEX
 return_to_relay() {
   relay_carries "$@" || return 0
+  # Whoever gets the lock first moves all peers whose relay has answered by then.
+  echo "$*" >>"$run/answered"
   lock
-  [ -f "$view" ] && load_view && list_relays . better | grep -qxF "$*" && use_relays "$*"
+  [ -f "$view" ] && [ -s "$run/answered" ] || return 0
+  answered=$(cat "$run/answered" && : >"$run/answered")
+  load_view
+  use_relays "$(list_relays . better | grep -xF "$answered")"
 }
 
 # A pair is cut while its ends are on different relays, and their timers are up to 15 s apart. So while a peer is on a
 # standby, this keeps trying the better relays, and both ends move back in the moment that one of them works.
 await_relays() {
-  better=$(list_relays . better)
+  better=$(list_relays . better | head -n 200)
   [ -n "$better" ] || return 0
   echo "$better" | {
     # shellcheck disable=SC2086

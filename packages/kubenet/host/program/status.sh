@@ -17,7 +17,7 @@ show_status() {
     systemctl -q is-active kubenet.timer || echo "fault kubenet.timer is not running"
     ! systemctl -q is-failed kubenet.service || echo "fault the last repair failed: see journalctl -u kubenet"
   } | with_peers '
-    $1 == "silent" { if (NF == 3) silent[$2]; else no_standby[$2] }
+    $1 == "silent" { if (NF == 3) silent[$2]; else if (NF == 4) no_standby[$2]; else dead_relays[$2] = dead_relays[$2] " " $4 }
     $1 == "fault" { sub(/fault /, ""); fault[++faults] = $0; next }
     /\t/ && NF == 8 { seen_at[$1] = $3; shaken[$1] = $5; received[$1] = $6; sent[$1] = $7 }
     function metric(title, type, values, i) {
@@ -26,7 +26,10 @@ show_status() {
     }
     function json(values, i) { return i in values ? values[i] : "null" }
     END {
-      format = "'"$1"'"; now = '"$(date +%s)"'; healthy = !faults
+      format = "'"$1"'"; now = '"$(date +%s)"'
+      for (i = 1; i <= n; i++) if (kind[i] == "node" && !(name[i] in silent))
+        for (j = split(dead_relays[name[i]], dead, " "); j; j--) fault[++faults] = "the relay " dead[j] " passes nothing on to " name[i]
+      healthy = !faults
       for (i = 1; i <= n; i++) {
         if ((k = key[i]) in shaken) { last[i] = shaken[k]; rx[i] = received[k]; tx[i] = sent[k] }
         up[i] = kind[i] == "external" ? (i in last && now - last[i] < 180) : !(name[i] in silent)

@@ -70,10 +70,10 @@ likely_cause() {
 
 # explain_relay NAME RELAY_ADDRESS RELAY INDEX
 explain_relay() {
-  if answers "$3" "$2" >/dev/null 2>&1; then
-    cause="$3 answers, but passes nothing on. See \`kubenet status\` there for $1, and look for a rule that drops forwarded packets."
+  if answers "$3" "$(with_peers 'END { split(prefixes[at["'"$3"'"]], own, "/"); print own[1] }')" >/dev/null 2>&1; then
+    cause="$3 answers, but passes nothing on. See \`kubenet status\` there for $1, and look for a rule that drops forwarded pings."
   else
-    cause="$3 itself does not answer. See \`kubenet status\` here and there."
+    cause="$3 itself does not answer. See \`kubenet status\` here and there. If it is down, set offline on it."
   fi
   echo "$node cannot reach $1 through $3, which is one of their relays: $cause"
 }
