@@ -15,7 +15,7 @@ describe("the examples", () => {
   });
 
   it.each(examples)("%s previews", async (example) => {
-    const stack = await TestStack.create({ program: repoPath("examples", example) });
+    const stack = await TestStack.create({ program: repoPath("examples", example), name: "dev" });
     try {
       const { steps } = await stack.preview();
       expect(steps.filter(({ type }) => type.startsWith("podnet:index:"))).not.toEqual([]);

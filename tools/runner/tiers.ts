@@ -36,6 +36,7 @@ export async function prepareTiers(wanted: Tier[], tally: Tally): Promise<Tier[]
     if (!hasGo()) return;
     if (tiers.includes("lab") || tiers.includes("vm")) await goProgram("cni-plugins");
     if (!tiers.includes("lab")) return;
+    await goProgram("etcd");
     await goProgram("multus");
     await goProgram("whereabouts");
   };

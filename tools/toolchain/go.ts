@@ -25,6 +25,7 @@ const recipes = {
   },
   kubernetes: { minutes: 10, target: ".", renames: { kubernetes: "pulumi-resource-kubernetes" } },
   "cni-plugins": { minutes: 1 },
+  etcd: { minutes: 1, renames: { server: "etcd" } },
   multus: { minutes: 2, renames: { "passthru-cni": "passthru" } },
   whereabouts: { minutes: 2, renames: { cmd: "whereabouts", controlloop: "ip-control-loop" } },
   "kube-network-policies": { minutes: 2, renames: { standard: "netpol" } },

@@ -11,6 +11,7 @@ const kubernetesPrograms = [
   "kube-controller-manager",
   "kube-scheduler",
   "kube-proxy",
+  "kubeadm",
   "kubelet",
   "kubectl",
 ];

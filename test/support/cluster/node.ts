@@ -20,12 +20,10 @@ const containerdConfig = `version = 2
   disable_hugetlb_controller = true
 `;
 
-const kubeletConfig = {
-  apiVersion: "kubelet.config.k8s.io/v1beta1",
-  kind: "KubeletConfiguration",
-  authentication: { x509: { clientCAFile: "/etc/kubernetes/ca.crt" } },
+/** What a kubelet needs in a container. */
+export const kubeletSettings = {
   cgroupsPerQOS: false,
-  enforceNodeAllocatable: [],
+  enforceNodeAllocatable: ["none"],
   failSwapOn: false,
   resolvConf: "",
   featureGates: { KubeletInUserNamespace: true },
@@ -37,6 +35,18 @@ const kubeletConfig = {
 };
 
 /** The zeros keep kube-proxy from sizing the machine's conntrack table. */
+export const proxySettings = {
+  oomScoreAdj: 0,
+  conntrack: { maxPerCore: 0, min: 0, tcpEstablishedTimeout: "0s", tcpCloseWaitTimeout: "0s" },
+};
+
+const kubeletConfig = {
+  apiVersion: "kubelet.config.k8s.io/v1beta1",
+  kind: "KubeletConfiguration",
+  authentication: { x509: { clientCAFile: "/etc/kubernetes/ca.crt" } },
+  ...kubeletSettings,
+};
+
 const proxyConfig = (name: string, podCidr?: string) => ({
   apiVersion: "kubeproxy.config.k8s.io/v1alpha1",
   kind: "KubeProxyConfiguration",
@@ -44,11 +54,10 @@ const proxyConfig = (name: string, podCidr?: string) => ({
   hostnameOverride: name,
   mode: "iptables",
   clusterCIDR: podCidr,
-  oomScoreAdj: 0,
-  conntrack: { maxPerCore: 0, min: 0, tcpEstablishedTimeout: "0s", tcpCloseWaitTimeout: "0s" },
+  ...proxySettings,
 });
 
-const daemonUnit = (command: string) => `[Unit]
+export const daemonUnit = (command: string) => `[Unit]
 After=containerd.service
 [Service]
 ExecStart=/usr/local/bin/${command}
@@ -68,6 +77,14 @@ ExecStart=/bin/sh /etc/kubernetes/prepare-node.sh
 RequiredBy=containerd.service
 `;
 
+/** Starts containerd, as a service that survives a reboot. */
+export async function installRuntime(host: Host): Promise<void> {
+  await host.writeFile("/etc/containerd/config.toml", containerdConfig);
+  await host.writeFile("/etc/kubernetes/prepare-node.sh", await readFile(path.join(__dirname, "prepare-node.sh")));
+  await host.writeFile("/etc/systemd/system/prepare-node.service", prepareUnit);
+  await host.run("systemctl --quiet enable prepare-node containerd; systemctl restart containerd");
+}
+
 /** Installs containerd, the kubelet and kube-proxy as services that survive a reboot, and starts containerd. */
 export async function installNode(
   plane: ControlPlane,
@@ -79,14 +96,11 @@ export async function installNode(
   const proxy = await authority.issue(`proxy-${host.name}`, "/CN=system:kube-proxy");
   const kubeletFlags = "--config=/etc/kubernetes/kubelet.json --kubeconfig=/etc/kubernetes/kubelet.conf";
   const files = {
-    "/etc/containerd/config.toml": containerdConfig,
     "/etc/kubernetes/ca.crt": authority.own.cert,
     "/etc/kubernetes/kubelet.conf": authority.kubeconfig(server, kubelet),
     "/etc/kubernetes/kubelet.json": JSON.stringify(kubeletConfig),
     "/etc/kubernetes/kube-proxy.conf": authority.kubeconfig(server, proxy),
     "/etc/kubernetes/kube-proxy.json": JSON.stringify(proxyConfig(host.name, options.podCidr)),
-    "/etc/kubernetes/prepare-node.sh": await readFile(path.join(__dirname, "prepare-node.sh"), "utf8"),
-    "/etc/systemd/system/prepare-node.service": prepareUnit,
     "/etc/systemd/system/kubelet.service": daemonUnit(`kubelet ${kubeletFlags} --node-ip=${options.nodeIp}`),
     "/etc/systemd/system/kube-proxy.service": daemonUnit("kube-proxy --config=/etc/kubernetes/kube-proxy.json"),
   };
@@ -100,6 +114,6 @@ export async function installNode(
     for plugin in ${options.cniPlugins?.join(" ") ?? "$(ls /usr/lib/cni)"}; do
       [ -e "/opt/cni/bin/$plugin" ] || cp "/usr/lib/cni/$plugin" /opt/cni/bin
     done
-    systemctl --quiet enable prepare-node containerd kubelet kube-proxy
-    systemctl restart containerd`);
+    systemctl --quiet enable kubelet kube-proxy`);
+  await installRuntime(host);
 }

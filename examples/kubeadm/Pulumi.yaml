@@ -1,0 +1,3 @@
+name: kubeadm
+description: From bare machines to a cluster, with the mesh, kubeadm, a kubeconfig and network policies.
+runtime: nodejs

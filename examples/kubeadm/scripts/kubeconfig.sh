@@ -1,0 +1,2 @@
+# shellcheck shell=sh
+admin config view --raw --minify --output=json
