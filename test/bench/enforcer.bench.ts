@@ -1,8 +1,7 @@
 // For how long traffic passes that a policy denies. The enforcing node is emulated, so a real one is quicker.
-import { setTimeout as sleep } from "node:timers/promises";
 import type { KubePod } from "../support/cluster";
 import { needsEnforcer, networkPolicy } from "../support/enforcer";
-import { connects, EnforcerSite } from "../support/enforcer/site";
+import { connects, EnforcerSite, flows, openStream } from "../support/enforcer/site";
 import { eventually } from "../support/lab";
 import { skipped } from "../support/skip";
 import { medianOf, secondsOf, showSeconds } from "./measure";
@@ -43,24 +42,14 @@ async function restart({ cluster }: EnforcerSite, client: KubePod, server: KubeP
   return spanOf((await knocks.stop()).output);
 }
 
-/** A connection that carries ten lines a second when the policy comes. */
 async function openConnection({ cluster }: EnforcerSite, client: KubePod, server: KubePod): Promise<number> {
   await cluster.kubectl(["delete", "networkpolicy", "isolate"]);
   await eventually(() => connects(client, server.address), patience);
-  const echo = server.spawn(["socat", "-d", "-d", "TCP-LISTEN:7,reuseaddr", "PIPE"]);
-  await echo.waitFor(/listening on/);
-  const stream = client.spawn(`while :; do cat /proc/uptime; sleep 0.1; done | socat - TCP:${server.address}:7`);
-  await stream.waitFor(/\d/);
+  const stream = await openStream(client, server.address);
   await cluster.apply(isolation);
   const before = spanOf(stream.output());
-  await eventually(async () => {
-    const seen = stream.output();
-    await sleep(5000);
-    return stream.output() === seen;
-  }, patience);
-  const span = spanOf((await stream.stop()).output) - before;
-  await echo.stop();
-  return span;
+  await eventually(async () => !(await flows(stream)), patience);
+  return spanOf((await stream.stop()).output) - before;
 }
 
 export default async function benchmark(): Promise<Row[]> {

@@ -1,8 +1,9 @@
 // A cluster on the mesh in which one node can enforce. It takes only one end of a connection to filter it, so the
 // other nodes are containers, which run far faster than a virtual machine.
+import { setTimeout as sleep } from "node:timers/promises";
 import { busyboxImage, Cluster, importImage, type KubePod, type PodOptions } from "../cluster";
 import { addVirtualNode, joinVirtualNode } from "../cluster/virtual-node";
-import { eventually, type Host, type Shell } from "../lab";
+import { type Background, eventually, type Host, type Shell } from "../lab";
 import { LabMesh } from "../mesh";
 import { TestStack } from "../stack";
 import { enforcerArgs, packEnforcer } from ".";
@@ -51,9 +52,9 @@ export class EnforcerSite {
     return this.stack.configure({ enforcer: { ...enforcerArgs, nodeAgent: { nodeSelector: enforcing }, ...changes } });
   }
 
-  /** A pod that serves HTTP on the ports 80 and 81. */
+  /** A pod that serves HTTP on the ports 80 and 81, and an echo on port 7. */
   startPod(name: string, options: PodOptions): Promise<KubePod> {
-    const command = ["sh", "-c", "httpd -p 81 -h /etc && exec httpd -f -p 80 -h /etc"];
+    const command = ["sh", "-c", "httpd -p 80 -h /etc && httpd -p 81 -h /etc && exec nc -ll -p 7 -e cat"];
     return this.cluster.startPod(name, {
       ...options,
       spec: { containers: [{ name: "main", image: busyboxImage, command }] },
@@ -87,4 +88,18 @@ export async function connects(client: Shell, address: string, port = 80, second
   const { status, output } = await client.attempt(["curl", "-fsS", `-m${seconds}`, `http://${address}:${port}/hosts`]);
   if (status !== 0 && status !== 28) throw new Error(`${client.name} to ${address}:${port}: ${output}`);
   return status === 0;
+}
+
+/** Opens a connection that carries ten lines a second there and back. Each starts with the time. */
+export async function openStream(client: Shell, address: string): Promise<Background> {
+  const stream = client.spawn(`while :; do cat /proc/uptime; sleep 0.1; done | socat - TCP:${address}:7`);
+  await stream.waitFor(/^\d+\.\d/m);
+  return stream;
+}
+
+/** Whether a line comes back within five seconds. */
+export async function flows(stream: Background): Promise<boolean> {
+  const seen = stream.output();
+  await sleep(5000);
+  return stream.output() !== seen;
 }

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import type { KubePod } from "../../support/cluster";
 import { needsEnforcer, networkPolicy, probeObjects } from "../../support/enforcer";
-import { connects, EnforcerSite } from "../../support/enforcer/site";
+import { connects, EnforcerSite, flows, openStream } from "../../support/enforcer/site";
 import { eventually, type Shell } from "../../support/lab";
 import { skipped } from "../../support/skip";
 
@@ -107,6 +107,19 @@ describe.skipIf(skipped("NetworkPolicies on the mesh", ...needsEnforcer))("kube-
     await settlesOn(() => those(pods, (pod) => connects(web, pod.address)), ["zoneFriend", "tunnelFriend"]);
   });
 
+  it("cuts an open connection that a new policy denies, and no other", async () => {
+    await restrict({ ingress: [{}] });
+    await settlesOn(admitted, Object.keys(pods));
+    const [friend, stranger] = await Promise.all([
+      openStream(pods.tunnelFriend, web.address),
+      openStream(pods.tunnel, web.address),
+    ]);
+    await restrict({ ingress: [{ from: [friends] }] });
+    await eventually(async () => !(await flows(stranger)), patience);
+    await eventually(() => flows(friend));
+    await Promise.all([friend.stop(), stranger.stop()]);
+  });
+
   it("drops new connections of selected pods alone while the enforcer is killed, and recovers", async () => {
     await restrict({ ingress: [{ from: [friends] }] });
     await settlesOn(admitted, ["zoneFriend", "tunnelFriend"]);
@@ -126,8 +139,15 @@ describe.skipIf(skipped("NetworkPolicies on the mesh", ...needsEnforcer))("kube-
     expect(output).toMatch(/a policy denies passes on vm\..*bridge-nf-call-iptables/);
   });
 
-  it("enforces after a rolling update, and with failOpen lets all pass while the enforcer is killed", async () => {
+  it("keeps an open connection through a rolling update, although a policy denies new ones in its way back", async () => {
+    await restrict({ policyTypes: ["Ingress", "Egress"], ingress: [{ from: [friends] }] });
+    const stream = await openStream(pods.tunnelFriend, web.address);
     await site.configured({ failOpen: true, logVerdicts: true }).up();
+    await eventually(() => flows(stream));
+    await stream.stop();
+  });
+
+  it("logs its verdicts, and with failOpen lets all pass while the enforcer is killed", async () => {
     await settlesOn(admitted, ["zoneFriend", "tunnelFriend"]);
     const log = await site.cluster.kubectl(["logs", "--namespace=kube-system", "daemonset/kube-network-policies"]);
     expect(log).toContain("Packet denied by ingress policy");
