@@ -92,7 +92,9 @@ describe.skipIf(skipped("the enforcer on an API server", ...needsCluster))("Netw
   it("takes no failed probe for a refusal, and has probes that Pod Security's strictest level admits", async () => {
     const label = (change: string) => cluster.kubectl(["label", "namespace", "kube-system", change]);
     await label("pod-security.kubernetes.io/enforce=restricted");
-    onTestFinished(async () => void (await label("pod-security.kubernetes.io/enforce-")));
+    onTestFinished(async () => {
+      await label("pod-security.kubernetes.io/enforce-");
+    });
     lastWords = { w1: "open\n", w2: "sh: wget: not found\n" };
     const output = await stack.upFailure();
     expect(output).toContain("a policy denies passes on w1. The kernel needs CONFIG_NFT_QUEUE");

@@ -65,7 +65,7 @@ describe("the enforcer's pods", () => {
     expect(pod).toHaveProperty(["metadata", "annotations", "prometheus.io/port"], "9080");
     expect(pod).toHaveProperty("spec.containers.0.args", expect.arrayContaining(["--metrics-bind-address=:9080"]));
     expect(JSON.stringify(pod)).toMatch(/SERVICE_HOST","value":"api.test".*SERVICE_PORT","value":"6443"/);
-    for (const spec of [pod.spec, serverPod(specOf(changes))])
-      expect(spec).toHaveProperty("imagePullSecrets", [{ name: "mirror" }]);
+    expect(pod).toHaveProperty("spec.imagePullSecrets", [{ name: "mirror" }]);
+    expect(serverPod(specOf(changes))).toHaveProperty("imagePullSecrets", [{ name: "mirror" }]);
   });
 });
