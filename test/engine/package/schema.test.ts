@@ -8,7 +8,7 @@ import { definitions } from "../../../packages/components";
 import * as podnet from "../../../packages";
 import { repoPath } from "../../../tools/paths";
 
-it("Pulumi infers a schema for the four components, in a plugin that exports the package", async () => {
+it("Pulumi infers a schema for every component, in a plugin that exports the package", async () => {
   const dirname = await mkdtemp(path.join(os.tmpdir(), "podnet-schema-"));
   onTestFinished(() => rm(dirname, { recursive: true }));
   await mkdir(path.join(dirname, "node_modules"));

@@ -109,7 +109,7 @@ describe.skipIf(skipped("the installed package on real hosts", linuxRoot))("the 
 
     // Once is enough, as npm packs a git dependency by the same rules.
     if (source !== packTarball) return;
-    it("stops a preview of all four components with its policies in a pack of the user's", async () => {
+    it("stops a preview of several components with its policies in a pack of the user's", async () => {
       const args = [...(await changedIn("js", true)), "--policy-pack", inProject("own-pack")];
       const output = await mesh.stack.previewFailure({ args });
       expect(output).toMatch(/\[mandatory\] +reserved-cidrs +\(.*mesh\)/);
