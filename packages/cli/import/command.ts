@@ -21,6 +21,8 @@ export interface ImportOptions extends InventoryOptions, ManifestOptions {
 async function readSource(source: string): Promise<SourceText | undefined> {
   if (source !== "-" && (await isFolder(source))) return undefined;
   const text = await readText(source, maxListingBytes);
+  if (source === "-" && text.trim() === "")
+    throw new InputError("standard input: is empty. See whether the command before the pipe has failed.");
   if (/^NAME +STATUS +ROLES /.test(text))
     throw new InputError(`${nameOf(source)}: is kubectl's table, which has no subnets. Add -o json.`);
   return { text, json: jsonIn(text) };

@@ -63,7 +63,7 @@ describe.skipIf(skipped("a take-over from flannel", ...needsCluster))("a dual-st
     );
   });
 
-  it("refuses args under which its pods could not stay", async () => {
+  it("refuses args under which its pods could not stay, and a flannel of another kind", async () => {
     await site.import();
     Object.assign(mesh.args, {
       rollout: "steps",
@@ -74,7 +74,14 @@ describe.skipIf(skipped("a take-over from flannel", ...needsCluster))("a dual-st
     });
     for (const [slice, node] of ["a", "b", "c"].entries())
       Object.assign(mesh.node(node), { podCidr: `10.244.${slice + 10}.0/24`, podCidrV6: undefined });
+    await site.onAll(
+      `ip link add flannel0 type bridge; sed -i 's/"portmap"/"calico", "dataDir": "other"/' ${flannelFile}`,
+    );
     const output = await mesh.configured.upFailure();
+    await site.onAll(`ip link del flannel0; cp /etc/kube-flannel/cni-conf.json ${flannelFile}`);
+    expect(output).toContain("flannel has made flannel0, and only its back ends vxlan and host-gw can be taken over");
+    expect(output).toContain("has the plugin calico, which the mesh would drop");
+    expect(output).toContain("sets dataDir, so the mesh would not find flannel's files");
     expect(output).toContain('all hosts must leave flannel together. Set rollout to "atomic"');
     expect(output).toContain("its pods are on the bridge cni0. Set bridge to that");
     expect(output).toContain("under the name cbr0. Set cniNetworkName to that");

@@ -82,7 +82,13 @@ export class FlannelCluster {
 
   /** Makes the mesh's args what `podnet import` writes from this cluster. */
   async import(): Promise<void> {
-    const listing = await this.cluster.kubectl(["get", "nodes,servicecidrs", "--output=json"]);
+    const listing = await this.cluster.kubectl([
+      "get",
+      "nodes,servicecidrs,configmaps",
+      "-n",
+      "kube-flannel",
+      "--output=json",
+    ]);
     const args = configOf(await podnet(["import", "nodes.json"], { "nodes.json": listing })).mesh;
     this.mesh.args = args as unknown as LabMesh["args"];
   }
