@@ -11,9 +11,6 @@ import type { Slices } from "./slices";
 
 const pingHeaderBytes = 28;
 
-/** The largest payload of a ping. */
-export const maxIndexWithRelays = 65535 - pingHeaderBytes;
-
 /** The relays of a path in order of preference, also if they only stand by for a zone. */
 export function relaysOf(path: KubenetPath): string[] {
   const { relay, standby = [] } = encryptedPart(path) ?? {};

@@ -3,8 +3,10 @@ import { listWords, type Path, type Report } from "../../core/report";
 import { suggest } from "../../core/suggest";
 import type { KubenetMeshArgs } from "../args";
 import { encryptedPath, type Member, membersOf, sharedZones } from "../plan/paths";
-import { maxIndexWithRelays } from "../plan/relays";
 import { type KubenetNodeSpec, type KubenetSpec, tunnelInterface } from "../spec";
+
+/** Relays are tried with a ping whose payload size is a node's index, and this is the largest payload. */
+const maxIndexWithRelays = 65507;
 
 function findNode(spec: KubenetSpec, name: string, path: Path, report: Report): KubenetNodeSpec | undefined {
   const node = lookUp(spec.nodes, name);
