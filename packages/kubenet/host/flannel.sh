@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154,SC2034,SC2030,SC2031
+# shellcheck shell=sh disable=SC2154,SC2034,SC2016,SC2030,SC2031
 # Taking a host over from flannel, and handing it back. Follows predecessors.sh.
 #
 # flanneld may keep running, and puts back whatever it misses. So its links, routes and rules are left alone until `adopt`
@@ -12,6 +12,8 @@ flannel_table=5183
 # Just before the main table, so that the host's own rules keep their say.
 probe_priority=32760
 pod_priority=32761
+# When systemd-networkd reconfigures any link, it deletes the rules and the throw routes of every other protocol.
+kept_by_networkd=kernel
 
 families() { if $dual_stack; then echo -4 -6; else echo -4; fi; }
 is_on_trial() { [ -f "$trial/takes-over" ]; }
@@ -54,7 +56,7 @@ reserve_probe_address() {
 }
 
 # Adding a rule that is there already fails, and changes nothing.
-steer() { ip "$1" rule add priority $probe_priority "$2" "$3" ${4:+ipproto "$4"} lookup $flannel_table 2>/dev/null || :; }
+steer() { ip "$1" rule add priority $probe_priority "$2" "$3" ${4:+ipproto "$4"} lookup $flannel_table protocol $kept_by_networkd 2>/dev/null || :; }
 
 steer_probe() {
   for address in $(in_probe ip -o address show scope global | awk '{ sub(/\/.*/, "", $4); print $4 }'); do
@@ -74,20 +76,52 @@ steer_checks() {
 
 drop_rules() { for family in -4 -6; do while ip $family rule del priority "$1" lookup $flannel_table; do :; done; done 2>/dev/null; }
 
+steers_pods() { ip "$1" rule show priority $pod_priority | grep -q "lookup $flannel_table"; }
+
 steer_pods() {
   for family in $(families); do
-    ip "$family" rule show priority $pod_priority | grep -q "lookup $flannel_table" ||
-      change ip "$family" rule add priority $pod_priority lookup $flannel_table
+    steers_pods "$family" || change ip "$family" rule add priority $pod_priority lookup $flannel_table protocol $kept_by_networkd
   done
   drop_rules $probe_priority
 }
 
-# Our table has wide routes, which would hide the host's own networks inside them.
-spare_own_networks() {
+# The subnets of flannel's nodes that are not in the mesh: a Node that has joined since, or one that was handed back.
+flannel_only_subnets() {
+  flannel_routes | with_peers '
+    $1 == "peer" { for (j = split($9, to, ","); j; j--) in_mesh[to[j]] }
+    $1 ~ /\// && !($1 in in_mesh) { print $1 }' -
+}
+
+# Our table has wide routes, which would hide those subnets and the host's own networks inside them.
+spare_networks() {
+  spared=$(flannel_only_subnets)
+  echo "$spared" | awk -F '[./]' 'NF == 5 { print $0, $1 "." $2 "." $3 "." $4 + 1 }' >"$flannel_only"
+  throws=$(
+    for family in $(families); do
+      ip "$family" route show table $flannel_table 2>/dev/null | grep '^throw'
+      for link in "$bridge" $zone_nics; do ip "$family" route show dev "$link" proto kernel; done
+    done | awk -v spared="$(echo "$spared" | tr '\n' ' ')" -v rest="table $flannel_table proto $kept_by_networkd" '
+      $1 == "throw" { live[$2]; next }
+      { wanted[$1] }
+      END {
+        for (j = split(spared, subnets, " "); j; j--) wanted[subnets[j]]
+        for (r in wanted) if (!(r in live)) print "route replace throw", r, rest
+        for (r in live) if (!(r in wanted)) print "route del throw", r, rest
+      }'
+  )
+  [ -z "$throws" ] || { echo "$throws" && echo "$throws" | ip -batch -; }
+}
+
+# For `kubenet status`, whose pings pass just as well through flannel.
+flannel_faults() {
+  [ -d "$flannel_backup" ] && ! is_on_trial || return 0
   for family in $(families); do
-    for link in "$bridge" $zone_nics; do ip "$family" route show dev "$link" proto kernel; done |
-      awk -v rest="table $flannel_table proto $route_mark" '{ print "route replace throw", $1, rest }' | ip "$family" -batch - || return
-  done
+    steers_pods "$family" || echo "fault the routing rule for table $flannel_table is missing, so pods bypass the tunnels"
+  done | uniq
+  [ ! -f "$flannel_only" ] || while read -r subnet gateway; do
+    { ! answers - "$gateway" >/dev/null 2>&1 || echo "fault only flannel reaches the pods in $subnet: add their node to the mesh"; } &
+  done <"$flannel_only"
+  wait
 }
 
 # flannel's pod writes that file whenever it starts.
@@ -99,9 +133,12 @@ cni_folder() { dirname "${cni_copy:-$cni_file}"; }
 
 flannel_is_installed() { find_flannel "$(cni_folder)" && flannel_shares_our_pods; }
 
-# Sets $in_table, for `sync_routes`. flannel also comes to hosts of the mesh: to a new node, or for the way back.
+# flannel also comes to hosts of the mesh: to a new node, or for the way back.
+shares_with_flannel() { [ -d "$flannel_backup" ] || { flannel_is_installed && meet_flannel; }; }
+
+# Sets $in_table, for `sync_routes`.
 choose_route_table() {
-  [ -d "$flannel_backup" ] || { flannel_is_installed && meet_flannel; } || return 0
+  shares_with_flannel || return 0
   [ -f "$flannel_backup/drop" ] || in_table=" table $flannel_table"
 }
 
@@ -114,7 +151,7 @@ sync_flannel() {
   loosen_reverse_path
   reserve_probe_address
   fit_pods "$mtu"
-  if ! spare_own_networks; then
+  if ! spare_networks; then
     complain "cannot keep this host's own networks out of routing table $flannel_table."
   elif is_on_trial; then
     steer_probe
@@ -156,7 +193,7 @@ stop_sharing() {
   for file in "$flannel_backup"/rp_filter/*; do
     [ ! -f "$file" ] || set_kernel "ipv4/conf/${file##*/}/rp_filter" "$(cat "$file")"
   done
-  rm -rf "$flannel_backup"
+  rm -rf "$flannel_backup" "$flannel_only"
 }
 
 # flannel's plugin releases a pod's address only if it has a note of the pod, which those that the mesh started lack.

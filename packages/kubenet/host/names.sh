@@ -20,6 +20,8 @@ role_unit=$units/kubenet-interfaces.service
 role_backup=$state/ansible-role
 role_cni_file=/etc/cni/net.d/k8s.json
 flannel_backup=$state/flannel
+# "SUBNET GATEWAY" for each node that flannel has and the mesh lacks.
+flannel_only=$run/flannel-only
 # What is ours carries a mark, so that no list of past changes is needed to undo them.
 route_mark=107
 address_mark=5182

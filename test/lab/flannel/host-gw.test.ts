@@ -63,8 +63,10 @@ describe.skipIf(skipped("flannel's host-gw", ...needsCluster))("a cluster on hos
   it("can still go back: with adopt set again, flannel comes in beside the mesh, and stays when that goes", async () => {
     Object.assign(mesh.args, { adopt: true, rollout: "atomic" });
     await mesh.up();
+    // b is destroyed before it has noticed flannel.
+    await mesh.host("b").run("systemctl stop kubenet.timer");
     await site.startFlannel();
-    await site.onAll("kubenet sync");
+    await mesh.host("a").run("kubenet sync");
     expect(await wayToB()).toContain("dev eno2");
     await mesh.stack.destroy();
     expect(await wayToB()).toContain(`via ${mesh.host("b").address} dev eth0`);

@@ -150,6 +150,51 @@ describe.skipIf(skipped("a take-over from flannel", ...needsCluster))("a dual-st
     await Promise.all(["a", "b"].map((node) => mesh.host(node).run("iptables -D INPUT 1; ip6tables -D INPUT 1")));
   });
 
+  it("keeps its routing rule and table when systemd-networkd reconfigures a link, and tells of a rule that is gone", async () => {
+    const a = mesh.host("a");
+    const steering = () => a.run("for family in -4 -6; do ip $family rule; ip $family route show table 5183; done");
+    const before = await steering();
+    await a.writeFile("/run/systemd/network/spare.network", "[Match]\nName=spare\n[Link]\nMTUBytes=1400\n");
+    await a.run(`
+      systemctl stop kubenet.timer kubenet.service
+      ip link add spare type bridge
+      systemctl start systemd-networkd
+      until ip link show spare | grep -q 'mtu 1400'; do sleep 0.1; done
+      ip rule add lookup 77
+      networkctl reconfigure spare
+      timeout 20 sh -c 'while ip rule | grep -q "lookup 77"; do sleep 0.1; done'
+      systemctl stop systemd-networkd.socket systemd-networkd
+      ip link del spare`);
+    expect(await steering()).toBe(before);
+    await a.run("ip rule del lookup 5183");
+    expect((await mesh.status("a")).faults.join()).toContain("rule for table 5183 is missing");
+    await a.run("kubenet sync; systemctl start kubenet.timer");
+  });
+
+  it("refuses a change that would bar the way back", async () => {
+    Object.assign(mesh.args, { bridge: "other", cniNetworkName: "other" });
+    for (const [slice, node] of ["a", "b", "c"].entries()) mesh.node(node).podCidr = `10.244.${slice + 10}.0/24`;
+    const output = await mesh.configured.upFailure();
+    await site.import();
+    for (const setting of ["bridge", "cniNetworkName", String.raw`subnet 10\.244\.[0-2]\.0/24`])
+      expect(output).toMatch(new RegExp(`${setting} cannot change while flannel shares the host`));
+  });
+
+  it("reaches a node that the mesh lacks through flannel, until it is added", async () => {
+    const c = mesh.drop("c");
+    await mesh.up();
+    for (const family of [4, 6]) expect(await mesh.brokenPairs({ family, nodes: ["a", "b", "c"] })).toEqual([]);
+    expect((await mesh.status("a")).faults.join()).toContain("only flannel reaches the pods in 10.244.2.0/24");
+    mesh.args.adopt = false;
+    expect(await mesh.configured.upFailure()).toContain("10.244.2.0/24. Add their node while adopt is set");
+
+    mesh.args.adopt = true;
+    mesh.args.nodes.c = c;
+    await mesh.up();
+    expect(await mesh.host("a").run("ip route get 10.244.2.9")).toContain("dev kube-wg0");
+    expect((await mesh.status("a")).faults).toEqual([]);
+  });
+
   it("goes back to flannel with old pods and new, when the mesh is destroyed", async () => {
     const fresh = await mesh.host("a").startPod("pod-fresh");
     await mesh.stack.destroy();

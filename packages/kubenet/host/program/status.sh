@@ -13,6 +13,7 @@ show_status() {
     read_file=${cni_copy:-$cni_file}
     [ -s "$read_file" ] || echo "fault $read_file is missing"
     earlier_cni_configs "$read_file" | sed "s|.*|fault & sorts before ${cni_file##*/}, so new pods use that network|"
+    ! have flannel_faults || flannel_faults
     [ ! -d "$trial" ] || echo "fault a rollout is under way, and not confirmed yet"
     systemctl -q is-active kubenet.timer || echo "fault kubenet.timer is not running"
     ! systemctl -q is-failed kubenet.service || echo "fault the last repair failed: see journalctl -u kubenet"

@@ -42,7 +42,10 @@ sync_host() {
 # remove_host [--keep-pods]. Forwarding stays on and zone NICs stay up: others may have come to rely on that.
 remove_host() {
   failed=false
-  [ ! -d "$flannel_backup" ] || { hand_back_to_flannel; set -- --keep-pods; }
+  if have shares_with_flannel && shares_with_flannel; then
+    hand_back_to_flannel
+    set -- --keep-pods
+  fi
   # The service is not stopped here, since it may be what runs this.
   systemctl -q disable kubenet.timer kubenet.service 2>/dev/null
   systemctl stop kubenet.timer kubenet-relays.service 2>/dev/null

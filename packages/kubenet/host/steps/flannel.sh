@@ -66,7 +66,18 @@ check_flannel() {
     warn "Multus hands pods to flannel. Restart its pods after the take-over, so that it finds ${cni_file##*/}."
 }
 
-# A node that was forgotten in the args would be cut off without a word.
+# flannel starts pods whenever its own pod restarts, and gets all of them on the way back.
+check_flannel_can_return() {
+  cure="while flannel shares the host. Put it back, and change it once adopt is removed."
+  grep -qF "bridge $bridge " "$view" || refuse "bridge cannot change $cure"
+  grep -qF "network $network " "$view" || refuse "cniNetworkName cannot change $cure"
+  for gateway in $(flannel_setting SUBNET) $(flannel_setting IPV6_SUBNET); do
+    case " $gateways " in *" $gateway "*) continue ;; esac
+    ! grep -q "^address .* $gateway\$" "$view" || refuse "its pods' subnet $(subnet_of "$gateway") cannot change $cure"
+  done
+}
+
+# A node that was forgotten in the args would keep the cluster on flannel.
 check_flannel_peers() {
   for subnet in $(flannel_routes | awk '{ print $1 }'); do
     case $new_view in *",$subnet"*) continue ;; esac

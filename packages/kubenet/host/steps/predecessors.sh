@@ -16,6 +16,7 @@ check_predecessor() {
   elif find_flannel "$folder" && ! flannel_shares_our_pods; then
     flannel_file=
   fi
+  [ ! -d "$flannel_backup" ] || [ ! -f "$view" ] || check_flannel_can_return
 }
 
 stage_take_over() {

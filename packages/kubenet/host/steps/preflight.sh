@@ -23,8 +23,14 @@ check_owner() {
 
 # The take-over ends when `adopt` is removed. A flanneld that still ran would then win the host back.
 check_flannel_is_gone() {
-  [ -d "$flannel_backup" ] && grep -qsx flanneld /proc/[0-9]*/comm || return 0
-  refuse "flanneld still runs. Delete flannel's DaemonSet and wait for its pods to end, or leave adopt set."
+  [ -d "$flannel_backup" ] || return 0
+  ! grep -qsx flanneld /proc/[0-9]*/comm ||
+    refuse "flanneld still runs. Delete flannel's DaemonSet and wait for its pods to end, or leave adopt set."
+  # With flanneld gone, the route to a deleted Node stays. So only a node that answers counts.
+  [ ! -f "$flannel_only" ] || while read -r subnet gateway; do
+    ! ping -nq -c 1 -i 0.3 -w 1 "$gateway" >/dev/null 2>&1 ||
+      refuse "only flannel reaches the pods in $subnet. Add their node while adopt is set; or if it has left the cluster, delete $bridge there."
+  done <"$flannel_only"
 }
 
 check_program_folder() {
