@@ -3,9 +3,12 @@ import { type Effect, type EffectTable, harmless, unjudged } from "../../core/in
 
 /** The settings that have one name in all components. */
 const common: EffectTable = [
-  ["verify|installPackages|cniPlugins|adopt", harmless],
+  ["verify|installPackages|cniPlugins", harmless],
   ["nodes * host *", harmless],
 ];
+
+/** Those of them on which a component may know better. */
+const defaults: EffectTable = [["adopt", harmless]];
 
 /** A setting that no table knows counts as an interruption, so that a new one cannot slip through. */
 export function effectOf(
@@ -13,7 +16,7 @@ export function effectOf(
   difference: Difference,
   staying: ReadonlySet<string> = new Set(),
 ): Effect {
-  const row = [...common, ...settings].find(([pattern]) => startsLike(difference.path, pattern));
+  const row = [...common, ...settings, ...defaults].find(([pattern]) => startsLike(difference.path, pattern));
   if (!row) return unjudged;
   const [, effect] = row;
   return typeof effect === "function" ? effect(difference, staying) : effect;

@@ -13,7 +13,8 @@ import {
   unlessAdded,
   unlessIdle,
 } from "../../core/insights/effects";
-import { isRecord } from "../../core/records";
+import { isRecord, lookUp } from "../../core/records";
+import { adoptsFlannel } from "../plan/flannel";
 import type { KubenetSpec } from "../spec";
 import { addressSettings } from "./address-effects";
 import { renames } from "./renames";
@@ -26,6 +27,21 @@ const zoneMembers: Judge = ({ path, before, after }, staying) => {
   const isFelt = members ? members.filter((node) => staying.has(node)).length > 1 : staying.has(path[3] ?? "");
   return isFelt ? "Traffic between its members may pause until they have applied." : harmless;
 };
+
+const leavesFlannel =
+  "As it leaves flannel, connections from hosts or through NodePorts to other nodes' pods are reset.";
+
+function flannelSettings(before: KubenetSpec, after: KubenetSpec): EffectTable {
+  if (!adoptsFlannel(after))
+    return adoptsFlannel(before)
+      ? [["adopt", "Connections that hosts have opened from flannel's addresses are reset."]]
+      : [];
+  const added = Object.keys(after.nodes).filter((name) => !lookUp(before.nodes, name));
+  return [
+    ["adopt", leavesFlannel],
+    ...added.map((name) => [`nodes ${name.replaceAll(".", "\\.")}`, leavesFlannel] as const),
+  ];
+}
 
 const settings: EffectTable = [
   ["podCidr|mtu|bridge|cniNetworkName", podsRestart],
@@ -53,9 +69,10 @@ const settings: EffectTable = [
 // `adopt` does not make a mesh outlive the stack: only its hosts know whether there is an Ansible role to go back to.
 export const effects: Effects<KubenetSpec> = {
   settings,
-  settingsBetween: addressSettings,
+  settingsBetween: (before, after) => [...flannelSettings(before, after), ...addressSettings(before, after)],
   wording: { nouns: { zones: "Zone", externalPeers: "External peer" } },
   contents: (spec) => [...podRanges(spec), ...named("zone", spec.zones)],
+  takeOver: (spec) => (adoptsFlannel(spec) ? leavesFlannel : harmless),
   removal: networkLost,
   renames,
   hostCommands: ["rollout"],

@@ -1,6 +1,7 @@
 import { duplicates, lookUp, sortedEntries } from "../../core/records";
 import { listWords, type Report } from "../../core/report";
 import type { KubenetMeshArgs } from "../args";
+import { adoptsFlannel } from "../plan/flannel";
 import { type KubenetSpec, tunnelInterface } from "../spec";
 
 const minimumMtuV6 = 1280;
@@ -64,9 +65,9 @@ function checkDefaultRelays(args: KubenetMeshArgs, spec: KubenetSpec, report: Re
   }
 }
 
-/** Only a host knows whether flannel runs there, and its first step refuses. These names are as good a sign as a preview has. */
+/** Only warnings, since the host's first step refuses if flannel does run there. */
 function checkFlannelTakeOver(spec: KubenetSpec, report: Report): void {
-  if (!spec.adopt || spec.cniNetworkName !== "cbr0") return;
+  if (!adoptsFlannel(spec)) return;
   if (spec.rollout !== "atomic")
     report.warn(
       ["rollout"],

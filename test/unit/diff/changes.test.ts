@@ -27,6 +27,7 @@ function describeUpdates(title: string, make: (changes: object) => Registered, c
   });
 }
 
+const flannel = (adopt: boolean) => ({ adopt, rollout: "atomic", bridge: "cni0", cniNetworkName: "cbr0" });
 const policy = (db: object) => ({ policies: { db } });
 const allowing = { ingress: [{ action: "allow" }] };
 
@@ -76,6 +77,10 @@ describeUpdates("a mesh", mesh, [
   ],
   [{}, withNodeA({ index: 10 }), "! Node a: index changes from 1 to 10."],
   [{}, withNodeA({ keyVersion: 2 }), "! Node a: keyVersion changes from 1 to 2."],
+  [{ adopt: true }, {}, "~ adopt changes from true to false."],
+  [flannel(true), flannel(false), "! adopt changes from true to false."],
+  [flannel(false), flannel(true), "! adopt changes from false to true."],
+  [flannel(true), { ...flannel(true), nodes: { a, b, c } }, "! Node c is added (index 3)."],
   [{}, withNodeA({ offline: true }), "~ Node a: offline changes from false to true."],
   [
     { adopt: true },
@@ -223,6 +228,13 @@ describe("a whole component", () => {
     expect(await changeLines(step(parent, parent))).toEqual(["! A node's host changes, which is a secret."]);
     expect(await changeLines(step(child, child))).toEqual([expect.stringMatching(/^! Node a: its host, an endpoint/)]);
     expect(await changeLines(step(parent, parent, "same"), step(child, child, "same"))).toEqual([]);
+  });
+
+  it("resets connections if it takes flannel over", async () => {
+    expect(await changeLines(step(undefined, mesh(flannel(true))))).toEqual([
+      expect.stringMatching(/^! It takes over/),
+    ]);
+    expect(await changeLines(step(undefined, mesh({ adopt: true })))).toEqual([expect.stringMatching(/^\+ /)]);
   });
 
   it("may interrupt a Calico that it takes over", async () => {
