@@ -57,6 +57,12 @@ export function checkFlannel(nodes: readonly ClusterNode[], { problems, assumed 
   }
   const bare = nodes.filter((node) => !node.flannel("backend-type"));
   if (bare.length > 0) assumed.push(`mesh: flannel has never run on ${namesOf(bare)}, which will simply join.`);
+  const silent = nodes.filter((node) => node.isSilent);
+  if (silent.length > 0) {
+    assumed.push(
+      `mesh: Kubernetes has lost touch with ${namesOf(silent)}, and the take-over needs every node online. Start each, or delete its Node and import again.`,
+    );
+  }
 }
 
 const json = z.string().transform((text, context): unknown => {

@@ -13,6 +13,7 @@ const nodeShape = z.object({
   status: z
     .object({
       addresses: z.array(z.object({ type: z.string(), address: z.string() })).nullish(),
+      conditions: z.array(z.object({ type: z.string(), status: z.unknown() })).nullish(),
       nodeInfo: z.object({ operatingSystem: z.string().nullish() }).nullish(),
     })
     .nullish(),
@@ -32,6 +33,13 @@ export class ClusterNode {
   get system(): string {
     const { metadata, status } = this.object;
     return status?.nodeInfo?.operatingSystem || (textOf(metadata.labels?.["kubernetes.io/os"]) ?? "linux");
+  }
+
+  /** Whether its kubelet has stopped reporting. A Node that only lacks a pod network says "False". */
+  get isSilent(): boolean {
+    return (
+      this.object.status?.conditions?.some(({ type, status }) => type === "Ready" && status === "Unknown") ?? false
+    );
   }
 
   get annotationKeys(): string[] {

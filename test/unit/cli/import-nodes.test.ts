@@ -62,6 +62,13 @@ describe("the Nodes of a flannel cluster", () => {
     expect(outcome.err).toMatch(/mesh.serviceCidr: is left out.* --set mesh.serviceCidr=RANGE/);
   });
 
+  it("are told of one that is down, which would stop the take-over", async () => {
+    const down = node("down", 3);
+    const conditions = [{ type: "Ready", status: "Unknown" }];
+    const { err } = await importOf([...pair, { ...down, status: { ...down.status, conditions } }]);
+    expect(err).toContain("Kubernetes has lost touch with down, and");
+  });
+
   it("keep their indexes and the tunnel network when others come and go", async () => {
     expect(await meshOf([node("a", 255, { address: "192.0.2.1" }), ...pair.slice(1)])).toMatchObject({
       tunnelCidr: pairMesh.tunnelCidr,
