@@ -16,7 +16,9 @@ function supplies({ networks, nodes }: ContivSpec): Supply[] {
 export const audit: Audit<ContivSpec> = {
   verifies: ({ verify }) => verify,
   primaryNetwork: () => ({ agent: "contiv-netplugin" }),
-  enforcesNetworkPolicies: true,
+  // netmaster watches NetworkPolicies, and only logs them.
+  beyondEnforcers:
+    "Open vSwitch takes its traffic past any enforcer, so move to a CalicoNetwork, or to a KubenetMesh with an enforcer",
   supplies,
   images: ({ images }) => images,
   accounts: /contiv/i,

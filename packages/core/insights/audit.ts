@@ -8,6 +8,8 @@ export interface Audit<Spec> {
   primaryNetwork?(spec: Spec): PrimaryNetwork | undefined;
   /** Whether Kubernetes' NetworkPolicies take effect through it. */
   readonly enforcesNetworkPolicies?: boolean;
+  /** For a network whose traffic no enforcer can filter: why not, and what to do instead. */
+  readonly beyondEnforcers?: string;
   /** What runs out as nodes are added. */
   supplies?(spec: Spec): Supply[];
 

@@ -17,16 +17,22 @@ export const requirePolicyEnforcer = rule({
   readsComponent: (definition) => enforces(definition) || "primaryNetwork" in definition.audit,
   readsObject: ({ group, kind }) => group === "networking.k8s.io" && kind === "NetworkPolicy",
   checkStack({ components, objects }) {
-    if (objects.length === 0 || components.some(({ definition }) => enforces(definition))) return [];
+    if (objects.length === 0) return [];
+    const enforcers = components.filter(({ definition }) => enforces(definition));
+    if (enforcers.some(({ definition }) => !isAddOn(definition))) return [];
     const addOns = definitions()
       .filter(isAddOn)
       .map(({ className }) => className);
     const ignored = listWords(objects.map(titleOf).sort());
-    return components.map(
-      (network) =>
+    return components.flatMap((network) => {
+      const { beyondEnforcers } = network.definition.audit;
+      if (beyondEnforcers !== undefined) return `${titleOf(network)} does not heed ${ignored}. ${beyondEnforcers}.`;
+      if (enforcers.length > 0) return [];
+      return (
         `${titleOf(network)} enforces no policies, so nothing heeds ${ignored}. Add a ${listWords(addOns, "or")}, ` +
-        "or name the network in this policy's exceptions if another stack has one.",
-    );
+        "or name the network in this policy's exceptions if another stack has one."
+      );
+    });
   },
 });
 

@@ -13,7 +13,11 @@ describePolicy("require-policy-enforcer", {
   "passes an enforcer that comes last": [() => [mesh(), policy(), enforcer()], []],
   "passes a mesh with no policy": [() => [mesh()], []],
   "passes a policy on a network that it does not know": [() => [multus(), policy()], []],
-  "passes the networks that enforce": [() => [calico(), contiv(), policy()], []],
+  "passes a network that enforces": [() => [calico(), policy()], []],
+  "finds a policy on Contiv, which no enforcer helps": [
+    () => [contiv(), enforcer(), policy()],
+    [/^ContivNetwork .* does not heed NetworkPolicy "db"\. .*past any enforcer/],
+  ],
   "does not take Calico's kind for Kubernetes'": [
     () => [mesh(), handWritten("projectcalico.org/v3:NetworkPolicy", "db", {})],
     [],
@@ -31,9 +35,9 @@ describePolicy("one-policy-enforcer", {
     () => [calico(), enforcer()],
     [/CalicoNetwork "calico" both .* Remove NetworkPolicyEnforcer "enforcer"/],
   ],
-  "finds one before Contiv": [
-    () => [enforcer(), contiv()],
-    [/^ContivNetwork .* Remove NetworkPolicyEnforcer "enforcer"/],
+  "finds one before Calico": [
+    () => [enforcer(), calico()],
+    [/^CalicoNetwork .* Remove NetworkPolicyEnforcer "enforcer"/],
   ],
   "passes the mesh, and the enforcers of two clusters": [() => [mesh(), enforcer(), enforcer({}, "second")], []],
   "leaves two networks to one-primary-network": [() => [calico(), contiv()], []],
