@@ -1,6 +1,7 @@
-import { copyFile, readFile } from "node:fs/promises";
+import { copyFile, mkdir, readFile } from "node:fs/promises";
 import path from "node:path";
 import type { Host } from "../lab";
+import { VirtualHost } from "../lab/virtual-host";
 import type { ControlPlane } from "./control-plane";
 import { busyboxImage } from "./images";
 
@@ -85,6 +86,15 @@ export async function installRuntime(host: Host): Promise<void> {
   await host.run("systemctl --quiet enable prepare-node containerd; systemctl restart containerd");
 }
 
+/** Puts the kubelet and kube-proxy into the file system at `root`. */
+export async function copyNodePrograms(binaries: string, root: string): Promise<void> {
+  const folder = path.join(root, "usr/local/bin");
+  await mkdir(folder, { recursive: true });
+  for (const program of ["kubelet", "kube-proxy"]) {
+    await copyFile(path.join(binaries, program), path.join(folder, program));
+  }
+}
+
 /** Installs containerd, the kubelet and kube-proxy as services that survive a reboot, and starts containerd. */
 export async function installNode(
   plane: ControlPlane,
@@ -105,9 +115,8 @@ export async function installNode(
     "/etc/systemd/system/kube-proxy.service": daemonUnit("kube-proxy --config=/etc/kubernetes/kube-proxy.json"),
   };
   for (const [file, content] of Object.entries(files)) await host.writeFile(file, content);
-  for (const program of ["kubelet", "kube-proxy"]) {
-    await copyFile(path.join(plane.binaries, program), path.join(host.rootPath, "usr/local/bin", program));
-  }
+  // A virtual machine boots with them, since its disk is not mounted here.
+  if (!(host instanceof VirtualHost)) await copyNodePrograms(plane.binaries, host.rootPath);
 
   await host.run(`
     mkdir -p /opt/cni/bin /etc/cni/net.d

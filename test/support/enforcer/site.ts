@@ -2,7 +2,7 @@
 // other nodes are containers, which run far faster than a virtual machine.
 import { setTimeout as sleep } from "node:timers/promises";
 import { busyboxImage, Cluster, importImage, type KubePod, type PodOptions } from "../cluster";
-import { addVirtualNode, joinVirtualNode } from "../cluster/virtual-node";
+import { addVirtualNode } from "../cluster/virtual-node";
 import { type Background, eventually, type Host, type Shell } from "../lab";
 import { LabMesh } from "../mesh";
 import { TestStack } from "../stack";
@@ -35,7 +35,7 @@ export class EnforcerSite {
       const { nodes } = await mesh.outputs();
       const optionsOf = (name: string) => ({ nodeIp: nodes[name]?.tunnelAddress, cniPlugins: [] });
       await Promise.all([
-        joinVirtualNode(cluster, vm, { ...optionsOf("vm"), labels: enforcing }).then(() => importImage(vm, image)),
+        cluster.join(vm, { ...optionsOf("vm"), labels: enforcing }).then(() => importImage(vm, image)),
         ...["near", "far"].map((name) => cluster.join(mesh.host(name), optionsOf(name))),
       ]);
       await Promise.all(Object.keys(nodes).map((name) => cluster.waitUntilReady(name)));
