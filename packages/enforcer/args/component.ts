@@ -9,7 +9,10 @@ import {
   nodeAgentShape,
 } from "./install";
 
-const version = matching(/^v?1\.\d+\.\d+$/, "is not a supported release. Give one of the series 1, such as 1.1.1.");
+const version = matching(
+  /^v?1(\.(0|[1-9]\d*)){2}$/,
+  "is not a supported release. Give one of the series 1, such as 1.1.1.",
+);
 
 export interface NetworkPolicyEnforcerArgs {
   /** The release of kube-network-policies, from 1.0.0 on. The tests run 1.1.1. */

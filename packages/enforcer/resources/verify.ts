@@ -1,7 +1,7 @@
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { checkLive, requireSameCluster } from "../../core/resources/cluster-api";
-import { agentPath, awaitAgents } from "../rollout/agents";
+import { agentPath, awaitAgents, wasDeleted } from "../rollout/agents";
 import { checkEnforcement } from "../rollout/probes";
 import type { Context } from "./context";
 
@@ -17,6 +17,11 @@ export function verify(context: Context, agent: k8s.apps.v1.DaemonSet): pulumi.O
     async run(api, report, uid: string | undefined) {
       // `--target` has left the new DaemonSet out.
       if (uid === undefined) return;
+      if (await wasDeleted(api, spec)) {
+        const cure = "`pulumi up --refresh` creates it again.";
+        report.problem(["verify"], `the enforcer's DaemonSet has been deleted, so no node enforces policies. ${cure}`);
+        return;
+      }
       await requireSameCluster(api, agentPath(spec), uid);
       const advise = (text: string) => void pulumi.log.warn(text, parent);
       const agents = await awaitAgents(api, { spec, plan, advise }, report);

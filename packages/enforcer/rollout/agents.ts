@@ -2,6 +2,7 @@
 import type { ClusterApi } from "../../core/cluster/api";
 import * as live from "../../core/cluster/objects";
 import { poll } from "../../core/cluster/poll";
+import { linuxOnly } from "../../core/manifests/pods";
 import { listWords, type Report } from "../../core/report";
 import { agentName } from "../manifests/agent";
 import type { EnforcerPlan } from "../plan";
@@ -11,11 +12,22 @@ import type { EnforcerSpec } from "../spec";
 export const agentPath = ({ namespace }: EnforcerSpec): string =>
   `/apis/apps/v1/namespaces/${namespace}/daemonsets/${agentName}`;
 
+/** Pulumi does not notice a deletion by hand. Its account tells that from a kubeconfig for another cluster. */
+export async function wasDeleted(api: ClusterApi, spec: EnforcerSpec): Promise<boolean> {
+  if (await api.get(agentPath(spec))) return false;
+  return (await api.get(`/api/v1/namespaces/${spec.namespace}/serviceaccounts/${agentName}`)) !== undefined;
+}
+
 /** The names of the nodes that are to enforce, apart from those whose kubelet does not report. */
 export async function readMembers(api: ClusterApi, { nodeSelector }: EnforcerPlan) {
-  const all = (await api.list<live.LiveNode>("/api/v1/nodes")).filter((node) => live.hasLabels(node, nodeSelector));
+  const linux = (await api.list<live.LiveNode>("/api/v1/nodes")).filter((node) => live.hasLabels(node, linuxOnly));
+  const all = linux.filter((node) => live.hasLabels(node, nodeSelector));
   const namesOf = (nodes: live.LiveNode[]) => nodes.map(({ metadata }) => metadata.name);
-  return { nodes: namesOf(all.filter((node) => !live.isSilent(node))), silent: namesOf(all.filter(live.isSilent)) };
+  return {
+    nodes: namesOf(all.filter((node) => !live.isSilent(node))),
+    silent: namesOf(all.filter(live.isSilent)),
+    unselected: namesOf(linux.filter((node) => !live.hasLabels(node, nodeSelector))),
+  };
 }
 
 const ours = { labelSelector: `k8s-app=${agentName}` };
@@ -68,7 +80,10 @@ export async function awaitAgents(
     rollout = await wait(spec.timeoutSeconds - quietSeconds);
   }
 
-  const { nodes, silent, current } = rollout;
+  const { nodes, silent, unselected, current } = rollout;
+  if (unselected.length > 0) {
+    report.warn(["nodeAgent", "nodeSelector"], `leaves out ${listWords(unselected)}, where no policy is enforced.`);
+  }
   if (silent.length > 0) {
     report.warn(
       ["verify"],

@@ -9,6 +9,7 @@ import { listWords, type Report } from "../../core/report";
 import { agentName } from "../manifests/agent";
 import { clientName, clientPod, probeName, probePolicy, serverName, serverPod } from "../manifests/probe";
 import type { EnforcerPlan } from "../plan";
+import { lenientPolicies, type LivePolicy } from "../rules/lenient-policies";
 import { checkOutcomes, type Outcome, outcomeOf, troubleInLog } from "../rules/verdicts";
 import type { EnforcerSpec } from "../spec";
 import { readMembers } from "./agents";
@@ -76,6 +77,9 @@ function probe(api: ClusterApi, { spec, agents }: EnforcementCheck, owner: Owner
   });
 }
 
+const policiesPath = ({ namespace }: EnforcerSpec): string =>
+  `/apis/networking.k8s.io/v1/namespaces/${namespace}/networkpolicies`;
+
 async function probeUnderPolicy(api: ClusterApi, check: EnforcementCheck): Promise<Outcome[]> {
   const { namespace } = check.spec;
   const agent = { apiVersion: "apps/v1", kind: "DaemonSet", name: agentName, uid: check.uid };
@@ -86,7 +90,7 @@ async function probeUnderPolicy(api: ClusterApi, check: EnforcementCheck): Promi
     pod: serverPod(check.spec),
     lifetimeSeconds: patienceOf(check.spec).lifetime,
   };
-  const path = `/apis/networking.k8s.io/v1/namespaces/${namespace}/networkpolicies/${probeName}`;
+  const path = `${policiesPath(check.spec)}/${probeName}`;
   return withShortLivedOwner(api, setup, async (owner) => {
     try {
       const metadata = { name: probeName, ownerReferences: [owner] };
@@ -118,5 +122,8 @@ export async function checkEnforcement(api: ClusterApi, check: EnforcementCheck,
   const explained = await Promise.all(
     groups.map(async ([first, ...rest]) => [await withLog(api, check, first), ...rest]),
   );
-  checkOutcomes(explained.flat(), check.spec, report);
+  // Like the log, they only add to an error.
+  const isOpen = outcomes.some(({ verdict }) => verdict === "open");
+  const policies = isOpen ? await api.list<LivePolicy>(policiesPath(check.spec)).catch(() => []) : [];
+  checkOutcomes(explained.flat(), { spec: check.spec, lenient: lenientPolicies(policies) }, report);
 }

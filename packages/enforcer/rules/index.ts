@@ -4,7 +4,18 @@ import type { NetworkPolicyEnforcerArgs } from "../args";
 import { enforcerShape } from "../args/component";
 import { type EnforcerSpec, toSpec } from "../spec";
 
-function rules(_: NetworkPolicyEnforcerArgs, { nodeAgent, failOpen }: EnforcerSpec, report: Report): void {
+/** The probes of `verify` show neither fault. */
+function warnOfRelease(version: string, report: Report): void {
+  if (!["1.0.0", "1.1.0"].includes(version)) return;
+  const faults = [
+    "queues a node's own traffic wherever a policy selects a pod on the host's network, so a crash can cut that traffic too",
+    ...(version === "1.0.0" ? ["lets every pod reach its own node, whatever its policies say"] : []),
+  ];
+  report.warn(["version"], `${version} ${faults.join(". It also ")}. Use 1.1.1 or later.`);
+}
+
+function rules(_: NetworkPolicyEnforcerArgs, { version, nodeAgent, failOpen }: EnforcerSpec, report: Report): void {
+  warnOfRelease(version, report);
   const system = nodeAgent.nodeSelector["kubernetes.io/os"];
   if (system !== undefined && system !== "linux") {
     const path = ["nodeAgent", "nodeSelector", "kubernetes.io/os"];

@@ -2,6 +2,7 @@
 import { groupBy } from "../../core/records";
 import { listWords, type Report } from "../../core/report";
 import type { EnforcerSpec } from "../spec";
+import { removalIsNoCure } from "./leftovers";
 
 /** All but the last are the words of host/client.sh. */
 export type Verdict = "enforced" | "open" | "blocked" | "untested";
@@ -18,12 +19,13 @@ export function outcomeOf(node: string, lastWords: string): Outcome {
   return verdict ? { node, verdict } : { node, verdict: "untested", evidence: lastWords };
 }
 
-/** The last line in which the enforcer tells of trouble, leaving out what it got over at its start. */
+/** The last line in which the enforcer tells of trouble, leaving out what it has got over. */
 export function troubleInLog(log: string): string | undefined {
-  const complaint =
-    /"syncing nftables rules" .*error=|nftables sync failed|nfqueue socket|"Failed to watch"|failed to set verdict/;
-  const sinceReady = log.split("Policy engine is ready").at(-1) ?? "";
-  const line = sinceReady.split("\n").findLast((one) => complaint.test(one));
+  const complaint = /"syncing nftables rules" .*error=|nftables sync failed|nfqueue socket|failed to set verdict/;
+  const lines = (log.split("Policy engine is ready").at(-1) ?? "").split("\n");
+  // News from the API server sets off a sync, so a watch that failed before one works again.
+  const lastSync = lines.findLastIndex((one) => one.includes('"Syncing nftables rules"'));
+  const line = lines.findLast((one, at) => complaint.test(one) || (at > lastSync && one.includes('"Failed to watch"')));
   return line?.replace(/^.*?\] /, "").slice(0, 300);
 }
 
@@ -31,7 +33,14 @@ const kernelNeeds =
   "The kernel needs CONFIG_NFT_QUEUE and CONFIG_NETFILTER_NETLINK_GLUE_CT: look for both in /boot/config-$(uname -r) " +
   "or /proc/config.gz, and boot a kernel that has them.";
 
-function causeOf(verdict: "open" | "blocked", log: string | undefined, { namespace }: EnforcerSpec): string {
+/** What `checkOutcomes` knows beside the outcomes. */
+export interface Setting {
+  readonly spec: EnforcerSpec;
+  /** The namespace's own policies that may let the probes through: see `lenientPolicies`. */
+  readonly lenient: readonly string[];
+}
+
+function causeOf(verdict: "open" | "blocked", log: string | undefined, { spec, lenient }: Setting): string {
   if (log?.includes("Failed to watch")) {
     return "The enforcer cannot read the API server. Check kube-proxy on that node, or set apiServer.";
   }
@@ -39,12 +48,18 @@ function causeOf(verdict: "open" | "blocked", log: string | undefined, { namespa
     return `Remove any other kube-network-policies from that node. ${kernelNeeds}`;
   }
   if (log !== undefined) return kernelNeeds;
-  return verdict === "open"
-    ? `${kernelNeeds} If it has them, check that net.bridge.bridge-nf-call-iptables is 1, and that no policy in ${namespace} allows all traffic.`
-    : `${kernelNeeds} If it has them, check that two pods on that node reach each other with no policy.`;
+  if (verdict === "blocked") {
+    return `${kernelNeeds} If it has them, check that two pods on that node reach each other with no policy.`;
+  }
+  const onNode = `${kernelNeeds} If it has them, check that net.bridge.bridge-nf-call-iptables and -ip6tables are 1.`;
+  if (lenient.length === 0) return onNode;
+  return (
+    `Policies add up, and ${listWords(lenient)} in ${spec.namespace} may allow it: narrow that, or choose another ` +
+    `namespace for the enforcer. Otherwise the node is at fault. ${onNode}`
+  );
 }
 
-export function checkOutcomes(outcomes: readonly Outcome[], spec: EnforcerSpec, report: Report): void {
+export function checkOutcomes(outcomes: readonly Outcome[], setting: Setting, report: Report): void {
   for (const group of groupBy(outcomes, ({ verdict }) => verdict)) {
     const [{ node, verdict, evidence }] = group;
     if (verdict === "enforced") continue;
@@ -60,6 +75,8 @@ export function checkOutcomes(outcomes: readonly Outcome[], spec: EnforcerSpec, 
     const fault =
       verdict === "open" ? "a connection that a policy denies passes" : "a connection that a policy allows is dropped";
     const log = evidence === undefined ? "" : ` The enforcer on ${node} logs: ${evidence}`;
-    report.problem(["verify"], `${fault} on ${where}. ${causeOf(verdict, evidence, spec)}${log}`);
+    // One that cannot open its queue stays Ready, and skips its clean-up.
+    const removal = verdict === "blocked" && !setting.spec.failOpen ? ` ${removalIsNoCure}` : "";
+    report.problem(["verify"], `${fault} on ${where}. ${causeOf(verdict, evidence, setting)}${removal}${log}`);
   }
 }

@@ -1,7 +1,7 @@
 // The real Kubernetes provider on a real API server. The nodes are fake, so the test answers for the probes.
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { Cluster, type FakeKubelet, type Kinds, needsCluster } from "../../support/cluster";
-import { probeObjects } from "../../support/enforcer";
+import { networkPolicy, probeObjects } from "../../support/enforcer";
 import { eventually, Lab } from "../../support/lab";
 import { killAll } from "../../support/rollout";
 import { skipped } from "../../support/skip";
@@ -89,17 +89,35 @@ describe.skipIf(skipped("the enforcer on an API server", ...needsCluster))("Netw
     ]);
   });
 
-  it("takes no failed probe for a refusal, and has probes that Pod Security's strictest level admits", async () => {
+  it("takes no failed probe for a refusal, names a policy that lets them through, and has probes that Pod Security's strictest level admits", async () => {
     const label = (change: string) => cluster.kubectl(["label", "namespace", "kube-system", change]);
     await label("pod-security.kubernetes.io/enforce=restricted");
+    const peers = [{ podSelector: {} }];
+    const rules = { policyTypes: ["Ingress", "Egress"], ingress: [{ from: peers }], egress: [{ to: peers }] };
+    await cluster.apply(networkPolicy("neighbours", { podSelector: {}, ...rules }, "kube-system"));
     onTestFinished(async () => {
       await label("pod-security.kubernetes.io/enforce-");
+      await cluster.kubectl(["delete", "networkpolicy", "neighbours", "--namespace=kube-system"]);
     });
     lastWords = { w1: "open\n", w2: "sh: wget: not found\n" };
     const output = await stack.upFailure();
-    expect(output).toContain("a policy denies passes on w1. The kernel needs CONFIG_NFT_QUEUE");
+    expect(output).toMatch(/denies passes on w1\. Policies add up, and neighbours in kube-system .*CONFIG_NFT_QUEUE/);
     expect(output).toMatch(/no result on w2, .* On w2: sh: wget: not found\./);
     await probesAreGone();
+  });
+
+  it("names the Linux nodes that its selector leaves unfiltered", async () => {
+    await cluster.kubectl(["label", "node", "w1", "enforces=true"]);
+    const output = await configured({ nodeAgent: { nodeSelector: { enforces: "true" } } }).up();
+    expect(output).toContain("nodeAgent.nodeSelector: leaves out w2, where no policy is enforced.");
+    expect(await configured().up()).not.toContain("leaves out");
+  });
+
+  it("fails once the DaemonSet is deleted by hand, with a cure that works", async () => {
+    await cluster.kubectl(["delete", "daemonset", name, "--namespace=kube-system", "--cascade=foreground"]);
+    expect(await stack.upFailure()).toMatch(/DaemonSet has been deleted, so no node enforces .*up --refresh/);
+    await stack.pulumi(["up", "--refresh", "--yes", "--skip-preview"]);
+    expect(await cluster.exists("daemonset", name, system)).toBe(true);
   });
 
   it("has the cluster remove the probes of an `up` that was killed", async () => {

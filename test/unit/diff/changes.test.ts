@@ -12,7 +12,7 @@ import {
   unknown,
   withNodeA,
 } from "../../support/summaries";
-import { changeLines, step } from "./previews";
+import { changeLines, podnetDiff, preview, step } from "./previews";
 
 type Case = [before: object, after: object, ...lines: string[]];
 
@@ -327,5 +327,10 @@ describe("NetworkPolicyEnforcer", () => {
     ["! namespace changes from kube-system to net.", step(enforcer(), enforcer({ namespace: "net" }))],
   ])("%s", async (line, given) => {
     expect(await changeLines(given)).toEqual([line]);
+  });
+
+  it("says before a removal what a crashed enforcer leaves, and how to delete it", async () => {
+    const { out } = await podnetDiff(preview(step(enforcer(), undefined)));
+    expect(out).toContain("nft delete table inet kube-network-policies");
   });
 });

@@ -18,6 +18,7 @@ describe("the enforcer's args", () => {
   it.each([
     [{ version: undefined }, /^version: is required/],
     [{ version: "0.9.2" }, /^version: "0.9.2" is not a supported release/],
+    [{ version: "1.01.1" }, /^version: "1.01.1" is not a supported release/],
     [{ version: 1.1 }, /^version: /],
     [{ failopen: true }, /Did you mean "failOpen"/],
     [{ images: { busybox: "https://example.com/busybox" } }, /^images.busybox: .*no scheme/],
@@ -33,6 +34,16 @@ describe("the enforcer's args", () => {
     const nodeAgent = { limits: { memory: "40Mi" } };
     expect(check({ nodeAgent }).report.warnings).toMatchObject([{ path: "nodeAgent.limits.memory" }]);
     expect(check({ nodeAgent, failOpen: true }).report.warnings).toEqual([]);
+  });
+
+  it.each([
+    ["1.0.0", [/node's own traffic.*reach its own node/]],
+    ["v1.1.0", [/node's own traffic[^.]*\. Use 1\.1\.1/]],
+    ["1.1.1", []],
+    ["1.10.0", []],
+  ])("warn of the known faults of %s", (version, faults) => {
+    const warnings = check({ version }).report.warnings.map(formatFinding);
+    expect(warnings).toEqual(faults.map((fault): unknown => expect.stringMatching(fault)));
   });
 
   it("request nothing by default that could exceed a limit", () => {
