@@ -56,7 +56,11 @@ function creation(component: Component): Change {
   if (interruption === undefined) {
     return { action: "add", text: `It is created${contents(component)}.`, interruption: effects.creation };
   }
-  return { action: "add", text: `It takes over a running ${title}${contents(component)}.`, interruption };
+  return {
+    action: "add",
+    text: `It takes over a running ${effects.predecessor ?? title}${contents(component)}.`,
+    interruption,
+  };
 }
 
 function removal(component: Component): Change {

@@ -26,6 +26,8 @@ export interface Effects<Spec> {
   readonly creation?: Effect;
   /** How traffic is interrupted, if it is created on top of software that runs already. */
   takeOver?(spec: Spec): Effect;
+  /** That software's name, if it is not the component's own. */
+  readonly predecessor?: string;
   /** How traffic is interrupted when it is removed. */
   readonly removal: Effect;
   /** Whether all of it keeps running when it leaves the stack. */

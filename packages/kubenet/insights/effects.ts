@@ -73,6 +73,7 @@ export const effects: Effects<KubenetSpec> = {
   wording: { nouns: { zones: "Zone", externalPeers: "External peer" } },
   contents: (spec) => [...podRanges(spec), ...named("zone", spec.zones)],
   takeOver: (spec) => (adoptsFlannel(spec) ? leavesFlannel : harmless),
+  predecessor: "flannel",
   removal: networkLost,
   renames,
   hostCommands: ["rollout"],
