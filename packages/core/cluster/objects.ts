@@ -36,7 +36,11 @@ export interface LivePod {
     readonly message?: string;
     readonly podIPs?: readonly { readonly ip: string }[];
     readonly conditions?: readonly Condition[];
-    readonly containerStatuses?: readonly { readonly state?: ContainerState; readonly lastState?: ContainerState }[];
+    readonly containerStatuses?: readonly {
+      readonly restartCount?: number;
+      readonly state?: ContainerState;
+      readonly lastState?: ContainerState;
+    }[];
   };
 }
 

@@ -6,7 +6,7 @@ import { linuxOnly } from "../../core/manifests/pods";
 import { listWords, type Report } from "../../core/report";
 import { agentName } from "../manifests/agent";
 import type { EnforcerPlan } from "../plan";
-import { describeLaggards, lagOf, type Rollout } from "../rules/rollout";
+import { describeLaggards, hasCrashedSince, lagOf, type Rollout } from "../rules/rollout";
 import type { EnforcerSpec } from "../spec";
 
 export const agentPath = ({ namespace }: EnforcerSpec): string =>
@@ -44,9 +44,25 @@ async function currentRevision(api: ClusterApi, spec: EnforcerSpec): Promise<str
   return revisions.sort((a, b) => b.revision - a.revision)[0]?.metadata.labels?.[revisionLabel];
 }
 
+const readAgents = (api: ClusterApi, { namespace }: EnforcerSpec): Promise<live.LivePod[]> =>
+  api.list(`/api/v1/namespaces/${namespace}/pods`, ours);
+
+/** Those of these pods that have crashed since, as they are now, by node. */
+export async function readCrashed(
+  api: ClusterApi,
+  spec: EnforcerSpec,
+  agents: ReadonlyMap<string, live.LivePod>,
+): Promise<Map<string, live.LivePod>> {
+  const crashed = (await readAgents(api, spec)).filter((now) => {
+    const before = agents.get(now.spec.nodeName ?? "");
+    return before?.metadata.name === now.metadata.name && hasCrashedSince(before, now);
+  });
+  return new Map(crashed.map((pod) => [pod.spec.nodeName ?? "", pod]));
+}
+
 async function readRollout(api: ClusterApi, spec: EnforcerSpec, plan: EnforcerPlan): Promise<Rollout> {
   const revision = await currentRevision(api, spec);
-  const pods = await api.list<live.LivePod>(`/api/v1/namespaces/${spec.namespace}/pods`, ours);
+  const pods = await readAgents(api, spec);
   const isCurrent = ({ metadata }: live.LivePod) =>
     revision !== undefined && metadata.labels?.[revisionLabel] === revision;
   const byNode = (some: live.LivePod[]) => new Map(some.map((pod) => [pod.spec.nodeName ?? "", pod]));
@@ -64,12 +80,12 @@ interface Wait {
   readonly advise: (text: string) => void;
 }
 
-/** @returns The name of each living node's pod, by node. */
+/** @returns Each living node's pod, by node. */
 export async function awaitAgents(
   api: ClusterApi,
   { spec, plan, advise }: Wait,
   report: Report,
-): Promise<Map<string, string>> {
+): Promise<Map<string, live.LivePod>> {
   const isDone = (rollout: Rollout) => rollout.nodes.every((node) => lagOf(rollout, node) === undefined);
   const wait = (seconds: number) => poll(seconds, () => readRollout(api, spec, plan), isDone);
 
@@ -95,5 +111,5 @@ export async function awaitAgents(
     report.problem(["verify"], `finds no node that could enforce. ${cure}`);
   }
   for (const text of describeLaggards(rollout, spec)) report.problem(["verify"], text);
-  return new Map(nodes.map((node) => [node, current.get(node)?.metadata.name ?? ""]));
+  return new Map([...current].filter(([node]) => nodes.includes(node)));
 }

@@ -10,15 +10,16 @@ import { agentName } from "../manifests/agent";
 import { clientName, clientPod, probeName, probePolicy, serverName, serverPod } from "../manifests/probe";
 import type { EnforcerPlan } from "../plan";
 import { lenientPolicies, type LivePolicy } from "../rules/lenient-policies";
+import { describeCrash } from "../rules/rollout";
 import { checkOutcomes, type Outcome, outcomeOf, troubleInLog } from "../rules/verdicts";
 import type { EnforcerSpec } from "../spec";
-import { readMembers } from "./agents";
+import { readCrashed, readMembers } from "./agents";
 
 export interface EnforcementCheck {
   readonly spec: EnforcerSpec;
   readonly plan: EnforcerPlan;
-  /** The name of the enforcer's pod, by node. */
-  readonly agents: ReadonlyMap<string, string>;
+  /** The enforcer's pods, by node. */
+  readonly agents: ReadonlyMap<string, live.LivePod>;
   /** The DaemonSet's. */
   readonly uid: string;
 }
@@ -105,7 +106,7 @@ async function probeUnderPolicy(api: ClusterApi, check: EnforcementCheck): Promi
 /** The log only adds to an error, so it does not matter if the API server cannot get it from the kubelet. */
 async function withLog(api: ClusterApi, { spec, agents }: EnforcementCheck, outcome: Outcome): Promise<Outcome> {
   if (outcome.verdict !== "open" && outcome.verdict !== "blocked") return outcome;
-  const log = await api.log(spec.namespace, agents.get(outcome.node) ?? "", 200).catch(() => "");
+  const log = await api.log(spec.namespace, agents.get(outcome.node)?.metadata.name ?? "", 200).catch(() => "");
   return { ...outcome, evidence: troubleInLog(log) };
 }
 
@@ -118,7 +119,14 @@ export async function checkEnforcement(api: ClusterApi, check: EnforcementCheck,
     const gone = listWords(all.filter(hasLeft).map(({ node }) => node));
     report.warn(["verify"], `leaves out ${gone}, which died or left the cluster during the check.`);
   }
-  const groups = groupBy(outcomes, ({ verdict }) => verdict);
+  // A crash explains any verdict, and outdates a good one.
+  const crashed = await readCrashed(api, check.spec, check.agents);
+  const [one, ...others] = crashed.keys();
+  if (one !== undefined) report.problem(["verify"], describeCrash([one, ...others], crashed.get(one), check.spec));
+  const groups = groupBy(
+    outcomes.filter((outcome) => !crashed.has(outcome.node)),
+    ({ verdict }) => verdict,
+  );
   const explained = await Promise.all(
     groups.map(async ([first, ...rest]) => [await withLog(api, check, first), ...rest]),
   );

@@ -23,6 +23,25 @@ type Lag = "failing" | "crashing" | "outdated" | "missing";
 const hasCrashed = ({ status }: LivePod): boolean =>
   status?.containerStatuses?.some(({ state, lastState }) => state?.terminated ?? lastState?.terminated) ?? false;
 
+const restartsOf = ({ status }: LivePod): number => status?.containerStatuses?.[0]?.restartCount ?? 0;
+
+/** Between two crashes a pod is Ready, so a second look must tell. `before` was Ready. */
+export const hasCrashedSince = (before: LivePod, now: LivePod): boolean =>
+  restartsOf(now) > restartsOf(before) || (!isReady(now) && hasCrashed(now));
+
+const reasonOn = (node: string, pod: LivePod | undefined): string =>
+  `On ${node}: ${troubleOf(pod) ?? "its kubelet gives no reason"}.`;
+
+/** @param pod That of the first node. */
+export function describeCrash(
+  nodes: readonly [string, ...string[]],
+  pod: LivePod | undefined,
+  spec: EnforcerSpec,
+): string {
+  const removal = spec.failOpen ? "" : ` ${removalIsNoCure}`;
+  return `the enforcer crashes on ${listWords(nodes)}. ${reasonOn(nodes[0], pod)}${removal}`;
+}
+
 export function lagOf({ current, outdated }: Rollout, node: string): Lag | undefined {
   const pod = current.get(node);
   if (!pod) return outdated.has(node) ? "outdated" : "missing";
@@ -30,22 +49,17 @@ export function lagOf({ current, outdated }: Rollout, node: string): Lag | undef
   return hasCrashed(pod) ? "crashing" : "failing";
 }
 
-function describe(
-  lag: Lag,
-  nodes: readonly [string, ...string[]],
-  rollout: Rollout,
-  { namespace, failOpen }: EnforcerSpec,
-): string {
+function describe(lag: Lag, nodes: readonly [string, ...string[]], rollout: Rollout, spec: EnforcerSpec): string {
   const where = listWords(nodes);
-  const reason = `On ${nodes[0]}: ${troubleOf(rollout.current.get(nodes[0])) ?? "its kubelet gives no reason"}.`;
+  const pod = rollout.current.get(nodes[0]);
   switch (lag) {
     case "failing":
-      return `the enforcer does not start on ${where}. ${reason}`;
+      return `the enforcer does not start on ${where}. ${reasonOn(nodes[0], pod)}`;
     case "crashing":
-      return `the enforcer crashes on ${where}. ${reason}${failOpen ? "" : ` ${removalIsNoCure}`}`;
+      return describeCrash(nodes, pod, spec);
     case "missing":
       return (
-        `the enforcer has no pod on ${where}. \`kubectl -n ${namespace} describe daemonset ${agentName}\` tells whether ` +
+        `the enforcer has no pod on ${where}. \`kubectl -n ${spec.namespace} describe daemonset ${agentName}\` tells whether ` +
         "Pod Security or a quota refuses it. If not, the node has no room for it."
       );
     case "outdated": {

@@ -106,6 +106,23 @@ describe.skipIf(skipped("the enforcer on an API server", ...needsCluster))("Netw
     await probesAreGone();
   });
 
+  it("blames an enforcer that crashes during the check, whatever the probes find", async () => {
+    const agents = await cluster.list("pod", system);
+    const crash = { ...container, restartCount: 1, lastState: { terminated: { exitCode: 137, reason: "OOMKilled" } } };
+    lastWords = {};
+    const up = stack.upFailure();
+    await eventually(() => probes.has("enforcer-probe-server w1"), { timeout: 200_000 });
+    for (const { metadata } of agents.filter((pod) => pod.metadata.labels["k8s-app"] === name)) {
+      const status = { containerStatuses: [{ ...crash, name, ready: true }] };
+      await cluster.api.request("PATCH", `/api/v1/namespaces/kube-system/pods/${metadata.name}/status`, { status });
+    }
+    lastWords = { w1: "open\n", w2: "enforced\n" };
+    await kubelet.sync();
+    const output = await up;
+    expect(output).toMatch(/crashes on w\d and w\d\. On w\d: OOMKilled\. Removing .*nft delete table/);
+    expect(output).not.toContain("CONFIG_NFT_QUEUE");
+  });
+
   it("names the Linux nodes that its selector leaves unfiltered", async () => {
     await cluster.kubectl(["label", "node", "w1", "enforces=true"]);
     const output = await configured({ nodeAgent: { nodeSelector: { enforces: "true" } } }).up();
