@@ -18,9 +18,15 @@ export const ignorePreflightErrors = config.getObject<string[]>("ignorePreflight
 export const kubelet = config.getObject<object>("kubelet") ?? {};
 export const kubeProxy = config.getObject<object>("kubeProxy") ?? {};
 
-for (const name of Object.keys(nodes)) {
+for (const [name, node] of Object.entries(nodes)) {
   if (!/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(name)) {
     throw new pulumi.RunError(`"${name}" cannot name a Node. Use up to 63 small letters, digits and inner hyphens.`);
+  }
+  if (node.ssh && "knownHosts" in node.ssh) {
+    throw new pulumi.RunError(`${name}: kubeadm's steps cannot check ssh.knownHosts. Give the node a hostKey instead.`);
+  }
+  if (node.ssh && "sudoPassword" in node.ssh) {
+    throw new pulumi.RunError(`${name}: kubeadm's steps take no ssh.sudoPassword. Use root, or sudo with no password.`);
   }
 }
 if (nodes[controlPlane].offline) throw new pulumi.RunError(`The control plane, ${controlPlane}, cannot be offline.`);

@@ -5,7 +5,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { RandomPassword } from "@pulumi/random";
 import { KubenetMesh, NetworkPolicyEnforcer, planKubenet } from "pulumi-podnet";
 import * as config from "./config";
-import { script } from "./script";
+import { clusterId, script } from "./script";
 
 const { controlPlane, nodes, podCidr, serviceCidr, ssh } = config;
 const network = { podCidr, serviceCidr, ssh, nodes, rollout: "atomic" } as const;
@@ -52,7 +52,7 @@ const mesh = new KubenetMesh("pods", network, { dependsOn: drain });
 
 /** The only steps with a `delete`. They come before kubeadm, so that a failed `init` or `join` is cleaned up too. */
 const resetOf = (node: string) =>
-  new remote.Command(`${node}/reset`, script(node, "reset", {}, ["delete"]), { dependsOn: mesh });
+  new remote.Command(`${node}/reset`, script(node, "reset", {}, ["create", "update", "delete"]), { dependsOn: mesh });
 
 const init = new remote.Command("init", script(controlPlane, "init", { ...cluster, settings, preflight }), {
   dependsOn: resetOf(controlPlane),
@@ -74,19 +74,24 @@ const caHash = admin.apply(({ clusters: [{ cluster }] }) => {
     .digest("hex");
 });
 
-// The token never changes, so a new node changes no other's join. The cluster accepts it only from `invite` to `finish`.
-const token = new RandomPassword("join-token", { length: 16, upper: false, special: false }).result;
+// Each worker has a token of its own: a new node changes no other's join, and a removed one's is never valid again.
+const workers = names
+  .filter((node) => node !== controlPlane)
+  .map((node) => {
+    const { result } = new RandomPassword(`${node}/token`, { length: 22, upper: false, special: false });
+    return { node, token: result.apply((text) => `${text.slice(0, 6)}.${text.slice(6)}`) };
+  });
+const tokens = pulumi.all(workers.map(({ token }) => token)).apply((all) => all.join(" "));
+
 // `drain` and `invite` print the time. As the next step's input, that makes it run too, also when a change is reverted.
-const invite = new remote.Command("invite", script(controlPlane, "invite", { token, attempt: drain.stdout }), {
+const invite = new remote.Command("invite", script(controlPlane, "invite", { tokens, attempt: drain.stdout }), {
   dependsOn: init,
 });
 
-const joins = names
-  .filter((node) => node !== controlPlane)
-  .map((node) => {
-    const variables = { address: addressOf(node), api_server: cluster.address, ca_hash: caHash, token, preflight };
-    return new remote.Command(`${node}/join`, script(node, "join", variables), { dependsOn: [invite, resetOf(node)] });
-  });
+const joins = workers.map(({ node, token }) => {
+  const variables = { address: addressOf(node), api_server: cluster.address, ca_hash: caHash, token, preflight };
+  return new remote.Command(`${node}/join`, script(node, "join", variables), { dependsOn: [invite, resetOf(node)] });
+});
 
 const online = names.filter((node) => !nodes[node].offline).join(" ");
 const finish = new remote.Command("finish", script(controlPlane, "finish", { online, attempt: invite.stdout }), {
@@ -102,7 +107,7 @@ export const kubeconfig = pulumi.all([admin, nodes[controlPlane].host]).apply(([
 });
 
 // With an identifier, a new kubeconfig does not replace everything that the provider has made.
-const provider = new k8s.Provider("cluster", { kubeconfig, clusterIdentifier: init.id });
+const provider = new k8s.Provider("cluster", { kubeconfig, clusterIdentifier: clusterId });
 
 new NetworkPolicyEnforcer(
   "policies",

@@ -2,7 +2,11 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import type { remote } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
+import { RandomId } from "@pulumi/random";
 import { nodes, ssh } from "./config";
+
+/** Marks this stack's machines, so that a stack with a copy of its config can neither drain nor reset them. */
+export const clusterId = new RandomId("cluster-id", { byteLength: 8 }).hex;
 
 const read = (name: string) => readFileSync(path.join(__dirname, "scripts", `${name}.sh`), "utf8");
 const quote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
@@ -21,7 +25,7 @@ export function script(
   const connection = { ...ssh, ...own, host, hostKey };
   const shell = connection.user === "root" ? "sh" : "sudo -n sh";
   // With the instance among its inputs, a step runs again on a rebuilt machine.
-  const stdin = pulumi.output({ node, instance: instanceId, ...variables }).apply((known) => {
+  const stdin = pulumi.output({ cluster_id: clusterId, node, instance: instanceId, ...variables }).apply((known) => {
     const assignments = Object.entries(known).map(([variable, value]) => `${variable}=${quote(value)}`);
     // The braces keep a program from reading the rest of the script as its input.
     return ["{", ...assignments, read("common"), read(name), "} </dev/null"].join("\n");

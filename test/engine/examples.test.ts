@@ -23,4 +23,14 @@ describe("the examples", () => {
       await stack.dispose();
     }
   });
+
+  it("kubeadm refuses a login that only the mesh understands, and names the cure", async () => {
+    const config = { nodes: { control: { index: 1, host: "192.0.2.1", ssh: { sudoPassword: "open" } } } };
+    const stack = await TestStack.create({ program: repoPath("examples", "kubeadm"), name: "dev", config });
+    try {
+      expect(await stack.previewFailure()).toContain("control: kubeadm's steps take no ssh.sudoPassword. Use root");
+    } finally {
+      await stack.dispose();
+    }
+  });
 });

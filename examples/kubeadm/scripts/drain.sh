@@ -1,7 +1,12 @@
 # shellcheck shell=sh disable=SC2154
 # Drains and deletes the Nodes that join.sh has labelled, and that are no longer listed under that address.
 date +%s.%N
-has_cluster || exit 0
+if ! has_cluster; then
+  # Only a new stack may find no cluster. Later it means a wrong or wiped machine, which the mesh must not follow.
+  if [ "$1" = create ]; then mkdir -p "${awaits_init%/*}" && touch "$awaits_init"; fi
+  [ -f "$awaits_init" ] || fail_for_lost_cluster
+  exit 0
+fi
 exec >&2
 
 joined=$(admin get nodes --selector="$label" --output=go-template="{{range .items}}{{.metadata.name}}=\

@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2154
-admin delete secret bootstrap-token-podnet --namespace=kube-system --ignore-not-found
+revoke_tokens
 for name in $online; do
   admin wait "node/$name" --for=create --timeout=1m ||
     fail "there is no Node $name. Give that node a new instanceId, and run up again."

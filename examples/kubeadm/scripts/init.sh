@@ -1,6 +1,7 @@
 # shellcheck shell=sh disable=SC2154
 if has_cluster; then exit 0; fi
 [ "$1" = create ] || fail "this machine has no cluster, but the stack has made one. Check its host, or restore a backup."
+[ -f "$awaits_init" ] || fail_for_lost_cluster
 start_afresh
 
 # With no podSubnet, Kubernetes gives out no Node.spec.podCIDR. The mesh has its own subnets.
@@ -25,4 +26,5 @@ $kube_proxy
 EOF
 # kubeadm always makes a token of its own.
 admin delete secrets --namespace=kube-system --field-selector=type=bootstrap.kubernetes.io/token
-record_settings
+write "$record" "$settings"
+rm "$awaits_init"

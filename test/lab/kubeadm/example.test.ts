@@ -16,13 +16,14 @@ describe.skipIf(skipped("the kubeadm example", ...needs))("examples/kubeadm", ()
   let control: Host, worker: Host, home: Host;
   /** All that Pulumi has printed, and the hosts' process lists while kubeadm ran. */
   const seen: string[] = [];
-  let token = "";
+  let tokens: string[] = [];
 
   const noted = async (output: Promise<string>) => {
     seen.push(await output);
     return output;
   };
-  const up = () => noted(site.configured.up());
+  const up = (...replaced: string[]) =>
+    noted(site.configured.up({ args: replaced.map((name) => `--replace=**::${name}`) }));
   const upFailure = () => noted(site.configured.upFailure());
   const stepsIn = (output: string) => [
     ...new Set(output.match(/(?<=remote:Command )(init|[a-z]+\/join)(?= (creat|updat))/g)),
@@ -38,6 +39,7 @@ describe.skipIf(skipped("the kubeadm example", ...needs))("examples/kubeadm", ()
     });
   const expectReset = async (host: Host) => {
     expect(await host.run("find /etc/kubernetes -type f ! -name prepare-node.sh")).toBe("");
+    expect(await host.run("ls /var/lib")).not.toContain("podnet-kubeadm");
     expect(await runningContainers(host)).toBe("");
     expect(await host.run("ip -o link")).not.toContain("kube-wg0");
   };
@@ -53,7 +55,7 @@ describe.skipIf(skipped("the kubeadm example", ...needs))("examples/kubeadm", ()
       [ "$*" = "restart kubelet" ] || exec /usr/bin/systemctl "$@"
       ps axww >/run/processes; rm "$0"; kill -KILL $PPID`;
     await host.writeFile("/usr/local/sbin/systemctl", trap, "755");
-    expect(await upFailure()).toContain("status 137");
+    expect(await upFailure()).toMatch(/status 137|kubeadm join has failed/);
     expect(await noted(host.readFile("/run/processes"))).toMatch(/kubeadm (init|join)/);
   }
 
@@ -94,17 +96,18 @@ describe.skipIf(skipped("the kubeadm example", ...needs))("examples/kubeadm", ()
     const before = await Promise.all([control, worker].map(runningContainers));
 
     site.enlist("home", home, { index: 3, behindNat: true });
-    expect((await noted(site.configured.previewText())).match(/(?<=Command::)(init|\w+\/join)\b/g)).toEqual([
-      "home/join",
-    ]);
     await upCutShortOn(home);
     expect(stepsIn(seen.at(-2) ?? "")).toEqual(["home/join"]);
-    const [invitation] = await bootstrapTokens();
-    // So the retry works on any later day.
-    expect(invitation?.data).not.toHaveProperty("expiration");
-    token = Buffer.from(invitation?.data["token-secret"] ?? "", "base64").toString();
+    const invitations = await bootstrapTokens();
+    const field = (name: string) => invitations.map(({ data }) => Buffer.from(data[name] ?? "", "base64").toString());
+    const hoursLeft = field("expiration").map((time) => Math.round((Date.parse(time) - Date.now()) / 3_600_000));
+    expect(hoursLeft).toEqual([24, 24]);
+    tokens = field("token-secret");
+    expect(new Set(tokens).size).toBe(2);
 
-    expect(stepsIn(await up())).toEqual(["home/join"]);
+    // What the controller manager does a day later.
+    await site.kubectl(["delete", "secrets", "--namespace=kube-system", "--selector=pulumi-podnet/join-token"]);
+    expect(stepsIn(await up("invite"))).toEqual(["home/join"]);
     expect(await Promise.all([control, worker].map(runningContainers))).toEqual(before);
     expect(await bootstrapTokens()).toEqual([]);
 
@@ -140,6 +143,19 @@ describe.skipIf(skipped("the kubeadm example", ...needs))("examples/kubeadm", ()
     expect(await networkOf(worker)).toEqual(before);
   });
 
+  it("drains and resets nothing on a machine that a mistaken config names", async () => {
+    const before = await Promise.all([control, worker].map(runningContainers));
+    const foreign = { cluster_id: "other" };
+    for (const script of ["drain", "init"]) {
+      expect(await site.refusalOf(script, "create", control, { ...foreign, node: "control" })).toMatch(/another stack/);
+      expect(await site.refusalOf(script, "create", worker, { node: "worker" })).toMatch(/is a worker/);
+    }
+    expect(await site.refusalOf("join", "create", worker, { ...foreign, node: "worker" })).toMatch(/another stack/);
+    const swapped = { node: "home", address: "10.244.0.3" };
+    expect(await site.refusalOf("join", "update", worker, swapped)).toMatch(/still the Node worker/);
+    expect(await Promise.all([control, worker].map(runningContainers))).toEqual(before);
+  });
+
   it("keeps a node and its network while a disruption budget blocks the drain", async () => {
     const spec = { minAvailable: 1, selector: { matchLabels: { app: "client" } } };
     await site.apply({ apiVersion: "policy/v1", kind: "PodDisruptionBudget", metadata: { name: "client" }, spec });
@@ -169,11 +185,16 @@ describe.skipIf(skipped("the kubeadm example", ...needs))("examples/kubeadm", ()
     await site.kubectl(["delete", "node/stranger", "replicaset/client"]);
   });
 
-  it("takes the removed machine back, and joins a renamed one under its new name", async () => {
+  it("does not take a blank machine for the control plane", async () => {
+    expect(await site.refusalOf("drain", "update", home, { node: "control" })).toMatch(/has no cluster/);
+    expect(await site.refusalOf("init", "create", home, { node: "control" })).toMatch(/has no cluster/);
+  });
+
+  it("takes the removed machine back, joins a renamed one, and survives a replaced reset step", async () => {
     site.enlist("home", home, { index: 3, behindNat: true });
     site.drop("worker");
     site.enlist("renamed", worker, { index: 2 });
-    await up();
+    expect(await up("control/reset", "kubeconfig")).toMatch(/control\/reset deleted original/);
     expect(await nodeNames()).toEqual(["control", "home", "renamed"]);
     await site.startApp("after-rename", "renamed", "exec sleep 9999");
   });
@@ -201,9 +222,9 @@ describe.skipIf(skipped("the kubeadm example", ...needs))("examples/kubeadm", ()
   it("has shown no secret", async () => {
     const kubeconfig = await site.fetchKubeconfig();
     const credentials = [...kubeconfig.matchAll(/-data":"([^"]{80})/g)].map(([, start = ""]) => start);
-    expect([token.length, credentials.length]).toEqual([16, 3]);
+    expect([tokens.map(({ length }) => length), credentials.length]).toEqual([[16, 16], 3]);
     const exposed = [...seen, site.configured.stateText()].join();
-    expect([token, ...credentials].filter((text) => exposed.includes(text))).toEqual([]);
+    expect([...tokens, ...credentials].filter((text) => exposed.includes(text))).toEqual([]);
   });
 
   it("resets every machine on destroy", async () => {

@@ -1,4 +1,4 @@
-import { writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import type { KubenetNodeArgs } from "../../../packages/kubenet";
 import { repoPath } from "../../../tools/paths";
@@ -62,6 +62,17 @@ export class KubeadmSite {
 
   install(host: Host): Promise<void> {
     return installKubeadm(host, this.images, host.name === this.config.controlPlane ? "control" : "worker");
+  }
+
+  /** Runs one of the example's scripts as a step would, without the seconds of an `up`. Returns why it has refused. */
+  async refusalOf(script: string, verb: string, host: Host, variables: Record<string, string>): Promise<string> {
+    const id = this.stack.state().find(({ urn }) => urn.endsWith("::cluster-id"))?.outputs?.hex;
+    const assignments = Object.entries({ cluster_id: String(id), ...variables }).map((pair) => pair.join("="));
+    const read = (name: string) => readFile(repoPath("examples", "kubeadm", "scripts", `${name}.sh`), "utf8");
+    const text = (await read("common")) + (await read(script));
+    const { status, output } = await host.attempt(["env", ...assignments, "sh", "-euc", text, "sh", verb]);
+    if (status === 0) throw new Error(`${script}.sh should have refused:\n${output}`);
+    return output;
   }
 
   /** Has `kubectl` use the stack's output from now on, and returns it. */
