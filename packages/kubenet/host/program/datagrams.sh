@@ -31,23 +31,29 @@ send_datagrams='
     [ $? -le 1 ] || { patience=0.01; echo "${sent[socket]}"; }
   done'
 
-# Prints "NAME ADDRESS" for each probe that three datagrams have not reached.
+# unreached_by_udp [SECONDS]: prints "NAME ADDRESS" for each probe that three datagrams have not reached. With SECONDS, it
+# also keeps trying until none has been reached for that long.
 unreached_by_udp() {
   unreached=$(list_probes)
   [ -n "$unreached" ] || return 0
   echo "$unreached" | trust_only_probes iptables '-p icmp --icmp-type fragmentation-needed -j ACCEPT' \
     '-p icmp --icmp-type destination-unreachable -j DROP' || return
   ! $dual_stack || echo "$unreached" | trust_only_probes ip6tables '-p icmpv6 --icmpv6-type destination-unreachable -j DROP' || return
-  for _ in 1 2 3; do
+  tries=0 give_up=0
+  while [ $((tries += 1)) -le 3 ] || [ "$(date +%s)" -lt "$give_up" ]; do
+    before=${#unreached}
     unreached=$(echo "$unreached" | in_probe bash --norc -c "$send_datagrams" 2>/dev/null) || return
     [ -n "$unreached" ] || return 0
+    [ $tries != 1 ] && [ "${#unreached}" = "$before" ] || give_up=$(($(date +%s) + ${1:-0}))
+    sleep 0.1
   done
   echo "$unreached"
 }
 
 verify_udp() {
   have bash || { echo "Only pings were tried between pods, since this host has no bash to send UDP with" && return; }
-  unreached=$(unreached_by_udp) || fail "cannot send UDP from the probe. See the errors above, or set verify to false."
+  # A busy peer may be silent for seconds, so datagrams get as long as pings do.
+  unreached=$(unreached_by_udp 20) || fail "cannot send UDP from the probe. See the errors above, or set verify to false."
   [ -n "$unreached" ] || return 0
   echo "$unreached" >"$suspects"
   blame_rules
