@@ -116,6 +116,16 @@ describe.skipIf(skipped("what only a host can know", linuxRoot))("hosts that can
     expect(await a.attempt("kubenet verify")).toMatchObject({ status: 0, output: "" });
   });
 
+  it("do not take a peer that misses several datagrams, as a busy one does, for a firewall", async () => {
+    const fiveOfSix = "FORWARD -p udp --dport 33434 -m statistic --mode nth ! --every 6 --packet 5 -j DROP";
+    await mesh
+      .host("d")
+      .run(`iptables -I ${fiveOfSix} -o kube-br0 -s ${(await mesh.outputs()).nodes.a?.podCidr ?? ""}`);
+    const verified = await mesh.host("a").attempt("kubenet verify");
+    await mesh.host("d").run("iptables -D FORWARD 1");
+    expect(verified).toMatchObject({ status: 0 });
+  });
+
   it("refuse a second mesh, even one that adopts, and survive its removal", async () => {
     const rival = await TestStack.create({ namespace: mesh.lab.namespace, name: "rival", plugins: ["command"] });
     const before = await networkOf(mesh.host("d"));
