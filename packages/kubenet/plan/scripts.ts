@@ -130,7 +130,7 @@ export function prepareVariables({ spec, nodes }: KubenetPlan, name: string): Re
     leave_to_ansible: node.leaveToAnsible,
     ...(spec.adopt && {
       pod_subnet: podCidr,
-      gateways: words(...slicesOf(spec).map((slices) => `${slices.gateway(node)}/${slices.subnet(node).prefixLength}`)),
+      gateways: words(...slicesOf(spec).map((slices) => slices.bridgeAddress(node))),
       network: spec.cniNetworkName,
       rollout: spec.rollout,
     }),

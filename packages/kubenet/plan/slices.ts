@@ -74,6 +74,11 @@ export class Slices {
     return addressAt(this.subnet(node), 1);
   }
 
+  /** The gateway with its prefix length, as the bridge has it. */
+  bridgeAddress(node: KubenetNodeSpec): string {
+    return `${this.gateway(node)}/${this.subnet(node).prefixLength}`;
+  }
+
   lastPodAddress(node: KubenetNodeSpec): string {
     return this.fromEnd(node, 2n);
   }

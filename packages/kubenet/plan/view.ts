@@ -106,7 +106,7 @@ export class Views {
     return [
       ...this.families.flatMap((slices) => [
         line("address", tunnelInterface, `${slices.tunnelAddress(node.index)}/${slices.tunnelNetwork.prefixLength}`),
-        line("address", spec.bridge, `${slices.gateway(node)}/${slices.subnet(node).prefixLength}`),
+        line("address", spec.bridge, slices.bridgeAddress(node)),
       ]),
       ...sortedEntries(zones).flatMap(([zone, link]) => [
         line(
