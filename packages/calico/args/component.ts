@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { apiServerShape } from "../../core/api-server";
 import { cidr, dnsLabel, dnsSubdomain, flag, integer } from "../../core/fields";
 import { type SshArgs, sshShape } from "../../core/hosts";
 import { object, record, type Shape } from "../../core/shape";
@@ -16,7 +17,6 @@ import {
 import { type CalicoEtcdArgs, etcdShape } from "./etcd";
 import {
   addressDetectionShape,
-  apiServerShape,
   type CalicoAddressDetectionArgs,
   type CalicoApiServerArgs,
   type CalicoCniArgs,

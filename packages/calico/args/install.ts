@@ -1,10 +1,10 @@
 import type { Input } from "@pulumi/pulumi";
 import { z } from "zod";
 import type { Family } from "../../core/addresses";
-import { absolutePath, cidr, flag, hostAddress, matching, port } from "../../core/fields";
+import { absolutePath, cidr, flag, hostAddress, matching } from "../../core/fields";
 import { labelsShape } from "../../core/manifests/labels";
 import { quantities } from "../../core/manifests/quantities";
-import { input, object, record, type Shape } from "../../core/shape";
+import { object, record, type Shape } from "../../core/shape";
 import { goRegExp } from "../rules/upstream/fields";
 import { maxBlocksPerHost } from "../rules/upstream/ipam";
 import { someOf } from "./fields";
@@ -42,8 +42,6 @@ export interface CalicoApiServerArgs {
    */
   readonly port?: number;
 }
-
-export const apiServerShape: Shape<CalicoApiServerArgs> = object({ host: input(hostAddress), port: port.optional() });
 
 /** The IPAMConfig `default`. */
 export interface CalicoIpamArgs {

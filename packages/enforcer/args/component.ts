@@ -1,7 +1,7 @@
+import { apiServerShape } from "../../core/api-server";
 import { dnsLabel, flag, integer, matching } from "../../core/fields";
 import { object, type Shape } from "../../core/shape";
 import {
-  apiServerShape,
   type EnforcerApiServerArgs,
   type EnforcerImagesArgs,
   type EnforcerNodeAgentArgs,

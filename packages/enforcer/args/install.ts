@@ -1,10 +1,10 @@
 import type { Input } from "@pulumi/pulumi";
 import { z } from "zod";
-import { dnsSubdomain, hostAddress, port } from "../../core/fields";
+import { dnsSubdomain } from "../../core/fields";
 import { imageReference, imageRegistry } from "../../core/manifests/images";
 import { labelsShape } from "../../core/manifests/labels";
 import { quantities } from "../../core/manifests/quantities";
-import { input, object, type Shape } from "../../core/shape";
+import { object, type Shape } from "../../core/shape";
 
 /** Other images than upstream's, and the way to pull them. */
 export interface EnforcerImagesArgs {
@@ -57,5 +57,3 @@ export interface EnforcerApiServerArgs {
    */
   readonly port?: number;
 }
-
-export const apiServerShape: Shape<EnforcerApiServerArgs> = object({ host: input(hostAddress), port: port.optional() });

@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { apiServerShape } from "../../core/api-server";
 import { type CniPluginsArgs, cniPluginsShape } from "../../core/cni-plugins";
 import { absolutePath, cidr, dnsLabel, dnsSubdomain, flag, integer, matching } from "../../core/fields";
 import { type HostArgs, hostShape, type SshArgs, sshShape } from "../../core/hosts";
 import { object, record, type Shape } from "../../core/shape";
 import { attachmentShape, type MultusAttachmentArgs } from "./attachment";
 import {
-  apiServerShape,
   imagesShape,
   type MultusApiServerArgs,
   type MultusImagesArgs,

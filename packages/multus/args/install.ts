@@ -1,8 +1,8 @@
 import type { Input } from "@pulumi/pulumi";
 import { z } from "zod";
-import { dnsLabel, dnsSubdomain, flag, hostAddress, port } from "../../core/fields";
+import { dnsLabel, dnsSubdomain, flag } from "../../core/fields";
 import { imageReference, imageRegistry } from "../../core/manifests/images";
-import { input, object, type Shape } from "../../core/shape";
+import { object, type Shape } from "../../core/shape";
 import { type MultusPodNetwork, podNetworkShape } from "./attachment";
 
 /** What is set up for the attachments that need it. What is left to you is still verified. */
@@ -65,8 +65,6 @@ export interface MultusApiServerArgs {
    */
   readonly port?: number;
 }
-
-export const apiServerShape: Shape<MultusApiServerArgs> = object({ host: input(hostAddress), port: port.optional() });
 
 /** A sleeping pod called multus-test, to look around from. */
 export interface MultusTestPodArgs {
