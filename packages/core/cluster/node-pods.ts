@@ -4,7 +4,7 @@ import pLimit from "p-limit";
 import { selectorLabels } from "../manifests/labels";
 import type { PodSpec } from "../manifests/pods";
 import type { ClusterApi } from "./api";
-import type { LivePod } from "./objects";
+import { byNode, type LivePod } from "./objects";
 import type { OwnerReference } from "./short-lived-owner";
 
 export interface NodePodsSetup {
@@ -59,7 +59,7 @@ export class NodePods {
   /** By node. A pod is missing if its node was deleted meanwhile. */
   async read(): Promise<Map<string, LivePod>> {
     const pods = await this.api.list<LivePod>(this.path, { labelSelector: `${runLabel}=${this.run}` });
-    return new Map(pods.map((pod) => [pod.spec.nodeName ?? "", pod]));
+    return byNode(pods);
   }
 
   /** By node, the last warning about its pod, such as why it has no network. */

@@ -1,4 +1,6 @@
 // The parts of Kubernetes' objects that checks of a live cluster read.
+import { compareText } from "../records";
+
 export interface LiveMetadata {
   readonly name: string;
   readonly namespace?: string;
@@ -56,6 +58,10 @@ export const hasLabels = ({ metadata }: LiveNode, labels: Readonly<Record<string
 
 export const internalAddressesOf = ({ status }: LiveNode): string[] =>
   (status?.addresses ?? []).filter(({ type }) => type === "InternalIP").map(({ address }) => address);
+
+/** In the order of the nodes' names. The API server lists pods by their own names, which end in chance letters. */
+export const byNode = (pods: readonly LivePod[]): Map<string, LivePod> =>
+  new Map(pods.map((pod) => [pod.spec.nodeName ?? "", pod] as const).sort(([a], [b]) => compareText(a, b)));
 
 export const addressesOf = ({ status }: LivePod): string[] => (status?.podIPs ?? []).map(({ ip }) => ip);
 

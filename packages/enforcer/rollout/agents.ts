@@ -57,7 +57,7 @@ export async function readCrashed(
     const before = agents.get(now.spec.nodeName ?? "");
     return before?.metadata.name === now.metadata.name && hasCrashedSince(before, now);
   });
-  return new Map(crashed.map((pod) => [pod.spec.nodeName ?? "", pod]));
+  return live.byNode(crashed);
 }
 
 async function readRollout(api: ClusterApi, spec: EnforcerSpec, plan: EnforcerPlan): Promise<Rollout> {
@@ -65,11 +65,10 @@ async function readRollout(api: ClusterApi, spec: EnforcerSpec, plan: EnforcerPl
   const pods = await readAgents(api, spec);
   const isCurrent = ({ metadata }: live.LivePod) =>
     revision !== undefined && metadata.labels?.[revisionLabel] === revision;
-  const byNode = (some: live.LivePod[]) => new Map(some.map((pod) => [pod.spec.nodeName ?? "", pod]));
   return {
     ...(await readMembers(api, plan)),
-    current: byNode(pods.filter((pod) => isCurrent(pod) && !pod.metadata.deletionTimestamp)),
-    outdated: new Set(byNode(pods.filter((pod) => !isCurrent(pod))).keys()),
+    current: live.byNode(pods.filter((pod) => isCurrent(pod) && !pod.metadata.deletionTimestamp)),
+    outdated: new Set(live.byNode(pods.filter((pod) => !isCurrent(pod))).keys()),
   };
 }
 

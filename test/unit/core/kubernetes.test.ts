@@ -1,5 +1,6 @@
 import { output } from "@pulumi/pulumi";
 import { describe, expect, it } from "vitest";
+import { byNode } from "../../../packages/core/cluster/objects";
 import { imageReference, imageRegistry, isPinned, resolveImages } from "../../../packages/core/manifests/images";
 import { labelKey, labelValue } from "../../../packages/core/manifests/labels";
 import { env, fromField } from "../../../packages/core/manifests/pods";
@@ -52,5 +53,12 @@ describe("env", () => {
       { name: "C", valueFrom: { fieldRef: { fieldPath: "spec.nodeName" } } },
     ]);
     expect(d?.value === pending).toBe(true);
+  });
+});
+
+describe("pods by node", () => {
+  it("come in the order of the nodes, so that an error reads the same in every run", () => {
+    const pods = ["b", "c", "a"].map((nodeName, at) => ({ metadata: { name: `agent-${at}` }, spec: { nodeName } }));
+    expect([...byNode(pods).keys()]).toEqual(["a", "b", "c"]);
   });
 });
