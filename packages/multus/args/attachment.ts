@@ -1,30 +1,10 @@
 import { z } from "zod";
 import { dnsLabel, dnsSubdomain, interfaceName, ipAddress } from "../../core/fields";
 import { object, record, type Shape } from "../../core/shape";
+import { type MultusSbrArgs, type MultusTuningArgs, sbrShape, tuningShape } from "./chained";
 import { interfaceAddress, mac } from "./fields";
 import { hostLocalRangeShape, ipamShape, type MultusHostLocalRangeArgs, type MultusIpamArgs } from "./ipam";
-import {
-  bridgeShape,
-  flannelShape,
-  hostDeviceShape,
-  ipvlanShape,
-  macvlanShape,
-  type MultusBridgeArgs,
-  type MultusFlannelArgs,
-  type MultusHostDeviceArgs,
-  type MultusIpvlanArgs,
-  type MultusMacvlanArgs,
-  type MultusRawArgs,
-  type MultusSbrArgs,
-  type MultusSriovArgs,
-  type MultusTuningArgs,
-  type MultusVlanArgs,
-  rawShape,
-  sbrShape,
-  sriovShape,
-  tuningShape,
-  vlanShape,
-} from "./links";
+import { linkShape, type MultusLinkArgs } from "./links";
 
 export const MultusCniVersion = { V031: "0.3.1", V040: "0.4.0", V100: "1.0.0", V110: "1.1.0" } as const;
 export type MultusCniVersion = (typeof MultusCniVersion)[keyof typeof MultusCniVersion];
@@ -53,29 +33,13 @@ const attachmentNodeShape: Shape<MultusAttachmentNodeArgs> = object({
   hostLocal: nodeRangeShape.optional(),
 });
 
-/** One second network. Set one of `macvlan`, `ipvlan`, `bridge`, `vlan`, `hostDevice`, `sriov`, `flannel` and `raw`. */
-export interface MultusAttachmentArgs {
+/** One second network. Set exactly one link, such as `macvlan` or `bridge`. */
+export interface MultusAttachmentArgs extends MultusLinkArgs {
   /**
    * The namespace of the NetworkAttachmentDefinition. It must exist.
    * @default "default"
    */
   readonly namespace?: string;
-  /** A MAC address of the pod's own on a NIC's LAN. */
-  readonly macvlan?: MultusMacvlanArgs;
-  /** An address behind the NIC's MAC address. */
-  readonly ipvlan?: MultusIpvlanArgs;
-  /** A port on a bridge of the pod's node. */
-  readonly bridge?: MultusBridgeArgs;
-  /** A VLAN link of the pod's own. */
-  readonly vlan?: MultusVlanArgs;
-  /** A whole NIC, moved into the pod. */
-  readonly hostDevice?: MultusHostDeviceArgs;
-  /** A virtual function of a NIC. It has not been run on a node. */
-  readonly sriov?: MultusSriovArgs;
-  /** A second flannel network. It has not been run on a node. */
-  readonly flannel?: MultusFlannelArgs;
-  /** Any other plugin, as CNI JSON. */
-  readonly raw?: MultusRawArgs;
   /** Without it, the interface has no address. */
   readonly ipam?: MultusIpamArgs;
   /** Sysctls and link settings, applied once the interface is made. */
@@ -94,23 +58,9 @@ export interface MultusAttachmentArgs {
   readonly nodes?: Record<string, MultusAttachmentNodeArgs>;
 }
 
-/** The plugins that make an interface. */
-const links = {
-  macvlan: macvlanShape.optional(),
-  ipvlan: ipvlanShape.optional(),
-  bridge: bridgeShape.optional(),
-  vlan: vlanShape.optional(),
-  hostDevice: hostDeviceShape.optional(),
-  sriov: sriovShape.optional(),
-  flannel: flannelShape.optional(),
-  raw: rawShape.optional(),
-};
-
-export const linkKeys = Object.keys(links) as (keyof typeof links)[];
-
 export const attachmentShape: Shape<MultusAttachmentArgs> = object({
   namespace: dnsLabel.optional(),
-  ...links,
+  ...linkShape.fields,
   ipam: ipamShape.optional(),
   tuning: tuningShape.optional(),
   sbr: sbrShape.optional(),

@@ -6,6 +6,7 @@ export {
   type MultusNodeRangeArgs,
   type MultusPodNetwork,
 } from "./attachment";
+export type { MultusSbrArgs, MultusTuningArgs } from "./chained";
 export { type MultusAttachmentsArgs, MultusDistribution, MultusFlavor, MultusLogLevel } from "./component";
 export type { MultusApiServerArgs, MultusImagesArgs, MultusProvideArgs, MultusTestPodArgs } from "./install";
 export type {
@@ -23,22 +24,16 @@ export type {
   MultusWhereaboutsArgs,
   MultusWhereaboutsRangeArgs,
 } from "./ipam";
+export type { MultusLinkArgs } from "./links";
+export { type MultusBridgeArgs, MultusMasqueradeBackend, type MultusVlanTrunkArgs } from "./links/bridge";
+export { type MultusHostDeviceArgs, MultusLinkState, type MultusSriovArgs, MultusVlanProtocol } from "./links/devices";
+export type { MultusFlannelArgs } from "./links/flannel";
 export {
-  type MultusBridgeArgs,
-  type MultusFlannelArgs,
-  type MultusHostDeviceArgs,
   type MultusIpvlanArgs,
   MultusIpvlanMode,
-  MultusLinkState,
   type MultusMacvlanArgs,
   MultusMacvlanMode,
-  MultusMasqueradeBackend,
   type MultusMasterArgs,
-  type MultusRawArgs,
-  type MultusSbrArgs,
-  type MultusSriovArgs,
-  type MultusTuningArgs,
   type MultusVlanArgs,
-  MultusVlanProtocol,
-  type MultusVlanTrunkArgs,
-} from "./links";
+} from "./links/master";
+export type { MultusRawArgs } from "./links/raw";

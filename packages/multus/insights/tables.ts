@@ -1,6 +1,6 @@
 import type { Tables } from "../../core/insights/tables";
 import { mapRecord } from "../../core/records";
-import { linkKeys } from "../args/attachment";
+import { linkKeys } from "../args/links";
 import { sourceKeys } from "../args/ipam";
 import { effective, masterOptions, placementsOf } from "../spec/attachment";
 import { rangesOf } from "../plan/ranges";

@@ -3,7 +3,7 @@ import type { Report } from "../../core/report";
 import { suggest } from "../../core/suggest";
 import type { MultusAttachmentArgs, MultusIpamArgs } from "../args";
 import { differsByNode, masterOptions, movesRoutes, onNode, sharesLink } from "../spec/attachment";
-import { linkKeys } from "../args/attachment";
+import { linkKeys } from "../args/links";
 import { sourceKeys } from "../args/ipam";
 import { checkCniConfig, sharedHostLocal } from "./cni-config";
 import { checkExactlyOne } from "../../core/rules";

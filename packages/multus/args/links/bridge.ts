@@ -1,0 +1,81 @@
+import { z } from "zod";
+import { flag, integer, interfaceName } from "../../../core/fields";
+import { object, type Shape } from "../../../core/shape";
+import { mtu, vlanId } from "../fields";
+
+export const MultusMasqueradeBackend = { Iptables: "iptables", Nftables: "nftables" } as const;
+export type MultusMasqueradeBackend = (typeof MultusMasqueradeBackend)[keyof typeof MultusMasqueradeBackend];
+
+/** One VLAN (`id`), or a run of them (`minID` and `maxID`). */
+export interface MultusVlanTrunkArgs {
+  /** A single VLAN. */
+  readonly id?: number;
+  /** The first of the run. */
+  readonly minID?: number;
+  /** The last of the run. */
+  readonly maxID?: number;
+}
+
+const vlanTrunkShape: Shape<MultusVlanTrunkArgs> = object({
+  id: vlanId.optional(),
+  minID: vlanId.optional(),
+  maxID: vlanId.optional(),
+});
+
+/** A Linux bridge on each node, made if it is missing. */
+export interface MultusBridgeArgs {
+  /** The bridge's name. Required, since the plugin's default is the primary network's bridge. */
+  readonly bridge: string;
+  /** Gives the bridge the gateway's address. */
+  readonly isGateway?: boolean;
+  /** As `isGateway`, and gives the pod a default route through it. */
+  readonly isDefaultGateway?: boolean;
+  /** Replaces another address that the bridge has. */
+  readonly forceAddress?: boolean;
+  /** Masquerades what leaves the subnet. */
+  readonly ipMasq?: boolean;
+  /** What writes the rules of `ipMasq`. */
+  readonly ipMasqBackend?: MultusMasqueradeBackend;
+  /** The MTU of the bridge and of the pod's interface. */
+  readonly mtu?: number;
+  /** Lets a pod's frames return to it. Excludes `promiscMode`. */
+  readonly hairpinMode?: boolean;
+  /** Makes the bridge promiscuous. Excludes `hairpinMode`. */
+  readonly promiscMode?: boolean;
+  /** The port's untagged VLAN; 0 for none. */
+  readonly vlan?: number;
+  /** The port's tagged VLANs. */
+  readonly vlanTrunk?: MultusVlanTrunkArgs[];
+  /**
+   * Keeps the port in the bridge's default VLAN, beside `vlan` or `vlanTrunk`.
+   * @default true
+   */
+  readonly preserveDefaultVlan?: boolean;
+  /** Drops frames from any MAC address but the pod's. */
+  readonly macspoofchk?: boolean;
+  /** Turns on duplicate address detection. */
+  readonly enabledad?: boolean;
+  /** Leaves the pod's interface down. Excludes `ipam`. */
+  readonly disableContainerInterface?: boolean;
+  /** Keeps pods from reaching each other over the bridge. */
+  readonly portIsolation?: boolean;
+}
+
+export const bridgeShape: Shape<MultusBridgeArgs> = object({
+  bridge: interfaceName,
+  isGateway: flag.optional(),
+  isDefaultGateway: flag.optional(),
+  forceAddress: flag.optional(),
+  ipMasq: flag.optional(),
+  ipMasqBackend: z.enum(MultusMasqueradeBackend).optional(),
+  mtu: mtu.optional(),
+  hairpinMode: flag.optional(),
+  promiscMode: flag.optional(),
+  vlan: integer(0, 4094).optional(),
+  vlanTrunk: z.array(vlanTrunkShape).optional(),
+  preserveDefaultVlan: flag.optional(),
+  macspoofchk: flag.optional(),
+  enabledad: flag.optional(),
+  disableContainerInterface: flag.optional(),
+  portIsolation: flag.optional(),
+});

@@ -1,0 +1,81 @@
+// The links that move a device into the pod.
+import { z } from "zod";
+import { flag, integer, interfaceName, matching } from "../../../core/fields";
+import { object, type Shape } from "../../../core/shape";
+import { count, mac, pciAddress, resourceName } from "../fields";
+
+export const MultusVlanProtocol = { Dot1q: "802.1q", Dot1ad: "802.1ad" } as const;
+export type MultusVlanProtocol = (typeof MultusVlanProtocol)[keyof typeof MultusVlanProtocol];
+
+export const MultusLinkState = { Auto: "auto", Enable: "enable", Disable: "disable" } as const;
+export type MultusLinkState = (typeof MultusLinkState)[keyof typeof MultusLinkState];
+
+const deviceFolder = matching(
+  /^\/sys\/devices\/[\w:./@+-]+$/,
+  "is not a device's folder. Give one under /sys/devices/.",
+);
+
+/** Moves a whole NIC into the pod. Set exactly one key. */
+export interface MultusHostDeviceArgs {
+  /** The NIC's name. */
+  readonly device?: string;
+  /** The NIC's MAC address. */
+  readonly hwaddr?: string;
+  /** The NIC's folder under /sys/devices. */
+  readonly kernelpath?: string;
+  /** The NIC's PCI address, such as 0000:3d:00.1. */
+  readonly pciBusID?: string;
+  /** The device plugin's resource, which chooses a NIC for each pod. */
+  readonly resourceName?: string;
+}
+
+export const hostDeviceShape: Shape<MultusHostDeviceArgs> = object({
+  device: interfaceName.optional(),
+  hwaddr: mac.optional(),
+  kernelpath: deviceFolder.optional(),
+  pciBusID: pciAddress.optional(),
+  resourceName: resourceName.optional(),
+});
+
+/** A virtual function. The `sriov` plugin and its device plugin are installed apart. */
+export interface MultusSriovArgs {
+  /** The device plugin's resource, such as example.com/fast_nics. Set this or `deviceID`. */
+  readonly resourceName?: string;
+  /** The PCI address of one virtual function. */
+  readonly deviceID?: string;
+  /** 0 for none. */
+  readonly vlan?: number;
+  /** 0 to 7. Needs `vlan`. */
+  readonly vlanQoS?: number;
+  /**
+   * The kind of VLAN tag. "802.1ad" needs `vlan`.
+   * @default "802.1q"
+   */
+  readonly vlanProto?: MultusVlanProtocol;
+  /** A fixed address, which suits exactly one pod. */
+  readonly mac?: string;
+  /** In Mbit/s; 0 for no guarantee. */
+  readonly minTxRate?: number;
+  /** In Mbit/s; 0 for no limit. */
+  readonly maxTxRate?: number;
+  /** Drops frames from any MAC address but the function's. */
+  readonly spoofchk?: boolean;
+  /** Lets the pod change the function's MAC address and make it promiscuous. */
+  readonly trust?: boolean;
+  /** Holds the link up or down; "auto" follows the NIC's. */
+  readonly linkState?: MultusLinkState;
+}
+
+export const sriovShape: Shape<MultusSriovArgs> = object({
+  resourceName: resourceName.optional(),
+  deviceID: pciAddress.optional(),
+  vlan: integer(0, 4094).optional(),
+  vlanQoS: integer(0, 7).optional(),
+  vlanProto: z.enum(MultusVlanProtocol).optional(),
+  mac: mac.optional(),
+  minTxRate: count.optional(),
+  maxTxRate: count.optional(),
+  spoofchk: flag.optional(),
+  trust: flag.optional(),
+  linkState: z.enum(MultusLinkState).optional(),
+});
