@@ -79,7 +79,7 @@ export interface MultusPodNetwork {
   readonly interface?: string;
   /** With their prefix lengths. Needs `ipam.static`, or `ipam.hostLocal` for a single one. */
   readonly ips?: string[];
-  /** Its MAC address. Needs `macvlan`, `bridge`, `sriov` or `tuning`. */
+  /** Its MAC address. Needs `macvlan`, `bridge`, `sriov`, `ovs`, `macvtap` or `tuning`. */
   readonly mac?: string;
   /** Moves the pod's default route to these gateways, one for each family. Multus 4.2.2 to 4.3.0 cannot do that. */
   readonly defaultRoute?: string[];

@@ -21,12 +21,21 @@ export type {
   MultusRouteArgs,
   MultusStaticAddressArgs,
   MultusStaticArgs,
+  MultusWhereaboutsAccessArgs,
   MultusWhereaboutsArgs,
   MultusWhereaboutsRangeArgs,
 } from "./ipam";
+export { MultusWhereaboutsLogLevel } from "./ipam";
 export type { MultusLinkArgs } from "./links";
+export { type MultusBondArgs, MultusBondHashPolicy, MultusBondMode } from "./links/bond";
 export { type MultusBridgeArgs, MultusMasqueradeBackend, type MultusVlanTrunkArgs } from "./links/bridge";
-export { type MultusHostDeviceArgs, MultusLinkState, type MultusSriovArgs, MultusVlanProtocol } from "./links/devices";
+export {
+  type MultusHostDeviceArgs,
+  MultusLinkState,
+  type MultusMacvtapArgs,
+  type MultusSriovArgs,
+  MultusVlanProtocol,
+} from "./links/devices";
 export type { MultusFlannelArgs } from "./links/flannel";
 export {
   type MultusIpvlanArgs,
@@ -36,4 +45,6 @@ export {
   type MultusMasterArgs,
   type MultusVlanArgs,
 } from "./links/master";
+export type { MultusOvsArgs } from "./links/ovs";
+export type { MultusPtpArgs } from "./links/ptp";
 export type { MultusRawArgs } from "./links/raw";

@@ -1,5 +1,15 @@
 import { z } from "zod";
-import { absolutePath, cidr, dnsLabel, flag, hostAddress, ipAddress, matching, nonEmptyText } from "../../core/fields";
+import {
+  absolutePath,
+  cidr,
+  dnsLabel,
+  flag,
+  hostAddress,
+  integer,
+  ipAddress,
+  matching,
+  nonEmptyText,
+} from "../../core/fields";
 import { object, type Shape } from "../../core/shape";
 import { count, interfaceAddress } from "./fields";
 
@@ -67,12 +77,15 @@ export interface MultusDnsArgs {
   readonly domain?: string;
   /** The domains in which short names are looked up. */
   readonly search?: string[];
+  /** The resolver's options, such as ndots:2. */
+  readonly options?: string[];
 }
 
 const dnsShape: Shape<MultusDnsArgs> = object({
   nameservers: z.array(ipAddress()).optional(),
   domain: hostAddress.optional(),
   search: z.array(hostAddress).optional(),
+  options: z.array(nonEmptyText).optional(),
 });
 
 /** One range of whereabouts. */
@@ -88,6 +101,22 @@ const whereaboutsRangeShape: Shape<MultusWhereaboutsRangeArgs> = object({
   ...boundsShape.fields,
   exclude: z.array(cidr()).optional(),
 });
+
+export const MultusWhereaboutsLogLevel = {
+  Debug: "debug",
+  Verbose: "verbose",
+  Error: "error",
+  Panic: "panic",
+} as const;
+export type MultusWhereaboutsLogLevel = (typeof MultusWhereaboutsLogLevel)[keyof typeof MultusWhereaboutsLogLevel];
+
+/** How a whereabouts that you run yourself reaches the API server. */
+export interface MultusWhereaboutsAccessArgs {
+  /** The file on each node. */
+  readonly kubeconfig: string;
+}
+
+const whereaboutsAccessShape: Shape<MultusWhereaboutsAccessArgs> = object({ kubeconfig: absolutePath });
 
 /** One record of the addresses in use for the whole cluster. */
 export interface MultusWhereaboutsArgs extends MultusWhereaboutsRangeArgs {
@@ -112,7 +141,33 @@ export interface MultusWhereaboutsArgs extends MultusWhereaboutsRangeArgs {
   readonly configurationPath?: string;
   /** DNS settings to report in the pod's network status. */
   readonly dns?: MultusDnsArgs;
+  /** A file on each node to which the plugin adds its log. Nothing rotates it. */
+  readonly logFile?: string;
+  /** How much the plugin logs. */
+  readonly logLevel?: MultusWhereaboutsLogLevel;
+  /**
+   * The plugin's access to the API server.
+   * @default what its settings file says
+   */
+  readonly kubernetes?: MultusWhereaboutsAccessArgs;
+  /**
+   * Milliseconds for which one pod's start holds the lock on the record.
+   * @default 1500
+   */
+  readonly leaderLeaseDuration?: number;
+  /**
+   * Milliseconds within which the holder must renew that lock. Less than `leaderLeaseDuration`.
+   * @default 1000
+   */
+  readonly leaderRenewDeadline?: number;
+  /**
+   * Milliseconds between two tries to take that lock.
+   * @default 500
+   */
+  readonly leaderRetryPeriod?: number;
 }
+
+const milliseconds = integer(1, 2 ** 31 - 1);
 
 const whereaboutsShape: Shape<MultusWhereaboutsArgs> = object({
   ...whereaboutsRangeShape.fields,
@@ -121,6 +176,12 @@ const whereaboutsShape: Shape<MultusWhereaboutsArgs> = object({
   enableOverlappingRanges: flag.optional(),
   nodeSliceSize: matching(/^\/[1-9]\d{0,2}$/, "is not a prefix length. Write it like /28.").optional(),
   configurationPath: absolutePath.optional(),
+  logFile: absolutePath.optional(),
+  logLevel: z.enum(MultusWhereaboutsLogLevel).optional(),
+  kubernetes: whereaboutsAccessShape.optional(),
+  leaderLeaseDuration: milliseconds.optional(),
+  leaderRenewDeadline: milliseconds.optional(),
+  leaderRetryPeriod: milliseconds.optional(),
   dns: dnsShape.optional(),
 });
 
@@ -210,9 +271,15 @@ export interface MultusRouteArgs {
    * @default the range's `gateway`
    */
   readonly gw?: string;
+  /** The route's metric: of two routes to one network, the lower wins. eth0's default route has 0. */
+  readonly priority?: number;
 }
 
-const routeShape: Shape<MultusRouteArgs> = object({ dst: cidr(), gw: ipAddress().optional() });
+const routeShape: Shape<MultusRouteArgs> = object({
+  dst: cidr(),
+  gw: ipAddress().optional(),
+  priority: count.optional(),
+});
 
 /** Where addresses come from. Set one of `hostLocal`, `whereabouts`, `static` and `dhcp`. */
 export interface MultusIpamArgs {

@@ -95,6 +95,21 @@ test_private_bridge() {
   done
 }
 
+# Open vSwitch gives each bridge a link of the same name.
+test_ovs_bridge() {
+  if [ ! -d "$net/$subject" ]; then
+    lacks "needs the Open vSwitch bridge $subject. Make it with \`ovs-vsctl add-br $subject\`, or list the attachment's nodes."
+  elif [ -d "$net/$subject/bridge" ]; then
+    lacks "needs $subject to be a bridge of Open vSwitch, and it is a Linux bridge. Use the link bridge in place of ovs."
+  fi
+}
+
+# The kernel lists a socket under the path that its server gave, which may pass a link or lie in a container.
+test_ovs_database() {
+  is_listening "/${subject##*/}" ||
+    lacks "needs the database of Open vSwitch at $subject. Start Open vSwitch, or set ovs.socketFile."
+}
+
 test_plugin() {
   [ ! -x "$root$bin_dir/$subject" ] || return 0
   # The pod does not see where a link leads.
@@ -124,6 +139,8 @@ test_need() {
   vlan) test_vlan ;;
   device) test_device ;;
   private-bridge) test_private_bridge ;;
+  ovs-bridge) test_ovs_bridge ;;
+  ovs-database) test_ovs_database ;;
   dhcp)
     is_listening "$subject" ||
       lacks "needs the CNI DHCP daemon at $subject. Start it, or list this node in nodes with provide.dhcpDaemon on."

@@ -13,7 +13,7 @@ export const tables = (spec: MultusSpec): Tables => ({
     return {
       namespace: given.namespace,
       link: linkKeys.find((key) => given[key]),
-      master: masterOptions(attachment)?.master,
+      master: masterOptions(attachment)?.master ?? attachment.ovs?.bridge ?? attachment.bond?.links.join("+"),
       ipam: sourceKeys.find((key) => attachment.ipam?.[key]),
       subnets: [...new Set(ranges.flatMap(({ subnet }) => subnet ?? []))],
       nodes: Object.keys(given.nodes ?? {}),

@@ -2,12 +2,11 @@
 import { cidrOf, parseAddress } from "../../core/addresses";
 import { isRecord } from "../../core/records";
 import type { MultusAttachmentArgs, MultusIpamArgs, MultusWhereaboutsArgs } from "../args";
-import { capabilitiesOf, lowerLink } from "../spec/attachment";
+import { capabilitiesOf } from "../spec/attachment";
 import { stableJson } from "../spec/json";
+import { linkConfig, type Plugin } from "./link-config";
 import { rangesOf } from "./ranges";
 import { parseConfig, pluginsIn } from "../spec/raw";
-
-type Plugin = { type: string } & Record<string, unknown>;
 
 /** Undefined where whereabouts finds its settings by itself. */
 const whereaboutsSettings = (cniConfigDir: string): string | undefined =>
@@ -28,10 +27,16 @@ function whereaboutsConfig(options: MultusWhereaboutsArgs, ipam: MultusIpamArgs,
     type: "whereabouts",
     // It has one gateway for all ranges, so with several each route names its own.
     ...(ranges.length === 1 ? { ...ipRanges[0], gateway: ranges[0]?.gateway } : { ipRanges }),
-    routes: ipam.routes?.map(({ dst, gw }) => ({ dst, gw: gw ?? gatewayFor(dst) })),
+    routes: ipam.routes?.map((route) => ({ ...route, gw: route.gw ?? gatewayFor(route.dst) })),
     network_name: options.networkName,
     enable_overlapping_ranges: options.enableOverlappingRanges,
     dns: options.dns,
+    log_file: options.logFile,
+    log_level: options.logLevel,
+    kubernetes: options.kubernetes,
+    leader_lease_duration: options.leaderLeaseDuration,
+    leader_renew_deadline: options.leaderRenewDeadline,
+    leader_retry_period: options.leaderRetryPeriod,
     node_slice_size: options.nodeSliceSize,
     configuration_path: options.configurationPath ?? whereaboutsSettings(cniConfigDir),
   };
@@ -40,30 +45,12 @@ function whereaboutsConfig(options: MultusWhereaboutsArgs, ipam: MultusIpamArgs,
 function ipamConfig(ipam: MultusIpamArgs, cniConfigDir: string): Plugin {
   const { hostLocal, whereabouts, dhcp, routes } = ipam;
   if (whereabouts) return whereaboutsConfig(whereabouts, ipam, cniConfigDir);
-  if (dhcp) return { type: "dhcp", ...dhcp };
+  if (dhcp) return { type: "dhcp", ...dhcp, routes: routes?.length ? routes : undefined };
   if (!hostLocal) return { type: "static", ...ipam.static, routes };
   const ranges = rangesOf(ipam).map(({ subnet, rangeStart, rangeEnd, gateway }) => [
     { subnet, rangeStart, rangeEnd, gateway },
   ]);
   return { type: "host-local", ranges, routes, dataDir: hostLocal.dataDir, resolvConf: hostLocal.resolvConf };
-}
-
-const onOff = (flag: boolean | undefined) => (flag === undefined ? undefined : flag ? "on" : "off");
-
-function linkConfig({ macvlan, ipvlan, bridge, vlan, hostDevice, sriov, flannel }: MultusAttachmentArgs): Plugin {
-  const stacked = macvlan ?? ipvlan;
-  if (stacked)
-    return { type: macvlan ? "macvlan" : "ipvlan", ...stacked, master: lowerLink(stacked), vlanId: undefined };
-  if (bridge) return { type: "bridge", ...bridge };
-  if (vlan) return { type: "vlan", ...vlan };
-  if (hostDevice) return { type: "host-device", ...hostDevice, resourceName: undefined };
-  if (sriov) {
-    const { resourceName, minTxRate, maxTxRate, linkState, spoofchk, trust, ...rest } = sriov;
-    const renamed = { min_tx_rate: minTxRate, max_tx_rate: maxTxRate, link_state: linkState };
-    return { type: "sriov", ...rest, ...renamed, spoofchk: onOff(spoofchk), trust: onOff(trust) };
-  }
-  const { subnetFile, dataDir, ...delegate } = flannel ?? {};
-  return { type: "flannel", subnetFile, dataDir, delegate };
 }
 
 function pluginsOf(attachment: MultusAttachmentArgs, cniConfigDir: string): Plugin[] {

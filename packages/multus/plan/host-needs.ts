@@ -8,7 +8,8 @@ import { subnetsOf } from "./ranges";
 function kernelNeedsOf(attachment: MultusAttachmentArgs): string[] {
   const { bridge, ipam } = attachment;
   const modules = [
-    ...(["macvlan", "ipvlan", "bridge"] as const).filter((link) => attachment[link]),
+    ...(["macvlan", "ipvlan", "bridge", "macvtap"] as const).filter((link) => attachment[link]),
+    ...(attachment.bond ? ["bonding"] : []),
     ...(masterOptions(attachment)?.vlanId === undefined ? [] : ["8021q"]),
   ];
   // The plugins turn IPv6 on inside a pod, but not on the bridge that is to hold its gateway.

@@ -1,12 +1,23 @@
 import { compareText, withoutUndefined } from "../../core/records";
-import type { MultusAttachmentArgs } from "../args";
-import { lowerLink, masterOptions } from "../spec/attachment";
+import type { MultusAttachmentArgs, MultusOvsArgs } from "../args";
+import { bondedNics, lowerLink, masterOptions } from "../spec/attachment";
 import { dhcpSocket, referencePlugins } from "./distributions";
 
 /** Something that a node must have for an attachment to work. host/needs.sh tests each kind. */
 export interface MultusNeed {
   /** What `subject` is. A trunk is the NIC under a VLAN link; a private bridge must have no NIC in it. */
-  readonly kind: "plugin" | "option" | "master" | "trunk" | "vlan" | "device" | "private-bridge" | "dhcp" | "file";
+  readonly kind:
+    | "plugin"
+    | "option"
+    | "master"
+    | "trunk"
+    | "vlan"
+    | "device"
+    | "private-bridge"
+    | "ovs-bridge"
+    | "ovs-database"
+    | "dhcp"
+    | "file";
   /** A name or a path. `-` is the NIC of the default route. */
   readonly subject: string;
   /** The least MTU of a master or a trunk, `master:id` of a VLAN link, or the name of a plugin's option. */
@@ -27,6 +38,7 @@ const newerOptions = {
   dhcp: ["priority", "provide", "request"],
   ipvlan: ["linkInContainer"],
   macvlan: ["bcqueuelen", "linkInContainer"],
+  ptp: ["ipMasqBackend"],
   sbr: ["addSourceHints", "gateways", "table"],
   tuning: ["txQLen"],
   vlan: ["linkInContainer"],
@@ -53,13 +65,25 @@ function linkNeeds(attachment: MultusAttachmentArgs): MultusNeed[] {
   return [trunk, { kind: "vlan", subject, detail: `${master}:${vlanId}` }, { kind: "master", subject, detail: mtu }];
 }
 
+/** A route's metric passes through the source of addresses, and then through the link's plugin. */
+const metricNeeds = ({ ipam }: MultusAttachmentArgs, binaries: readonly string[]): MultusNeed[] =>
+  !ipam?.dhcp && ipam?.routes?.some(({ priority }) => priority)
+    ? binaries.slice(0, 2).map((subject) => ({ kind: "option", subject, detail: "priority" }))
+    : [];
+
+/** Undefined where it is not known, or not a file. */
+function ovsSocket({ socketFile, configurationPath }: MultusOvsArgs): string | undefined {
+  if (socketFile === undefined) return configurationPath === undefined ? "/var/run/openvswitch/db.sock" : undefined;
+  return /^(?:unix:)?(\/.*)/.exec(socketFile)?.[1];
+}
+
 /** @param binaries The plugins that its configuration runs. */
 export function needsOf(
   attachment: MultusAttachmentArgs,
   binaries: readonly string[],
   hasOwnRange: boolean,
 ): MultusNeed[] {
-  const { hostDevice, bridge, flannel, ipam } = attachment;
+  const { hostDevice, bridge, ovs, flannel, ipam } = attachment;
   const device =
     hostDevice?.device ?? hostDevice?.hwaddr?.toLowerCase() ?? hostDevice?.kernelpath ?? hostDevice?.pciBusID;
   const when = (kind: MultusNeed["kind"], subject: string | undefined) =>
@@ -67,8 +91,11 @@ export function needsOf(
   return [
     ...[...binaries, ...(flannel ? ["bridge", "host-local"] : [])].flatMap((binary) => when("plugin", binary)),
     ...optionNeeds(attachment),
+    ...metricNeeds(attachment, binaries),
     ...linkNeeds(attachment),
-    ...when("device", device),
+    ...[device, ...bondedNics(attachment)].flatMap((nic) => when("device", nic)),
+    ...when("ovs-bridge", ovs?.bridge),
+    ...when("ovs-database", ovs && ovsSocket(ovs)),
     // With a NIC in it, the bridge is a link that nodes share, and the preview cannot see that.
     ...when("private-bridge", ipam?.hostLocal && !hasOwnRange ? bridge?.bridge : undefined),
     ...when("dhcp", ipam?.dhcp && (ipam.dhcp.daemonSocketPath ?? dhcpSocket)),

@@ -34,6 +34,10 @@ function checkIpam(attachment: MultusAttachmentArgs, ipam: MultusIpamArgs, repor
   if (ipam.hostLocal && sharesLink(attachment) && sharing > 1 && report.isSound("nodes")) {
     here.problem(["hostLocal"], sharedHostLocal);
   }
+  // Unlike a Linux bridge's, its ports are hidden from the check of a node.
+  if (ipam.hostLocal && attachment.ovs && sharing > 1) {
+    here.warn(["hostLocal"], `suits only a bridge that reaches no other node. Otherwise it ${sharedHostLocal}`);
+  }
 }
 
 function checkNodes(attachment: MultusAttachmentArgs, hosts: Record<string, unknown>, report: Report): void {

@@ -106,11 +106,12 @@ function checkStatic({ addresses = [] }: MultusStaticArgs, report: Report): void
 /** The routes must fit the subnets of each node, so `variants` holds the attachment's IPAM as each has it. */
 export function checkRoutes(ipam: MultusIpamArgs, variants: MultusIpamArgs[], hasSbr: boolean, report: Report): void {
   const subnetsByNode = variants.map(subnetsOf).filter((subnets) => subnets.length > 0);
-  for (const [position, { dst, gw }] of (ipam.routes ?? []).entries()) {
+  for (const [position, { dst, gw, priority }] of (ipam.routes ?? []).entries()) {
     const here = report.at("routes", position);
     const [target, router] = [parseCidr(dst), parseAddress(gw)];
     if (!target) continue;
-    if (target.prefixLength === 0 && !hasSbr) here.warn([], `${quoted(dst)} gives pods ${secondDefaultRoute}`);
+    if (target.prefixLength === 0 && !hasSbr && !priority)
+      here.warn([], `${quoted(dst)} gives pods ${secondDefaultRoute}`);
     if (router && router.family !== target.family) {
       here.problem(["gw"], `is IPv${router.family}, but dst is IPv${target.family}. Give both in one family.`);
     } else if (subnetsByNode.some((subnets) => !subnets.some(({ family }) => family === target.family))) {
@@ -139,12 +140,27 @@ function checkSlices({ nodeSliceSize, range, ranges }: MultusWhereaboutsArgs, re
   }
 }
 
+/** Kubernetes' library for the lock refuses other orders, and then no pod gets an address. */
+function checkLockTimes(options: MultusWhereaboutsArgs, report: Report): void {
+  const { leaderLeaseDuration = 1500, leaderRenewDeadline = 1000, leaderRetryPeriod = 500 } = options;
+  if (leaderLeaseDuration <= leaderRenewDeadline) {
+    report.problem(["leaderLeaseDuration"], `must be above leaderRenewDeadline, ${leaderRenewDeadline}. Raise it.`);
+  }
+  if (leaderRenewDeadline <= 1.2 * leaderRetryPeriod) {
+    report.problem(
+      ["leaderRenewDeadline"],
+      `must be above 1.2 times leaderRetryPeriod, ${leaderRetryPeriod}. Raise it.`,
+    );
+  }
+}
+
 /** The rules for what a source has beside ranges. */
 export function checkSource(ipam: MultusIpamArgs, hasSbr: boolean, report: Report): void {
   if (ipam.static) checkStatic(ipam.static, report.at("static", "addresses"));
   if (ipam.whereabouts) checkSlices(ipam.whereabouts, report.at("whereabouts", "nodeSliceSize"));
+  if (ipam.whereabouts) checkLockTimes(ipam.whereabouts, report.at("whereabouts"));
   if (!ipam.dhcp) return;
-  if (ipam.routes?.length) report.problem(["routes"], "are ignored with dhcp. Let the server send them.");
+  if (ipam.routes?.length) report.warn(["routes"], "are ignored with dhcp. Let the server send them.");
   if (!hasSbr && !ipam.dhcp.request?.some(({ skipDefault }) => skipDefault)) {
     report.warn(["dhcp"], `takes the server's router, if it names one, as ${secondDefaultRoute}`);
   }

@@ -1,17 +1,18 @@
-import { formatAddress, parseAddress, parseCidr } from "../../core/addresses";
+import { parseAddress } from "../../core/addresses";
 import { duplicates } from "../../core/records";
 import { quoted, type Report } from "../../core/report";
 import type {
   MultusAttachmentArgs,
   MultusAttachmentNodeArgs,
-  MultusBridgeArgs,
   MultusHostDeviceArgs,
   MultusSbrArgs,
   MultusSriovArgs,
 } from "../args";
 import { masterOptions, movesRoutes } from "../spec/attachment";
-import { poolOf, rangesOf, subnetsOf, usable } from "../plan/ranges";
+import { subnetsOf } from "../plan/ranges";
 import { checkExactlyOne } from "../../core/rules";
+import { checkBond } from "./bond";
+import { checkBridge, checkBridgeAddress, checkOvs, checkPtpGateway } from "./bridges";
 
 export const secondDefaultRoute =
   "a second default route beside eth0's, so replies may leave by the wrong interface. " +
@@ -37,51 +38,6 @@ function checkMaster(attachment: MultusAttachmentArgs, report: Report): void {
       ["mode"],
       '"vepa" needs a switch that reflects frames, or pods on one node cannot reach each other. "bridge" needs none.',
     );
-  }
-}
-
-function checkBridge(bridge: MultusBridgeArgs, hasIpam: boolean, report: Report): void {
-  if (bridge.bridge === "cni0") {
-    report.warn(["bridge"], '"cni0" is usually the primary network\'s bridge. Choose another name.');
-  }
-  if (bridge.hairpinMode && bridge.promiscMode)
-    report.problem([], "has hairpinMode and promiscMode, which exclude each other. Keep one.");
-  if (bridge.disableContainerInterface && hasIpam) {
-    report.problem(
-      ["disableContainerInterface"],
-      "leaves no interface to give an address to. Remove it, or remove ipam.",
-    );
-  }
-  for (const key of ["isGateway", "isDefaultGateway", "ipMasq"] as const) {
-    if (bridge[key] && !hasIpam) report.problem([key], "needs addresses. Add ipam, or remove it.");
-  }
-  if (bridge.vlan && bridge.vlanTrunk?.length)
-    report.problem([], "has vlan and vlanTrunk, which exclude each other. Keep one.");
-  for (const [position, { id, minID, maxID }] of (bridge.vlanTrunk ?? []).entries()) {
-    const item = report.at("vlanTrunk", position);
-    if (minID === undefined && maxID === undefined ? id === undefined : minID === undefined || maxID === undefined) {
-      item.problem([], "names no VLANs. Give id, or both minID and maxID.");
-    } else if (minID !== undefined && maxID !== undefined && minID > maxID) {
-      item.problem([], `runs from ${minID} down to ${maxID}. Swap minID and maxID.`);
-    }
-  }
-}
-
-/** Told no gateway, the bridge takes the subnet's first address. host-local keeps that free, and whereabouts does not. */
-function checkBridgeAddress({ bridge, ipam }: MultusAttachmentArgs, report: Report): void {
-  if (!ipam?.whereabouts || !(bridge?.isGateway || bridge?.isDefaultGateway)) return;
-  const ranges = rangesOf(ipam);
-  for (const range of ranges) {
-    const subnet = parseCidr(range.subnet);
-    if (!subnet || (ranges.length === 1 && range.gateway !== undefined)) continue;
-    const { first } = usable(subnet);
-    const address = formatAddress(subnet.family, first);
-    const here = report.at("ipam", ...range.path);
-    if ((parseAddress(range.gateway)?.first ?? first) !== first) {
-      here.problem(["gateway"], `is not the bridge's address, which with several ranges is ${address}. Give that.`);
-    } else if (poolOf(range, false)[0]?.first === first) {
-      here.problem([], `would give a pod ${address}, which the bridge takes. Make that its gateway.`);
-    }
   }
 }
 
@@ -114,7 +70,7 @@ function checkSbr(sbr: MultusSbrArgs, hasAddress: boolean, report: Report): void
   if (sbr.table === undefined) return;
   report.warn(["table"], "gets a rule, but no routes. Fill that table in the pod, or remove the key.");
   for (const key of ["gateways", "addSourceHints"] as const) {
-    if (sbr[key]) report.problem([key], "is ignored beside table. Keep one of them.");
+    if (sbr[key]) report.warn([key], "is ignored beside table. Keep one of them.");
   }
 }
 
@@ -132,7 +88,7 @@ function checkInterfaceSettings(attachment: MultusAttachmentArgs, report: Report
       );
   }
   const hasIpv6 = subnetsOf(ipam).some(({ family }) => family === 6);
-  for (const key of ["macvlan", "ipvlan", "vlan", "bridge", "tuning"] as const) {
+  for (const key of ["macvlan", "ipvlan", "vlan", "bridge", "bond", "ovs", "ptp", "tuning"] as const) {
     const mtu = attachment[key]?.mtu;
     if (hasIpv6 && mtu !== undefined && mtu < 1280)
       report.problem([key, "mtu"], `${mtu} is too small for IPv6. Give 1280 or more.`);
@@ -142,27 +98,39 @@ function checkInterfaceSettings(attachment: MultusAttachmentArgs, report: Report
   }
 }
 
+/** Whether the link can do with these addresses, or with none. */
+function checkIpamFits(attachment: MultusAttachmentArgs, hasIpam: boolean, report: Report): void {
+  const { ipvlan, vlan, ptp, macvtap, flannel, ipam } = attachment;
+  if ((ipvlan ?? ptp) && !hasIpam) report.problem([], `is required by ${ipvlan ? "ipvlan" : "ptp"}. Set it.`);
+  if (vlan && !hasIpam)
+    report.warn([], "is required by the vlan plugin up to release 1.9. Set it, unless the nodes have a newer one.");
+  if (macvtap && hasIpam) report.warn([], "is ignored by macvtap, whose interface gets no address. Remove it.");
+  if (flannel && ipam) report.problem([], "does not go with flannel, which brings its own addresses. Remove it.");
+  if (ipvlan && ipam?.dhcp) {
+    report.problem(
+      ["dhcp"],
+      "cannot tell ipvlan's pods apart, since they share one MAC address. Use whereabouts, or macvlan.",
+    );
+  }
+  if (ptp && ipam) checkPtpGateway(ipam, report);
+}
+
 /**
  * The rules of the plugins themselves.
  * @param hasIpam Whether anything gives the interface an address, even a plugin that is not known here.
  */
 export function checkLinks(attachment: MultusAttachmentArgs, hasIpam: boolean, report: Report): void {
-  const { bridge, sriov, hostDevice, flannel, ipvlan, vlan, ipam, sbr } = attachment;
+  const { bridge, sriov, hostDevice, bond, ovs, flannel, sbr } = attachment;
   checkMaster(attachment, report);
   checkInterfaceSettings(attachment, report);
   if (bridge) checkBridge(bridge, hasIpam, report.at("bridge"));
   checkBridgeAddress(attachment, report);
   if (sriov) checkSriov(sriov, report.at("sriov"));
   if (hostDevice) checkHostDevice(hostDevice, Object.values(attachment.nodes ?? {}), report.at("hostDevice"));
-  if ((ipvlan ?? vlan) && !hasIpam) report.problem(["ipam"], `is required by ${ipvlan ? "ipvlan" : "vlan"}. Set it.`);
-  if (ipvlan && ipam?.dhcp) {
-    report.problem(
-      ["ipam", "dhcp"],
-      "cannot tell ipvlan's pods apart, since they share one MAC address. Use whereabouts, or macvlan.",
-    );
-  }
-  if (sbr) checkSbr(sbr, hasIpam || Boolean(flannel), report.at("sbr"));
-  if (flannel && ipam) report.problem(["ipam"], "does not go with flannel, which brings its own addresses. Remove it.");
+  if (bond) checkBond(bond, report.at("bond"));
+  if (ovs) checkOvs(ovs, report.at("ovs"));
+  checkIpamFits(attachment, hasIpam, report.at("ipam"));
+  if (sbr) checkSbr(sbr, (hasIpam && !attachment.macvtap) || Boolean(flannel), report.at("sbr"));
   if (flannel && flannel.subnetFile === undefined) {
     report.warn(
       ["flannel"],

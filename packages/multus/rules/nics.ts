@@ -1,17 +1,20 @@
 // What two attachments cannot both do with one NIC.
 import { duplicates, pairsOf } from "../../core/records";
 import type { Report } from "../../core/report";
-import { canMeet, lowerLink, masterOptions, type Placement } from "../spec/attachment";
+import { bondedNics, canMeet, lowerLink, masterOptions, type Placement } from "../spec/attachment";
 
 interface Use extends Placement {
   readonly nic: string;
   /** `trunk` is the NIC under a VLAN link. */
-  readonly as: "macvlan" | "passthru" | "l2" | "l3" | "l3s" | "podVlan" | "trunk" | "moved";
+  readonly as: "macvlan" | "passthru" | "l2" | "l3" | "l3s" | "podVlan" | "trunk" | "moved" | "bridge" | "ovs";
 }
 
 function usesOf(placement: Placement): Use[] {
-  const { macvlan, ipvlan, hostDevice } = placement.attachment;
+  const { macvlan, ipvlan, hostDevice, bond, bridge, ovs } = placement.attachment;
   if (hostDevice?.device !== undefined) return [{ ...placement, nic: hostDevice.device, as: "moved" }];
+  if (bond) return bondedNics(placement.attachment).map((nic) => ({ ...placement, nic, as: "moved" }));
+  if (bridge) return [{ ...placement, nic: bridge.bridge, as: "bridge" }];
+  if (ovs?.bridge !== undefined) return [{ ...placement, nic: ovs.bridge, as: "ovs" }];
   const link = masterOptions(placement.attachment);
   if (!link || link.linkInContainer) return [];
   const macvlanUse = macvlan?.mode === "passthru" ? "passthru" : "macvlan";
@@ -25,8 +28,9 @@ function usesOf(placement: Placement): Use[] {
 function clash(a: Use["as"], b: Use["as"]): string | undefined {
   const either = (use: Use["as"]) => a === use || b === use;
   if (a === b && a !== "passthru") return undefined;
-  if (either("moved")) return "hostDevice takes it away from the node. Use another NIC.";
-  if (either("trunk")) return undefined;
+  if (either("moved")) return "hostDevice or bond takes it away from the node. Use another NIC.";
+  if (either("bridge") && either("ovs")) return "a bridge is Linux's or Open vSwitch's, never both. Rename one.";
+  if (either("trunk") || either("bridge") || either("ovs")) return undefined;
   if (either("podVlan")) return "the vlan plugin needs that VLAN for itself. Use macvlan with vlanId for both.";
   if (either("passthru")) return "a passthru macvlan needs it for itself. Use another mode or another NIC.";
   if (either("macvlan"))

@@ -45,6 +45,9 @@ const linkOf = ({ attachment }: Run): string => {
     attachment.bridge?.bridge,
     attachment.bridge?.vlan,
     attachment.sriov?.vlan,
+    attachment.ovs?.bridge,
+    attachment.ovs?.vlan,
+    attachment.bond?.links,
   ]);
 };
 
@@ -56,7 +59,10 @@ function mayOverlap(a: Run, b: Run): boolean {
     const sameRecord = first.networkName === second.networkName;
     return linkOf(a) === linkOf(b) ? sameRecord && a.subnet === b.subnet : !sameRecord;
   }
-  return !canMeet(a, b) && [a, b].every(({ attachment }) => attachment.bridge && attachment.ipam?.hostLocal);
+  return (
+    !canMeet(a, b) &&
+    [a, b].every(({ attachment }) => (attachment.bridge ?? attachment.ptp) && attachment.ipam?.hostLocal)
+  );
 }
 
 function describeOverlap(a: Run, b: Run): string {

@@ -3,7 +3,7 @@ import { duplicates, lookUp } from "../../core/records";
 import { listWords, quoted, type Report } from "../../core/report";
 import { suggest } from "../../core/suggest";
 import type { MultusAttachmentArgs, MultusPodNetwork } from "../args";
-import { capabilitiesOf, effective, movesRoutes, placementsOf } from "../spec/attachment";
+import { capabilitiesOf, effective, innerLinks, movesRoutes, placementsOf } from "../spec/attachment";
 import { poolOf, rangesOf, subnetsOf } from "../plan/ranges";
 import { isHostOn, isRouterOn } from "./ipam";
 import { checkRouterIsKept } from "./routers";
@@ -57,8 +57,8 @@ function checkDefaultRoute(
     report.problem([], "is empty. Give the gateway's address.");
     return;
   }
-  if (!given.ipam && !given.raw && !given.flannel) {
-    report.problem([], `needs an address, and ${name} has no ipam. Add that.`);
+  if ((!given.ipam || given.macvtap) && !given.raw && !given.flannel) {
+    report.problem([], `needs an address, and ${name} has no ipam that gives one. Add that.`);
     return;
   }
   if (movesRoutes(effective(given))) {
@@ -120,6 +120,48 @@ export function checkCommonNode(names: readonly string[], attachments: Attachmen
     report.problem([], `no node has all of ${listWords(limited)}. Ask for fewer, or give them a node in common.`);
 }
 
+interface Entry {
+  readonly network: MultusPodNetwork;
+  /** The interface's name in the pod. */
+  readonly nic: string;
+  readonly here: Report;
+}
+
+function checkBondMember(bond: Entry, member: Entry, attachments: Attachments): void {
+  const attachmentOf = ({ network }: Entry) => effective(lookUp(attachments, network.name) ?? {});
+  const link = attachmentOf(member);
+  const needed = attachmentOf(bond).bond?.mtu ?? 1500;
+  const mtu = (link.tuning?.mtu ? link.tuning : (link.macvlan ?? link.vlan ?? link.bridge ?? link.ovs))?.mtu;
+  if (mtu !== undefined && mtu < needed) {
+    bond.here.problem([], `has an MTU of ${needed}, and its link ${member.nic} only ${mtu}. Lower bond.mtu.`);
+  }
+  if (link.ipam) {
+    member.here.warn(
+      [],
+      `gets an address that is of no use, as a link of ${bond.network.name}. Give only the bond an ipam.`,
+    );
+  }
+}
+
+/** Multus makes the interfaces in the order of the list. */
+function checkInnerLinks(entries: readonly Entry[], attachments: Attachments): void {
+  for (const [position, entry] of entries.entries()) {
+    const { name } = entry.network;
+    const placed = placementsOf(name, lookUp(attachments, name) ?? {}).map(({ attachment }) => attachment);
+    const links = [...new Set(placed.flatMap(innerLinks))].filter((link) => link !== "eth0");
+    const members = entries.slice(0, position).filter(({ nic }) => links.includes(nic));
+    const absent = links.filter((link) => !members.some(({ nic }) => nic === link));
+    if (absent.length > 0) {
+      entry.here.problem(
+        [],
+        `${name} is built on the pod's ${listWords(absent)}, which no earlier entry makes. ` +
+          "List those networks before it, with these names as their interface.",
+      );
+    }
+    if (placed[0]?.bond) for (const member of members) checkBondMember(entry, member, attachments);
+  }
+}
+
 /** The rules for what one pod asks for. */
 export function checkPodNetworks(
   networks: readonly MultusPodNetwork[],
@@ -150,6 +192,7 @@ export function checkPodNetworks(
   for (const [first, second] of duplicates(entries, ({ network }) => network.defaultRoute && "default")) {
     second.here.problem(["defaultRoute"], `is also set for ${first.network.name}, and Multus takes one. Keep one.`);
   }
+  if (entries.length === networks.length) checkInnerLinks(entries, attachments);
   checkCommonNode(
     entries.map(({ network }) => network.name),
     attachments,

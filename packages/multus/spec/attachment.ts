@@ -61,20 +61,33 @@ export const lowerLink = ({ master, vlanId }: MultusMasterArgs): string | undefi
 
 /** Whether pods of several nodes meet on one link. */
 export const sharesLink = (attachment: MultusAttachmentArgs): boolean =>
-  Boolean(masterOptions(attachment) ?? attachment.sriov ?? attachment.hostDevice);
+  Boolean(masterOptions(attachment) ?? attachment.sriov ?? attachment.hostDevice ?? attachment.bond);
 
 /** Whether sbr takes the interface's routes out of the main table. Given a table, it only adds a rule. */
 export const movesRoutes = ({ sbr }: MultusAttachmentArgs): boolean => sbr !== undefined && sbr.table === undefined;
 
-export const resourceNameOf = ({ sriov, hostDevice, raw }: MultusAttachmentArgs): string | undefined =>
-  (sriov ?? hostDevice ?? raw)?.resourceName;
+export function resourceNameOf(attachment: MultusAttachmentArgs): string | undefined {
+  const { bridge, hostDevice, sriov, ovs, macvtap, raw } = attachment;
+  return (masterOptions(attachment) ?? bridge ?? hostDevice ?? sriov ?? ovs ?? macvtap ?? raw)?.resourceName;
+}
+
+/** The node's NICs that a bond moves into the pod. */
+export const bondedNics = ({ bond }: MultusAttachmentArgs): string[] =>
+  bond && !bond.linksInContainer ? bond.links.filter(Boolean) : [];
+
+/** The pod's own interfaces that the link is built on. */
+export function innerLinks(attachment: MultusAttachmentArgs): string[] {
+  const { master, linkInContainer } = masterOptions(attachment) ?? {};
+  if (attachment.bond?.linksInContainer) return attachment.bond.links.filter(Boolean);
+  return linkInContainer && master !== undefined ? [master] : [];
+}
 
 /** What a pod's annotation may ask for: `ips` and `mac`. */
 export function capabilitiesOf(attachment: MultusAttachmentArgs): { ips: boolean; mac: boolean } {
-  const { raw, ipam, macvlan, bridge, sriov, tuning, ipvlan } = attachment;
+  const { raw, ipam, macvlan, bridge, sriov, ovs, macvtap, tuning, ipvlan } = attachment;
   if (raw) return { ips: hasCapability(raw.config, "ips"), mac: hasCapability(raw.config, "mac") };
   return {
     ips: Boolean(ipam?.static ?? ipam?.hostLocal),
-    mac: !ipvlan && Boolean(macvlan ?? bridge ?? sriov ?? tuning),
+    mac: !ipvlan && Boolean(macvlan ?? bridge ?? sriov ?? ovs ?? macvtap ?? tuning),
   };
 }

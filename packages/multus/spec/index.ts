@@ -86,14 +86,19 @@ function imagesSpec(args: MultusAttachmentsArgs, multus: MultusInstallSpec | und
 const attachmentSpecs = (args: MultusAttachmentsArgs): MultusSpec["attachments"] =>
   mapRecord(args.attachments, (attachment) => ({ ...attachment, namespace: attachment.namespace ?? "default" }));
 
+/** A bond comes after the interfaces that it joins. */
+function everyNetwork(attachments: MultusAttachmentsArgs["attachments"] = {}): MultusPodNetwork[] {
+  const turnOf = (name: string) => (attachments[name]?.bond?.linksInContainer ? 1 : 0);
+  return Object.keys(attachments)
+    .sort()
+    .sort((a, b) => turnOf(a) - turnOf(b))
+    .map((name) => ({ name }));
+}
+
 const testPodSpec = ({ testPod, attachments }: MultusAttachmentsArgs): MultusTestPodSpec | undefined =>
   testPod && {
     namespace: testPod.namespace ?? "default",
-    networks:
-      testPod.networks ??
-      Object.keys(attachments ?? {})
-        .sort()
-        .map((name) => ({ name })),
+    networks: testPod.networks ?? everyNetwork(attachments),
     node: testPod.node,
   };
 

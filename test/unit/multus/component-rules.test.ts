@@ -68,7 +68,7 @@ describe("between attachments", () => {
     ],
     ["have one mode", { ipvlan: macvlan, ipam: cluster() }, { ipvlan: { ...macvlan, mode: "l3" }, ipam }],
     ["a passthru macvlan", { macvlan }, { macvlan: { ...macvlan, mode: "passthru" } }],
-    ["hostDevice takes it away", { macvlan: onVlan(3) }, { hostDevice: { device: "eno2" } }],
+    ["hostDevice or bond takes it away", { macvlan: onVlan(3) }, { hostDevice: { device: "eno2" } }],
     ["needs that VLAN for itself", { macvlan: onVlan(3) }, { vlan: onVlan(3), ipam }],
     ["shares eno2 on w2", { macvlan: {}, nodes: { w1: { master: "x" }, w2: macvlan } }, { ipvlan: macvlan, ipam }],
   ])("refuses: %s", (message, a, b) => {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { flag, integer, interfaceName } from "../../../core/fields";
 import { object, type Shape } from "../../../core/shape";
-import { mtu, vlanId } from "../fields";
+import { mtu, resourceName, vlanId } from "../fields";
 
 export const MultusMasqueradeBackend = { Iptables: "iptables", Nftables: "nftables" } as const;
 export type MultusMasqueradeBackend = (typeof MultusMasqueradeBackend)[keyof typeof MultusMasqueradeBackend];
@@ -59,6 +59,8 @@ export interface MultusBridgeArgs {
   readonly disableContainerInterface?: boolean;
   /** Keeps pods from reaching each other over the bridge. */
   readonly portIsolation?: boolean;
+  /** The resource that steers pods to the nodes with this bridge, such as bridge.network.kubevirt.io/br1. */
+  readonly resourceName?: string;
 }
 
 export const bridgeShape: Shape<MultusBridgeArgs> = object({
@@ -78,4 +80,5 @@ export const bridgeShape: Shape<MultusBridgeArgs> = object({
   enabledad: flag.optional(),
   disableContainerInterface: flag.optional(),
   portIsolation: flag.optional(),
+  resourceName: resourceName.optional(),
 });

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { flag, integer, interfaceName, matching } from "../../../core/fields";
 import { object, type Shape } from "../../../core/shape";
-import { count, mac, pciAddress, resourceName } from "../fields";
+import { count, mac, mtu, pciAddress, resourceName } from "../fields";
 
 export const MultusVlanProtocol = { Dot1q: "802.1q", Dot1ad: "802.1ad" } as const;
 export type MultusVlanProtocol = (typeof MultusVlanProtocol)[keyof typeof MultusVlanProtocol];
@@ -78,4 +78,38 @@ export const sriovShape: Shape<MultusSriovArgs> = object({
   spoofchk: flag.optional(),
   trust: flag.optional(),
   linkState: z.enum(MultusLinkState).optional(),
+});
+
+/**
+ * A tap device on a NIC's LAN, for a virtual machine in the pod. It gets no address. The `macvtap` plugin and its device
+ * plugin, whose settings name the NIC, are installed apart.
+ */
+export interface MultusMacvtapArgs {
+  /** The device plugin's resource, such as macvtap.network.kubevirt.io/eno2. */
+  readonly resourceName: string;
+  /**
+   * The MTU of the pod's interface.
+   * @default the NIC's, which is also the most that it can be
+   */
+  readonly mtu?: number;
+  /** Receives frames for any MAC address. */
+  readonly promiscMode?: boolean;
+  /**
+   * The id of the user who owns the device's file.
+   * @default 107, which is KubeVirt's
+   */
+  readonly owner?: number;
+  /**
+   * The id of the file's group.
+   * @default 107
+   */
+  readonly group?: number;
+}
+
+export const macvtapShape: Shape<MultusMacvtapArgs> = object({
+  resourceName,
+  mtu: mtu.optional(),
+  promiscMode: flag.optional(),
+  owner: count.optional(),
+  group: count.optional(),
 });

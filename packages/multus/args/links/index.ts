@@ -1,7 +1,15 @@
 // The plugins that make an interface. Their options have the plugin's own names, in camel case.
 import { object, type Shape } from "../../../core/shape";
+import { bondShape, type MultusBondArgs } from "./bond";
 import { bridgeShape, type MultusBridgeArgs } from "./bridge";
-import { hostDeviceShape, type MultusHostDeviceArgs, type MultusSriovArgs, sriovShape } from "./devices";
+import {
+  hostDeviceShape,
+  macvtapShape,
+  type MultusHostDeviceArgs,
+  type MultusMacvtapArgs,
+  type MultusSriovArgs,
+  sriovShape,
+} from "./devices";
 import { flannelShape, type MultusFlannelArgs } from "./flannel";
 import {
   ipvlanShape,
@@ -11,6 +19,8 @@ import {
   type MultusVlanArgs,
   vlanShape,
 } from "./master";
+import { type MultusOvsArgs, ovsShape } from "./ovs";
+import { type MultusPtpArgs, ptpShape } from "./ptp";
 import { type MultusRawArgs, rawShape } from "./raw";
 
 /** What makes an attachment's interface. Set exactly one key. */
@@ -27,6 +37,14 @@ export interface MultusLinkArgs {
   readonly hostDevice?: MultusHostDeviceArgs;
   /** A virtual function of a NIC. It has not been run on a node. */
   readonly sriov?: MultusSriovArgs;
+  /** Several interfaces, joined into one. */
+  readonly bond?: MultusBondArgs;
+  /** A port on a bridge of Open vSwitch. */
+  readonly ovs?: MultusOvsArgs;
+  /** A cable to the pod's node, which routes for it. */
+  readonly ptp?: MultusPtpArgs;
+  /** A tap device on a NIC's LAN, for a virtual machine. */
+  readonly macvtap?: MultusMacvtapArgs;
   /** A second flannel network. It has not been run on a node. */
   readonly flannel?: MultusFlannelArgs;
   /** Any other plugin, as CNI JSON. */
@@ -40,6 +58,10 @@ export const linkShape: Shape<MultusLinkArgs> = object({
   vlan: vlanShape.optional(),
   hostDevice: hostDeviceShape.optional(),
   sriov: sriovShape.optional(),
+  bond: bondShape.optional(),
+  ovs: ovsShape.optional(),
+  ptp: ptpShape.optional(),
+  macvtap: macvtapShape.optional(),
   flannel: flannelShape.optional(),
   raw: rawShape.optional(),
 });

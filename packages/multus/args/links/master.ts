@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { flag, interfaceName } from "../../../core/fields";
 import { object, type Shape } from "../../../core/shape";
-import { count, mac, mtu, vlanId } from "../fields";
+import { count, mac, mtu, resourceName, vlanId } from "../fields";
 
 export const MultusMacvlanMode = { Bridge: "bridge", Private: "private", Vepa: "vepa", Passthru: "passthru" } as const;
 export type MultusMacvlanMode = (typeof MultusMacvlanMode)[keyof typeof MultusMacvlanMode];
@@ -26,6 +26,8 @@ export interface MultusMasterArgs {
   readonly mtu?: number;
   /** `master` names an interface of the pod, made by an earlier attachment. */
   readonly linkInContainer?: boolean;
+  /** A device plugin's resource that each pod takes along with the interface, such as a share of the NIC's RDMA device. */
+  readonly resourceName?: string;
 }
 
 const masterShape: Shape<MultusMasterArgs> = object({
@@ -33,6 +35,7 @@ const masterShape: Shape<MultusMasterArgs> = object({
   mtu: mtu.optional(),
   linkInContainer: flag.optional(),
   vlanId: vlanId.optional(),
+  resourceName: resourceName.optional(),
 });
 
 /** Each pod gets a MAC address of its own on the node's LAN. The node itself cannot reach its pods over it. */
