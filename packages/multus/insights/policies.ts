@@ -1,10 +1,12 @@
 import { z } from "zod";
+import type { KubernetesObject, ObjectType } from "../../core/insights/object";
 import { failure, type Rule } from "../../core/insights/policy";
 import { knownText, unknownPaths } from "../../core/insights/unknown";
 import { isRecord } from "../../core/records";
+import { formatFinding, Report } from "../../core/report";
 import { valueAt } from "../../core/shape";
 import { attachmentKind } from "../manifests/multus";
-import { checkAttachmentConfig } from "../rules/cni-config";
+import { checkAttachmentConfig } from "../rules/raw";
 import type { MultusSpec } from "../spec";
 
 const settings = {
@@ -14,25 +16,41 @@ const settings = {
     .describe("Resources, by name, whose pods all run on one node, which makes host-local safe on a shared link."),
 };
 
+const isAttachment = ({ group, kind }: ObjectType): boolean =>
+  group === attachmentKind.group && kind === attachmentKind.kind;
+
+/** The report on a hand-written object. It is empty while the configuration is unknown. */
+function judge({ inputs, owner }: KubernetesObject, onOneNode: boolean): Report {
+  const report = new Report();
+  const config = valueAt(inputs, ["spec", "config"]);
+  // With no configuration, Multus reads a file on the node.
+  if (owner || config === undefined || config === "") return report;
+  if (typeof config !== "string") {
+    report.problem(["spec", "config"], "must be text. Build it with JSON.stringify.");
+    return report;
+  }
+  const annotations = valueAt(inputs, ["metadata", "annotations"]);
+  const resourceName = valueAt(annotations, ["k8s.v1.cni.cncf.io/resourceName"]);
+  if (unknownPaths([config, isRecord(annotations) ? resourceName : annotations]).length > 0) return report;
+  return checkAttachmentConfig(config, { resourceName: knownText(resourceName), onOneNode });
+}
+
 const validAttachments: Rule<MultusSpec, typeof settings> = {
   name: "valid-attachments",
-  description: "Hand-written NetworkAttachmentDefinitions pass the checks of MultusAttachments.",
+  description: "Hand-written NetworkAttachmentDefinitions have a configuration that their plugins accept.",
   enforcementLevel: "mandatory",
   settings,
-  readsObject: ({ group, kind }) => group === attachmentKind.group && kind === attachmentKind.kind,
-  checkObject({ name, inputs, owner }, { settings: { onOneNode } }) {
-    const config = valueAt(inputs, ["spec", "config"]);
-    // With no configuration, Multus reads a file on the node.
-    if (owner || config === undefined || config === "") return [];
-    if (typeof config !== "string") {
-      return [failure({ path: "spec.config", message: "must be text. Build it with JSON.stringify." })];
-    }
-    const annotations = valueAt(inputs, ["metadata", "annotations"]);
-    const resourceName = valueAt(annotations, ["k8s.v1.cni.cncf.io/resourceName"]);
-    if (unknownPaths([config, isRecord(annotations) ? resourceName : annotations]).length > 0) return [];
-    const context = { resourceName: knownText(resourceName), onOneNode: onOneNode.includes(name) };
-    return checkAttachmentConfig(config, context).problems.map(failure);
-  },
+  readsObject: isAttachment,
+  checkObject: (object, { settings: { onOneNode } }) =>
+    judge(object, onOneNode.includes(object.name)).problems.map(failure),
 };
 
-export const policies = [validAttachments];
+const noRiskyAttachments: Rule<MultusSpec> = {
+  name: "no-risky-attachments",
+  description: "Hand-written NetworkAttachmentDefinitions have no ignored key, and give no pod a router's address.",
+  enforcementLevel: "advisory",
+  readsObject: isAttachment,
+  checkObject: (object) => judge(object, false).warnings.map((warning) => `runs a risk. ${formatFinding(warning)}`),
+};
+
+export const policies = [validAttachments, noRiskyAttachments];

@@ -5,11 +5,15 @@ import type { MultusAttachmentArgs, MultusIpamArgs } from "../args";
 import { differsByNode, masterOptions, movesRoutes, onNode, sharesLink } from "../spec/attachment";
 import { linkKeys } from "../args/links";
 import { sourceKeys } from "../args/ipam";
-import { checkCniConfig, sharedHostLocal } from "./cni-config";
 import { checkExactlyOne } from "../../core/rules";
 import { checkRanges, checkRoutes, checkSource } from "./ipam";
 import { checkLinks } from "./links";
+import { checkCniConfig } from "./raw";
 import { checkRouters } from "./routers";
+
+const sharedHostLocal =
+  "keeps its record on each node, so pods on two nodes of this link would get the same address. " +
+  "Use ipam.whereabouts, or list the attachment's nodes and give each a hostLocal range of its own.";
 
 function checkIpam(attachment: MultusAttachmentArgs, ipam: MultusIpamArgs, report: Report): void {
   const here = report.at("ipam");

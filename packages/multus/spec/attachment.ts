@@ -2,11 +2,11 @@
 import { createHash } from "node:crypto";
 import { overlay, sortedEntries } from "../../core/records";
 import type { MultusAttachmentArgs, MultusAttachmentNodeArgs, MultusMasterArgs } from "../args";
-import { hasCapability, readConfig } from "./raw";
+import { asAttachment, hasCapability } from "./raw";
 
 /** A `raw` attachment as the typed one that it amounts to, and any other as it is. */
 export const effective = (given: MultusAttachmentArgs): MultusAttachmentArgs =>
-  given.raw ? { ...readConfig(given.raw.config, given.raw.resourceName).attachment, nodes: given.nodes } : given;
+  given.raw ? { ...asAttachment(given.raw.config, given.raw.resourceName), nodes: given.nodes } : given;
 
 /** The attachment as one node has it. */
 export function onNode(attachment: MultusAttachmentArgs, node: MultusAttachmentNodeArgs): MultusAttachmentArgs {

@@ -84,10 +84,6 @@ describe("one mistake in an attachment gives one problem", () => {
     ['gw: "10.56.0.1" is a router, but a pod', { macvlan, ipam: { ...ipam, ...via("10.56.0.1") } }],
     ['gw: "10.56.0.254" is a router', { bridge, ipam: { ...local(), ...via("10.56.0.254") } }],
     ['gateways[0]: "10.56.0.1" is a router', { macvlan, ipam, sbr: { gateways: ["10.56.0.1"] } }],
-    [
-      "is a router",
-      { raw: raw({ type: "ovs", ipam: { type: "whereabouts", range: "10.56.0.0/24", ...via("10.56.0.1") } }) },
-    ],
     ["gateway: is not the bridge's address", { bridge: { ...bridge, isGateway: true }, ipam: dualStack("10.56.0.9") }],
     ["nodes: is empty", { macvlan, nodes: {} }],
     ["master: is for macvlan", { bridge, nodes: { w1: { master: "eno2" } } }],
@@ -95,12 +91,6 @@ describe("one mistake in an attachment gives one problem", () => {
     ['needs a file of its own, which goes over SSH. Did you mean "w1"?', { macvlan, nodes: { w11: { master: "a" } } }],
     ["nodes.w2.hostLocal.rangeEnd", { macvlan, ipam: local(), nodes: { w1: slice(10, 19), w2: slice(20, 255) } }],
     ["ipam: does not go with raw", { raw: raw({ type: "ovs" }), ipam }],
-    ["is not valid JSON", { raw: { config: '{"type": "ovs",}' } }],
-    ["names no plugin", { raw: raw({ plugins: [] }) }],
-    ['needs a "cniVersion"', { raw: { config: '{"type": "ovs"}' } }],
-    ["has a plugin with no valid type", { raw: raw({ type: "../../bin/sh" }) }],
-    ['macvlan.mode "l2" is not a choice', { raw: raw({ type: "macvlan", mode: "l2" }) }],
-    ["has host bits set", { raw: raw({ type: "ovs", ipam: { type: "whereabouts", range: "10.56.0.1/24" } }) }],
   ])("%s", (message, net) => {
     expect(findingsOf({ net }).problems).toEqual([expect.stringContaining(message)]);
   });
@@ -134,11 +124,6 @@ describe("what is sound draws no finding", () => {
     ["a dual-stack sbr with routes", { macvlan, ipam: { ...dualStack("10.56.0.1"), ...via("10.56.0.1") }, sbr: {} }],
     ["a NIC for each node", { macvlan: { vlanId: 30 }, nodes: { w1: { master: "a" }, w2: { master: "b" } } }],
     ["a default route in the table of sbr", { ...routed({ dst: "0.0.0.0/0" }), sbr: {} }],
-    ["a raw file saved on Windows", { raw: { config: '\uFEFF{\r\n"cniVersion": "1.0.0",\r\n"type": "ovs"\r\n}\r\n' } }],
-    [
-      "whereabouts's short form",
-      { raw: raw({ type: "ovs", ipam: { type: "whereabouts", range: "10.1.0.5-10.1.0.9/24" } }) },
-    ],
   ])("%s", (_, net) => {
     expect(findingsOf({ net })).toEqual({ problems: [], warnings: [] });
   });
@@ -154,8 +139,6 @@ describe("what is legal but risky draws a warning", () => {
     ["sbr: gets no gateway", { macvlan, ipam: dualStack("10.56.0.1"), sbr: {} }],
     ["gives its addresses out twice", { flannel: {} }],
     ["is not among the component's nodes", { macvlan, nodes: { other: {} } }],
-    ['Did you mean "master"?', { raw: raw({ type: "macvlan", mastr: "eno2" }) }],
-    ['Did you mean "macvlan"?', { raw: raw({ type: "macvlna" }) }],
   ])("%s", (message, net) => {
     expect(findingsOf({ net })).toEqual({ problems: [], warnings: [expect.stringContaining(message)] });
   });

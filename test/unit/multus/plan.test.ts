@@ -9,7 +9,7 @@ import {
   checkSelectorRequest,
   selectorFor,
 } from "../../../packages/multus/plan/pod-networks";
-import { checkAttachmentConfig } from "../../../packages/multus/rules/cni-config";
+import { checkAttachmentConfig } from "../../../packages/multus/rules/raw";
 import { cluster, local, macvlan, raw, slice, withAttachments } from "./findings";
 
 const specOf = (args: MultusAttachmentsArgs) => specOrThrow("test", checkMultus(args));

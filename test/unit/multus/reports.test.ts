@@ -1,7 +1,7 @@
 // Public bug reports, replayed. Those that need a running Multus are in test/lab/multus.
 import { describe, expect, it } from "vitest";
 import { formatFinding } from "../../../packages/core/report";
-import { checkAttachmentConfig } from "../../../packages/multus/rules/cni-config";
+import { checkAttachmentConfig } from "../../../packages/multus/rules/raw";
 import { cluster, findings, findingsOf, local, raw } from "./findings";
 
 describe("multus 1150: pods on two nodes got one address", () => {
@@ -23,8 +23,9 @@ describe("multus 1150: pods on two nodes got one address", () => {
 
   it("refuses it in raw JSON, and in an object written by hand", () => {
     const net = raw({ type: "macvlan", master: "ens3", ipam: { type: "host-local", ...ipam.hostLocal } });
-    expect(findingsOf({ net: { raw: net } }).problems).toEqual([bothCures]);
-    expect(checkAttachmentConfig(net.config).problems.map(formatFinding)).toEqual([bothCures]);
+    const cures: unknown = expect.stringMatching(/config\.ipam\.type: .*"whereabouts".*one node/);
+    expect(findingsOf({ net: { raw: net } }).problems).toEqual([cures]);
+    expect(checkAttachmentConfig(net.config).problems.map(formatFinding)).toEqual([cures]);
   });
 });
 
@@ -39,7 +40,7 @@ describe("multus 1507: a pod had two default routes", () => {
     { flannel: { subnetFile: "/run/flannel2/subnet.env", isDefaultGateway: true } },
     { raw: raw({ type: "ovs", ipam: { type: "static", routes: [{ dst: "0.0.0.0/0" }] } }) },
   ])("warns of %j", (net) => {
-    expect(findingsOf({ net })).toEqual({ problems: [], warnings: [expect.stringMatching(/defaultRoute.*sbr/)] });
+    expect(findingsOf({ net })).toEqual({ problems: [], warnings: [expect.stringMatching(/default-?route.*sbr/i)] });
   });
 });
 

@@ -173,3 +173,12 @@ describePolicy("valid-attachments", {
     [],
   ],
 });
+
+describePolicy("no-risky-attachments", {
+  "passes a good one": [() => [macvlan(whereabouts)], []],
+  "tells of a router that a pod can get": [
+    () => [macvlan({ ...whereabouts, gateway: "10.56.0.1" })],
+    [/spec\.config\.ipam\.gateway: .*"exclude": \["10\.56\.0\.1\/32"\]/],
+  ],
+  "leaves what is invalid to valid-attachments": [() => [macvlan(hostLocal)], []],
+});

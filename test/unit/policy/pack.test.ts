@@ -8,7 +8,7 @@ import { type Deployed, violations } from "./judge";
 
 const read = (file: string) => readFileSync(repoPath(file), "utf8");
 const names = policies.map(({ name }) => name);
-const forObjects = ["no-wildcard-rbac", "valid-calico-objects", "valid-attachments"];
+const forObjects = ["no-wildcard-rbac", "valid-calico-objects", "valid-attachments", "no-risky-attachments"];
 const forComponents = names.filter((name) => !forObjects.includes(name));
 const everyViolation = (stack: Deployed[]) => names.flatMap((name) => violations(name, stack));
 

@@ -1,0 +1,69 @@
+// How the plugins that change an interface read their options. What they refuse is a problem.
+import { z } from "zod";
+import { parseAddress } from "../../../core/addresses";
+import { flag, integer, ipAddress } from "../../../core/fields";
+import { duplicates } from "../../../core/records";
+import { macAddress, mtu, text, texts, unsigned, whole } from "./fields";
+import type { PluginReader } from "./reader";
+
+const tuning: PluginReader = (plugin) => {
+  const { sysctl, ...options } = plugin.read({
+    sysctl: z.record(text, text),
+    mac: macAddress,
+    mtu,
+    promisc: flag,
+    allmulti: flag,
+    txQLen: whole,
+    dataDir: text,
+  });
+  for (const key of Object.keys(sysctl ?? {}).filter((one) => !/^[./]*net[./]/.test(one))) {
+    plugin.at("sysctl").problem([key], "is not a network sysctl. A pod can set only those under net.");
+  }
+  return { tuning: options };
+};
+
+const sbr: PluginReader = (plugin) => {
+  const options = plugin.read({ table: whole, gateways: z.array(ipAddress()), addSourceHints: flag });
+  if (duplicates(options.gateways ?? [], (gateway) => parseAddress(gateway)?.family).length > 0) {
+    plugin.problem("gateways", "has two of one family. Keep one of them.");
+  }
+  if (options.table !== undefined) {
+    plugin.warn("table", "gets a rule, but no routes. Fill that table in the pod, or remove the key.");
+  }
+  return { sbr: options };
+};
+
+const bandwidth: PluginReader = (plugin) => {
+  for (const way of ["ingress", "egress"]) {
+    const [rate, burst] = [`${way}Rate`, `${way}Burst`];
+    if (Boolean(plugin.get(rate, unsigned)) === Boolean(plugin.get(burst, unsigned))) continue;
+    plugin.report.problem([], `has only one of ${rate} and ${burst}. Give both as numbers above 0, or neither.`);
+  }
+  return {};
+};
+
+const portmap: PluginReader = (plugin) => {
+  plugin.read({
+    backend: text,
+    snat: flag,
+    masqAll: flag,
+    markMasqBit: integer(0, 31),
+    externalSetMarkChain: text,
+    conditionsV4: texts,
+    conditionsV6: texts,
+  });
+  return {};
+};
+
+const firewall: PluginReader = (plugin) => {
+  plugin.read({ backend: text, iptablesAdminChainName: text, firewalldZone: text, ingressPolicy: text });
+  return {};
+};
+
+const vrf: PluginReader = (plugin) => {
+  plugin.read({ vrfname: text, table: unsigned });
+  if (!plugin.has("vrfname")) plugin.problem("vrfname", "is required. Set it.");
+  return {};
+};
+
+export const chainedReaders = { tuning, sbr, bandwidth, portmap, firewall, vrf };
