@@ -39,7 +39,18 @@ export const workingConfigs: Record<string, [config: object, warning?: string]> 
     macvlan({
       type: "static",
       addresses: [{ address: "10.56.0.5/32" }],
-      routes: [{ dst: "10.56.0.1/32", scope: 253 }, { dst: "10.9.0.0/16", gw: "10.56.0.1" }],
+      routes: [
+        { dst: "10.56.0.1/32", scope: 253 },
+        { dst: "10.9.0.0/16", gw: "10.56.0.1" },
+      ],
+    }),
+    "ipam.addresses",
+  ],
+  "the gateway 0.0.0.0": [
+    macvlan({
+      type: "static",
+      addresses: [{ address: "10.56.0.5/24", gateway: "0.0.0.0" }],
+      routes: [{ dst: "10.9.0.0/16" }],
     }),
     "ipam.addresses",
   ],

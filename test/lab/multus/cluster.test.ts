@@ -59,6 +59,8 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
 
   describe("on kubeadm's folders, with no SSH", () => {
     const halves = ["0.0.0.0/1", "128.0.0.0/1"].map((dst) => ({ dst, gw: "10.56.0.1" }));
+    // No cniVersion, host bits in the range, a misspelt bound, and a gateway that nothing excludes.
+    const loose = { type: "whereabouts", range: "10.58.0.65/28", rangeStart: "10.58.0.70", gateway: "10.58.0.65" };
     const args: MultusAttachmentsArgs = {
       ...common,
       namespaceIsolation: true,
@@ -66,6 +68,7 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
         storage,
         fixed: { macvlan: { master: "eno2" }, ipam: { static: {}, routes: halves } },
         near: { bridge: { bridge: "br1" }, ipam: { hostLocal: { subnet: "10.57.0.0/24" } } },
+        loose: { raw: { config: JSON.stringify({ type: "macvlan", master: "eno2", ipam: loose }) } },
         hidden: { namespace: "kube-public", macvlan: { master: "eno2" } },
       },
       testPod: { networks: [{ name: "near" }], node: "a" },
@@ -80,7 +83,7 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
         ],
       },
       two: { node: "b", networks: [{ name: "storage" }] },
-      picky: { node: "b", networks: [{ name: "fixed", ips: ["10.56.0.99/24"], mac }] },
+      picky: { node: "b", networks: [{ name: "fixed", ips: ["10.56.0.99/24"], mac }, { name: "loose" }] },
     };
     let primaryFiles: string[];
 
@@ -124,6 +127,10 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
         "fd00:56::2",
       ]);
       expect(two.object.metadata.annotations["k8s.v1.cni.cncf.io/network-status"]).toContain(addresses[0]);
+    });
+
+    it("runs a loosely written raw configuration as its warnings say: a pod gets the router's address", async () => {
+      expect(await addressOf(await cluster.pod("picky"), "net2")).toBe("10.58.0.65");
     });
 
     it("joins the test pod to another over a bridge", async () => {

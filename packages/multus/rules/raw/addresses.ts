@@ -75,13 +75,13 @@ function checkNextHops({ typed, routes, gateways }: Addressing, report: (router:
   // The addresses come from the pod's annotation, or from a file on the node.
   if (onLink.length === 0) return;
   const unreachable = new Set<RawRouter>();
-  for (const { target, router, isDirect, hasLinkScope } of routes) {
-    const usual = gateways.find(({ address }) => address.family === target.family);
-    const nextHop = router ?? (isDirect ? undefined : usual);
+  // The gateway 0.0.0.0 stands for the link itself.
+  const isInReach = ({ address }: RawRouter) =>
+    address.first === 0n || onLink.some((subnet) => contains(subnet, address) || isRouterOn(subnet, address));
+  for (const { target, router, hasLinkScope } of routes) {
+    const nextHop = router ?? gateways.find(({ address }) => address.family === target.family);
     if (hasLinkScope) onLink.push(target);
-    if (nextHop && !onLink.some((subnet) => contains(subnet, nextHop.address) || isRouterOn(subnet, nextHop.address))) {
-      unreachable.add(nextHop);
-    }
+    else if (nextHop && !isInReach(nextHop)) unreachable.add(nextHop);
   }
   unreachable.forEach(report);
 }

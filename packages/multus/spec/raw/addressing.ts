@@ -20,8 +20,6 @@ export interface RawRoute {
   readonly router?: RawRouter;
   /** Whether it has a table or a priority, which keeps it from competing with eth0's routes. */
   readonly standsApart: boolean;
-  /** Whether it has the gateway 0.0.0.0, or the link's scope, and so takes no router. */
-  readonly isDirect: boolean;
   readonly hasLinkScope: boolean;
 }
 
@@ -49,7 +47,7 @@ function readRoute(section: Section, reader: string): RawRoute | undefined {
     table: whole,
     scope: whole,
   });
-  const named = routerAt(section, "gw");
+  const router = routerAt(section, "gw");
   section.warnOfIgnored(reader);
   if (!section.has("dst")) section.problem("dst", "is required. Set it.");
   const { address, network: target } = parseInterfaceAddress(dst) ?? {};
@@ -60,17 +58,15 @@ function readRoute(section: Section, reader: string): RawRoute | undefined {
       `has host bits set, which the kernel refuses in a route. Give ${quoted(formatCidr(target))}.`,
     );
   }
-  if (named && named.address.family !== target.family) {
-    section.problem("gw", `is IPv${named.address.family}, but dst is IPv${target.family}. Give both in one family.`);
+  if (router && router.address.family !== target.family) {
+    section.problem("gw", `is IPv${router.address.family}, but dst is IPv${target.family}. Give both in one family.`);
     return undefined;
   }
-  const isUnspecified = named?.address.first === 0n;
   return {
     section,
     target,
-    router: isUnspecified ? undefined : named,
+    router,
     standsApart: table !== undefined || Boolean(priority),
-    isDirect: isUnspecified || Boolean(scope),
     hasLinkScope: Boolean(scope),
   };
 }
