@@ -1,6 +1,9 @@
 // How `podnet import` turns Kubernetes objects into a component's args.
-import type { z } from "zod";
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import { groupBy } from "./records";
 import { formatPath } from "./report";
+import { valueAt } from "./shape";
 
 /** A Kubernetes object from a user's file. Nothing but its kind has been checked. */
 export interface Manifest {
@@ -17,15 +20,41 @@ export interface Manifest {
 export const describeManifest = ({ place, kind, namespace, name }: Manifest): string =>
   `${place}: ${kind} ${namespace ? `${namespace}/` : ""}${name}`.trimEnd();
 
+/** A field that holds JSON as text. */
+export const jsonText = z.string().transform((text, context): unknown => {
+  try {
+    return JSON.parse(text);
+  } catch {
+    context.addIssue("not JSON");
+    return z.NEVER;
+  }
+});
+
+/** What two copies of one object agree on, even if they were listed at different times. */
+function contentOf({ body: { metadata, status, ...rest } }: Manifest): unknown {
+  const [labels, annotations] = ["labels", "annotations"].map((key) => valueAt(metadata, [key]) ?? {});
+  return { ...rest, labels, annotations, addresses: valueAt(status, ["addresses"]) };
+}
+
 /** The objects of an import, and all that it has to tell of them. */
 export class Manifests {
   readonly problems: string[] = [];
   readonly leftOut: string[] = [];
   readonly assumed: string[] = [];
   private readonly unread: Set<Manifest>;
+  private readonly all: Manifest[] = [];
+  /** For an object that is there more than once, a copy that differs. It matters only once an importer takes the object. */
+  private readonly rivals = new Map<Manifest, Manifest>();
 
-  constructor(private readonly all: readonly Manifest[]) {
-    this.unread = new Set(all);
+  constructor(given: readonly Manifest[]) {
+    const idOf = ({ group, kind, namespace, name }: Manifest, position: number) =>
+      name ? JSON.stringify([group, kind, namespace, name]) : position;
+    for (const [[, first], ...copies] of groupBy(given.entries(), ([position, one]) => idOf(one, position))) {
+      this.all.push(first);
+      const [, rival] = copies.find(([, copy]) => !isDeepStrictEqual(contentOf(copy), contentOf(first))) ?? [];
+      if (rival) this.rivals.set(first, rival);
+    }
+    this.unread = new Set(this.all);
   }
 
   /** Those that no importer has taken. */
@@ -35,7 +64,10 @@ export class Manifests {
 
   take(group: string, kind: string, isWanted: (manifest: Manifest) => boolean = () => true): Manifest[] {
     const taken = this.all.filter((one) => one.group === group && one.kind === kind && isWanted(one));
-    for (const manifest of taken) this.unread.delete(manifest);
+    for (const manifest of taken) {
+      const rival = this.unread.delete(manifest) && this.rivals.get(manifest);
+      if (rival) this.refuse(rival, `is also at ${manifest.place}, and the two differ. Keep one.`);
+    }
     return taken;
   }
 
@@ -51,6 +83,10 @@ export class Manifests {
 
   refuse(manifest: Manifest, causeAndCure: string): void {
     this.problems.push(`${describeManifest(manifest)}: ${causeAndCure}`);
+  }
+
+  assume(manifest: Manifest, assumption: string): void {
+    this.assumed.push(`${describeManifest(manifest)}: ${assumption}`);
   }
 
   leaveOut(manifest: Manifest, reason: string): void {

@@ -3,6 +3,7 @@ import { cidr, flag, integer } from "../../core/fields";
 import { object, type Shape } from "../../core/shape";
 import { community } from "../rules/upstream/bgp";
 import { asNumber, interfacePattern, routePriority } from "../rules/upstream/fields";
+import { ipVersion } from "../rules/upstream/policy-rule";
 import { someOf } from "./fields";
 
 /** What a filter does with a route that a rule matches. */
@@ -17,10 +18,15 @@ export type CalicoFilterMatch = (typeof CalicoFilterMatch)[keyof typeof CalicoFi
 export const CalicoPeerType = { External: "external", Internal: "internal" } as const;
 export type CalicoPeerType = (typeof CalicoPeerType)[keyof typeof CalicoPeerType];
 
-/** One rule of a filter. Without `cidr`, it holds for IPv4 and IPv6; `0.0.0.0/0` or `::/0` keeps it to one. */
+/** One rule of a filter. Without `cidr`, it holds for IPv4 and IPv6, unless `ipVersion` keeps it to one. */
 export interface CalicoFilterRuleArgs {
   /** What happens to a route that matches. */
   readonly action: CalicoFilterAction;
+  /**
+   * 4 or 6.
+   * @default that of `cidr`, or else both
+   */
+  readonly ipVersion?: number;
   /** The network to compare routes with. */
   readonly cidr?: string;
   /**
@@ -54,6 +60,7 @@ export interface CalicoFilterRuleArgs {
 
 const filterRuleShape: Shape<CalicoFilterRuleArgs> = object({
   action: z.enum(CalicoFilterAction),
+  ipVersion: ipVersion.optional(),
   cidr: cidr().optional(),
   match: z.enum(CalicoFilterMatch).optional(),
   minPrefixLength: integer(0, 128).optional(),

@@ -103,7 +103,7 @@ export function filterRule(rule: CalicoFilterRuleArgs): BgpFilterRule {
 
 export function bgpFilter(filter: Required<CalicoFilterArgs>): BgpFilterSpec {
   const rulesFor = (rules: CalicoFilterRuleArgs[], family: number) =>
-    rules.filter(({ cidr }) => cidr === undefined || parseCidr(cidr)?.family === family).map(filterRule);
+    rules.filter(({ cidr, ipVersion = family }) => (parseCidr(cidr)?.family ?? ipVersion) === family).map(filterRule);
   return {
     importV4: rulesFor(filter.import, 4),
     exportV4: rulesFor(filter.export, 4),

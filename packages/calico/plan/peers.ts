@@ -28,15 +28,17 @@ export const declaredPeers = (spec: CalicoSpec): DeclaredPeer[] => [
 
 export const isReflector = (node: CalicoNodeSpec): boolean => node.routeReflectorClusterId !== undefined;
 
+const reflectors = `has(${reflectorLabel})`;
+
+/** The peers that come with reflectors, under Kubespray's names. */
+export const reflectorPeers = {
+  clients: { name: "peer-to-rrs", spec: { nodeSelector: `!${reflectors}`, peerSelector: reflectors } },
+  mesh: { name: "rr-mesh", spec: { nodeSelector: reflectors, peerSelector: reflectors } },
+};
+
 export function reflectorPeerings(spec: CalicoSpec): CalicoPeerPlan[] {
   if (!Object.values(spec.nodes).some(isReflector)) return [];
-  const reflectors = `has(${reflectorLabel})`;
-  const peering = (name: string, nodeSelector: string): CalicoPeerPlan => ({
-    kind: "BGPPeer",
-    name,
-    spec: { nodeSelector, peerSelector: reflectors },
-    adopt: spec.adopt,
-  });
-  const clients = spec.bgp.peerWithAllReflectors ? [peering("peer-to-rrs", `!${reflectors}`)] : [];
-  return [...clients, peering("rr-mesh", reflectors)];
+  const { clients, mesh } = reflectorPeers;
+  const peers = spec.bgp.peerWithAllReflectors ? [clients, mesh] : [mesh];
+  return peers.map((peer) => ({ kind: "BGPPeer", ...peer, adopt: spec.adopt }));
 }

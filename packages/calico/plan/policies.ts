@@ -44,6 +44,16 @@ export const storedName = ({ objectName }: CalicoPolicySpec, { release, etcd }: 
 const policyLabels = ({ tier }: CalicoPolicySpec, { release, etcd }: CalicoSpec) =>
   etcd || (release === "3.31" && tier === "default") ? undefined : { [tierLabel]: tier };
 
+export const policyEntry = (policy: CalicoPolicySpec, spec: CalicoSpec): CalicoScopedObject<PolicySpec> =>
+  withoutUndefined({
+    kind: policy.namespace === undefined ? "GlobalNetworkPolicy" : "NetworkPolicy",
+    name: storedName(policy, spec),
+    namespace: policy.namespace,
+    labels: policyLabels(policy, spec),
+    spec: policyObject(policy),
+    adopt: policy.adopt,
+  });
+
 /** It errs on the side of yes, as the labels of namespaces are not known. */
 function maySelect({ selector, notSelector, namespaceSelector }: CalicoEntityArgs, set: CalicoNetworkSetSpec): boolean {
   const labels = { ...set.labels, ...(set.namespace !== undefined && { [namespaceLabel]: set.namespace }) };
@@ -73,18 +83,11 @@ function planPolicyEntries(spec: CalicoSpec): CalicoEntryPlan<PolicySpec>[] {
     ];
   }
 
-  return [...admitting, ...all.filter(([, policy]) => !admitsTraffic(policy))].map(([key, policy]) =>
-    withoutUndefined({
-      kind: policy.namespace === undefined ? "GlobalNetworkPolicy" : "NetworkPolicy",
-      name: storedName(policy, spec),
-      namespace: policy.namespace,
-      labels: policyLabels(policy, spec),
-      spec: policyObject(policy),
-      adopt: policy.adopt,
-      path: ["policies", key],
-      after: prerequisites(policy),
-    }),
-  );
+  return [...admitting, ...all.filter(([, policy]) => !admitsTraffic(policy))].map(([key, policy]) => ({
+    ...policyEntry(policy, spec),
+    path: ["policies", key],
+    after: prerequisites(policy),
+  }));
 }
 
 export const planPolicies = (spec: CalicoSpec): CalicoPoliciesPlan => ({

@@ -10,7 +10,7 @@ import { familyOf, isInPodRange } from "../spec/pools";
 import { warnOfFewBlocks } from "./blocks";
 import { checkIpPool, overlappingPools } from "./upstream/pool";
 
-const families = [
+export const families = [
   { family: 4, pods: "podCidr", services: "serviceCidr", detection: "addressDetection" },
   { family: 6, pods: "podCidrV6", services: "serviceCidrV6", detection: "addressDetectionV6" },
 ] as const;

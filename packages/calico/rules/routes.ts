@@ -16,6 +16,10 @@ function checkFilterRule(rule: CalicoFilterRuleArgs, { release }: CalicoSpec, re
   const written = filterRule(rule);
   const fault = filterRuleFault(written);
   if (fault && report.isSound("cidr")) report.problem([], fault);
+  const family = parseCidr(rule.cidr)?.family;
+  if (family && family !== (rule.ipVersion ?? family) && report.isSound("ipVersion")) {
+    report.problem(["ipVersion"], `contradicts cidr, which is IPv${family}. Leave it out.`);
+  }
   if ((written.operations?.length ?? 0) > maxOperations) {
     report.problem([], `changes a route in more than ${maxOperations} ways. Add fewer communities.`);
   }

@@ -1,6 +1,6 @@
 // Whether a cluster runs a flannel that can be taken over, and how that is set up.
 import { z } from "zod";
-import type { Manifests } from "../../core/importer";
+import { jsonText, type Manifests } from "../../core/importer";
 import { groupBy, isRecord } from "../../core/records";
 import { listWords } from "../../core/report";
 import type { ClusterNode } from "./nodes";
@@ -65,21 +65,12 @@ export function checkFlannel(nodes: readonly ClusterNode[], { problems, assumed 
   }
 }
 
-const json = z.string().transform((text, context): unknown => {
-  try {
-    return JSON.parse(text);
-  } catch {
-    context.addIssue("not JSON");
-    return z.NEVER;
-  }
-});
-
 const plugin = z.object({ delegate: z.object({ bridge: z.string().optional() }).optional() });
 
 const configShape = z.object({
   data: z.object({
-    "net-conf.json": json.pipe(z.object({ Network: z.string().optional(), IPv6Network: z.string().optional() })),
-    "cni-conf.json": json.pipe(plugin.extend({ name: z.string(), plugins: z.array(plugin).optional() })).optional(),
+    "net-conf.json": jsonText.pipe(z.object({ Network: z.string().optional(), IPv6Network: z.string().optional() })),
+    "cni-conf.json": jsonText.pipe(plugin.extend({ name: z.string(), plugins: z.array(plugin).optional() })).optional(),
   }),
 });
 

@@ -1,7 +1,7 @@
 // A mesh that follows the subnets of a cluster's Nodes, and takes their flannel over.
 import { z } from "zod";
 import { type Cidr, contains, type Family, formatCidr, parseAddress, parseCidr } from "../../core/addresses";
-import type { Importer, ImportWishes, Manifests } from "../../core/importer";
+import type { Importer, ImportWishes, Manifest, Manifests } from "../../core/importer";
 import { textOf, withoutUndefined } from "../../core/records";
 import { formatPath, type Path } from "../../core/report";
 import { valueAt } from "../../core/shape";
@@ -78,8 +78,10 @@ class MeshDraft {
 
   private canJoin(node: ClusterNode): boolean {
     const { manifest, system, name } = node;
-    if (system !== "linux") {
-      const cause = `runs ${system}, and the mesh needs Linux.`;
+    if (system !== "linux" || node.isTalos) {
+      const cause = node.isTalos
+        ? "runs Talos, which has no SSH, and the mesh sets each node up over SSH."
+        : `runs ${system}, and the mesh needs Linux.`;
       if (this.wishes.adopt)
         this.manifests.refuse(manifest, `${cause} A take-over would cut it off, so remove it first.`);
       else this.manifests.leaveOut(manifest, cause);
@@ -147,8 +149,7 @@ class MeshDraft {
     const endpoint = node.flannel("public-ip") ?? node.address("InternalIP");
     return withoutUndefined({
       index: subnet && indexOf(subnet, range, prefixLength),
-      host:
-        node.address("ExternalIP") ?? node.address("InternalIP") ?? endpoint ?? node.address("Hostname") ?? node.name,
+      host: node.address("ExternalIP", "InternalIP") ?? endpoint ?? node.address("Hostname") ?? node.name,
       endpoint,
       podCidr: textOfCidr(subnet),
       podCidrV6: hasIpv6 ? textOfCidr(this.subnet(node, 6)) : undefined,
@@ -156,9 +157,22 @@ class MeshDraft {
   }
 }
 
+/** Beside Calico's own objects, Nodes are there for their BGP settings, unless they run flannel too or a mesh is asked for. */
+function areCalicos({ rest }: Manifests, { given }: ImportWishes): boolean {
+  const runsFlannel = ({ kind, body }: Manifest) =>
+    kind === "Node" &&
+    Object.keys(valueAt(body, ["metadata", "annotations"]) ?? {}).some((key) => key.endsWith("/backend-type"));
+  return (
+    rest.some(({ group }) => group.endsWith("projectcalico.org")) &&
+    !rest.some(runsFlannel) &&
+    Object.keys(given).length === 0
+  );
+}
+
 export const importer: Importer = {
   resources: "nodes",
   draft(manifests, wishes) {
+    if (areCalicos(manifests, wishes)) return undefined;
     const nodes = readNodes(manifests);
     return nodes.length > 0 ? new MeshDraft(nodes, manifests, wishes).args() : undefined;
   },

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { type Cidr, type Family, parseCidr } from "../../core/addresses";
 import type { Manifest, Manifests } from "../../core/importer";
-import { compareText, duplicates, textOf } from "../../core/records";
+import { compareText, textOf } from "../../core/records";
 import { quoted } from "../../core/report";
 
 const scalars = z.record(z.string(), z.unknown()).nullish();
@@ -14,7 +14,7 @@ const nodeShape = z.object({
     .object({
       addresses: z.array(z.object({ type: z.string(), address: z.string() })).nullish(),
       conditions: z.array(z.object({ type: z.string(), status: z.unknown() })).nullish(),
-      nodeInfo: z.object({ operatingSystem: z.string().nullish() }).nullish(),
+      nodeInfo: z.object({ operatingSystem: z.string().nullish(), osImage: z.string().nullish() }).nullish(),
     })
     .nullish(),
 });
@@ -35,6 +35,11 @@ export class ClusterNode {
     return status?.nodeInfo?.operatingSystem || (textOf(metadata.labels?.["kubernetes.io/os"]) ?? "linux");
   }
 
+  get isTalos(): boolean {
+    const osImage = this.object.status?.nodeInfo?.osImage ?? "";
+    return osImage.startsWith("Talos") || this.annotationKeys.some((key) => /^(\w+\.)?talos\.dev\//.test(key));
+  }
+
   /** Whether its kubelet has stopped reporting. A Node that only lacks a pod network says "False". */
   get isSilent(): boolean {
     return (
@@ -52,8 +57,11 @@ export class ClusterNode {
     return [...own, ...["public-ip", "public-ipv6"].flatMap((name) => this.flannel(name) ?? [])];
   }
 
-  address(type: "ExternalIP" | "InternalIP" | "Hostname"): string | undefined {
-    return this.object.status?.addresses?.find((entry) => entry.type === type)?.address;
+  /** The first of these types that it has. IPv4 comes before IPv6, which whoever runs Pulumi may lack. */
+  address(...types: ("ExternalIP" | "InternalIP" | "Hostname")[]): string | undefined {
+    const entries = this.object.status?.addresses ?? [];
+    const all = types.flatMap((type) => entries.filter((entry) => entry.type === type)).map(({ address }) => address);
+    return all.find((address) => !address.includes(":")) ?? all[0];
   }
 
   annotation(key: string): string | undefined {
@@ -70,10 +78,7 @@ export class ClusterNode {
 
 /** By name. */
 export function readNodes(manifests: Manifests): ClusterNode[] {
-  const objects = manifests.take("", "Node");
-  for (const [first, second] of duplicates(objects, ({ name }) => name))
-    manifests.refuse(second, `is also at ${first.place}. Give the Nodes of one cluster, once.`);
-  const nodes = objects.flatMap((manifest) => {
+  const nodes = manifests.take("", "Node").flatMap((manifest) => {
     const object = manifests.read(manifest, nodeShape);
     if (!object) return [];
     const node = new ClusterNode(manifest, object);

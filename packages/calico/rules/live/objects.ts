@@ -85,6 +85,8 @@ const impliedFields: Readonly<Record<string, Fields>> = {
 /** What a field means to Calico, which reads an empty text as a missing one, and Felix's choices in any letter case. */
 function valueOf(kind: string, field: string, value: unknown): unknown {
   if (value === undefined || value === null || value === "") return impliedFields[kind]?.[field];
+  // The args have no order for them, and nothing depends on it.
+  if (field === "communities" && Array.isArray(value)) return new Set(value);
   return kind === "FelixConfiguration" ? felixSpelling(value, field) : value;
 }
 

@@ -1,7 +1,7 @@
 // Hand-written objects. A mandatory policy judges them, so only what Calico would ignore or refuse is a problem.
 import { z } from "zod";
 import { dnsSubdomain } from "../../../core/fields";
-import { isRecord, lookUp } from "../../../core/records";
+import { entryOf, isRecord, lookUp } from "../../../core/records";
 import { Report } from "../../../core/report";
 import { type Change, checkShape, pathOf, withValuesAt } from "../../../core/shape";
 import { bgpConfigurationShape, bgpFilterShape, checkBgpConfiguration, checkBgpFilter } from "./bgp";
@@ -52,13 +52,15 @@ const kinds: Readonly<Record<string, [z.ZodType, Rules?]>> = {
 /** The kinds that `checkCalicoObject` has rules for. */
 export const checkedKinds = Object.keys(kinds);
 
+export const specShapeOf = (kind: string): z.ZodType => entryOf(kinds, kind)[0];
+
 /** To Calico, a field that is null or empty is not there. Only in a protocol does it tell "" from none. */
 function isBlank(field: string, value: unknown): boolean {
   if (value === "") return field !== "protocol" && field !== "notProtocol";
   return value === undefined || value === null || (Array.isArray(value) && value.length === 0);
 }
 
-function withoutBlanks(value: unknown): unknown {
+export function withoutBlanks(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutBlanks);
   if (!isRecord(value)) return value;
   const kept = Object.entries(value).filter(([field, inner]) => !isBlank(field, inner));
