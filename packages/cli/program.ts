@@ -32,7 +32,7 @@ function commands(terminal: Terminal): Command {
     .description("turn an Ansible inventory or Kubernetes objects into stack config or TypeScript")
     .argument(
       "<source>",
-      "an inventory, the JSON of `ansible-inventory --list`, a vars file, what `kubectl get nodes -o json` prints, or - for standard input",
+      "an inventory, the JSON of `ansible-inventory --list`, a vars file, what `kubectl get -o yaml` prints, a folder of manifests, or - for standard input",
     )
     .addOption(new Option("-f, --format <format>").choices(["yaml", "ts"]).default("yaml"))
     .option("-e, --extra-vars <name=value|@file>", "override variables, as in Ansible; may be repeated", collect)

@@ -2,7 +2,7 @@
 //
 // The args do not show addresses, the labels of namespaces, or the names of ports. So a match may be in doubt, and a
 // doubt always counts for the connection: what is found to be dropped is dropped for certain.
-import { compareText, lookUp, sortedEntries } from "../../core/records";
+import { compareText, groupBy, lookUp, sortedEntries } from "../../core/records";
 import type { CalicoEntityArgs, CalicoRuleArgs } from "../args";
 import { namespaceLabel } from "../rules/upstream/nets";
 import type { Direction } from "../rules/upstream/policy";
@@ -143,8 +143,9 @@ export function droppedBy(spec: CalicoSpec, direction: Direction, connection: Co
   const strays = candidates.filter(({ policy }) => !lookUp(tiers, policy.tier));
   if (strays.some((stray) => verdictOfTier([stray], direction, connection) === "allow")) return undefined;
 
+  const byTier = new Map(groupBy(candidates, ({ policy }) => policy.tier).map((all) => [all[0].policy.tier, all]));
   for (const [name, { defaultAction }] of sortedEntries(tiers).sort(([, a], [, b]) => a.order - b.order)) {
-    const inTier = candidates.filter(({ policy }) => policy.tier === name);
+    const inTier = byTier.get(name) ?? [];
     const verdict = verdictOfTier(inTier, direction, connection);
     if (verdict === "pass") continue;
     if (verdict) return verdict === "allow" ? undefined : verdict.droppedBy;

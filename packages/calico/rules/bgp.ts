@@ -84,7 +84,7 @@ function checkPeers(spec: CalicoSpec, report: Report): void {
       here.problem(["objectName"], `would be ${peer.objectName}, which is too long or no Kubernetes name. Set one.`);
     }
     for (const [position, name] of (peer.filters ?? []).entries()) {
-      if (filters.includes(name) || !report.isSound("bgp", "filters", name)) continue;
+      if (Object.hasOwn(spec.bgp.filters, name) || !report.isSound("bgp", "filters", name)) continue;
       const message = `${JSON.stringify(name)} is not in bgp.filters.`;
       // On a cluster that ran Calico before, a filter may have been made by hand.
       if (spec.install && !spec.adopt) here.problem(["filters", position], `${message} ${suggest(name, filters)}`);

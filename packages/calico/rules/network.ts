@@ -1,5 +1,5 @@
 // The rules about ranges, pools and MTUs.
-import { contains, overlaps, parseAddress, parseCidr, specialUse } from "../../core/addresses";
+import { overlaps, parseAddress, parseCidr, specialUse } from "../../core/addresses";
 import { duplicates, lookUp, sortedEntries } from "../../core/records";
 import { listWords, type Report } from "../../core/report";
 import { plainText } from "../../core/shape";
@@ -8,6 +8,7 @@ import { ipPool } from "../plan/objects";
 import type { CalicoPoolSpec, CalicoSpec } from "../spec";
 import { familyOf, isInPodRange } from "../spec/pools";
 import { warnOfFewBlocks } from "./blocks";
+import { overlapFinder } from "./ranges";
 import { checkIpPool, overlappingPools } from "./upstream/pool";
 
 export const families = [
@@ -24,16 +25,20 @@ const poolArgNames = {
 
 export const isForPods = (pool: CalicoPoolSpec): boolean => !pool.uses.includes("loadBalancer") && !pool.foreign;
 
+export const podPoolFinder = ({ pools }: CalicoSpec) =>
+  overlapFinder(sortedEntries(pools).flatMap(([name, pool]) => (isForPods(pool) ? { name, cidr: pool.cidr } : [])));
+
 /** Finds what is wrong with the address of a machine. Text that is no address, such as a DNS name, passes. */
 export function machineAddressRule(spec: CalicoSpec): (text: string | undefined) => string | undefined {
-  const ranges = [
-    ...families.flatMap(({ pods, services }) => [pods, services]).map((key) => [key, spec[key]] as const),
-    ...sortedEntries(spec.pools).flatMap(([name, pool]) => (isForPods(pool) ? [[`the pool ${name}`, pool.cidr]] : [])),
-  ].map(([name, text = ""]) => ({ name: `${name} (${text})`, range: parseCidr(text) }));
+  const keys = families.flatMap(({ pods, services }) => [pods, services]);
+  const rangeAt = overlapFinder(keys.map((name) => ({ name, cidr: spec[name] ?? "" })));
+  const poolAt = podPoolFinder(spec);
   return (text) => {
     const address = parseAddress(text);
-    const taken = address && ranges.find(({ range }) => range && contains(range, address));
-    return taken && `lies inside ${taken.name}, so pods could not reach it. Choose a range that no machine is in.`;
+    if (!address) return undefined;
+    const [range, pool] = [rangeAt(address), poolAt(address)];
+    const taken = range ? `${range.name} (${range.cidr})` : pool && `the pool ${pool.name} (${pool.cidr})`;
+    return taken && `lies inside ${taken}, so pods could not reach it. Choose a range that no machine is in.`;
   };
 }
 

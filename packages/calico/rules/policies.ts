@@ -1,6 +1,5 @@
 // The rules for `policies`, `networkSets`, `tiers` and `reservations`.
-import { overlaps, parseCidr } from "../../core/addresses";
-import { duplicates, sortedEntries } from "../../core/records";
+import { duplicates, lookUp, sortedEntries } from "../../core/records";
 import { formatPath, quoted, type Report } from "../../core/report";
 import { checkExactlyOne } from "../../core/rules";
 import type { CalicoNetworkArgs } from "../args";
@@ -8,6 +7,7 @@ import { storedName } from "../plan/policies";
 import { policyObject } from "../plan/policy-objects";
 import type { CalicoPolicySpec, CalicoSpec } from "../spec";
 import { warnOfCutOffs } from "./cut-offs";
+import { overlapFinder } from "./ranges";
 import { namespaceLabel } from "./upstream/nets";
 import { checkPolicy, checkPolicyForApi, directions, type PolicySpec, rulesOf } from "./upstream/policy";
 import { parseNet } from "./upstream/policy-fields";
@@ -44,7 +44,7 @@ function checkScope(policy: CalicoPolicySpec, report: Report): void {
 
 function warnOfIdleParts(policy: CalicoPolicySpec, spec: CalicoSpec, report: Report): void {
   const { tier, types } = policy;
-  if (!Object.hasOwn({ ...builtInTiers(spec.release), ...spec.tiers }, tier)) {
+  if (!Object.hasOwn(builtInTiers(spec.release), tier) && !lookUp(spec.tiers, tier)) {
     const outcome = spec.etcd ? "calicoctl refuses the policy" : "Calico ignores the policy";
     report.warn(["tier"], `${quoted(tier)} is not in tiers. Unless the cluster has it, ${outcome}. Add it to tiers.`);
   }
@@ -112,14 +112,14 @@ function checkTiers({ tiers = {}, release }: CalicoSpec, report: Report): void {
 }
 
 function warnOfIdleReservations({ reservations, pools, install, adopt, ipam }: CalicoSpec, report: Report): void {
-  const ranges = Object.values(pools).flatMap(({ cidr }) => parseCidr(cidr) ?? []);
+  const poolAt = overlapFinder(sortedEntries(pools).map(([name, { cidr }]) => ({ name, cidr })));
   for (const [name, { cidrs }] of sortedEntries(reservations)) {
     if (ipam?.hostLocal) report.warn([name], "is not heeded by ipam.hostLocal. Leave out one of them.");
     // Otherwise the cluster may have pools that the args lack.
     if (!install || adopt) continue;
     cidrs.forEach((text, position) => {
       const net = parseNet(text);
-      if (!net || ranges.some((range) => overlaps(range, net))) return;
+      if (!net || poolAt(net)) return;
       report.warn([name, "cidrs", position], `${text} is in none of the pools, so it reserves nothing. Correct it.`);
     });
   }

@@ -1,11 +1,11 @@
 // The rules about which routes BGP carries: filters, advertised services and communities.
-import { overlaps, parseCidr } from "../../core/addresses";
+import { parseCidr } from "../../core/addresses";
 import { sortedEntries } from "../../core/records";
 import type { Report } from "../../core/report";
 import type { CalicoFilterRuleArgs } from "../args";
 import { filterRule } from "../plan/objects";
 import type { CalicoSpec } from "../spec";
-import { isForPods } from "./network";
+import { podPoolFinder } from "./network";
 import { filterRuleFault } from "./upstream/bgp";
 
 const operationKeys = ["addCommunities", "prependAsPath", "setPriority"] as const;
@@ -38,14 +38,11 @@ function checkServices(spec: CalicoSpec, report: Report): void {
   if (advertise.clusterIps && lacksRange) {
     report.problem(["clusterIps"], "needs the range to advertise. Set serviceCidr or serviceCidrV6.");
   }
+  const poolAt = podPoolFinder(spec);
   for (const key of ["externalIps", "loadBalancerIps"] as const) {
     for (const [position, text] of (advertise[key] ?? []).entries()) {
       const range = parseCidr(text);
-      const [name] =
-        sortedEntries(spec.pools).find(([, pool]) => {
-          const poolRange = parseCidr(pool.cidr);
-          return range && poolRange && overlaps(range, poolRange) && isForPods(pool);
-        }) ?? [];
+      const name = range && poolAt(range)?.name;
       if (name === undefined) continue;
       const risk = "so a pod and a service can get the same address";
       report.warn([key, position], `${text} overlaps the pool ${name}, ${risk}. Keep pods and services apart.`);

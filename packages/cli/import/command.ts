@@ -23,8 +23,8 @@ async function readSource(source: string): Promise<SourceText | undefined> {
   const text = await readText(source, maxListingBytes);
   if (source === "-" && text.trim() === "")
     throw new InputError("standard input: is empty. See whether the command before the pipe has failed.");
-  if (/^NAME +STATUS +ROLES /.test(text))
-    throw new InputError(`${nameOf(source)}: is kubectl's table, which has no subnets. Add -o json.`);
+  if (/^(NAMESPACE +)?NAME {2,}[A-Z]/.test(text))
+    throw new InputError(`${nameOf(source)}: is kubectl's table, which lacks the objects' fields. Add -o json.`);
   return { text, json: jsonIn(text) };
 }
 

@@ -1,6 +1,6 @@
 // Has each component draft its args from Kubernetes objects.
 import { configKeys, definitions } from "../../components";
-import { type Importer, type ImportWishes, Manifests } from "../../core/importer";
+import { type Importer, type ImportWishes, type Manifest, Manifests } from "../../core/importer";
 import { InputError } from "../../core/input-error";
 import { groupBy, isRecord, lookUp } from "../../core/records";
 import { listWords } from "../../core/report";
@@ -37,8 +37,9 @@ function givenArgs(assignments: readonly string[]): Tree {
 
 /** One line for each kind, since a listing may have thousands of objects. */
 function unreadLines({ rest }: Manifests): string[] {
-  return groupBy(rest, ({ group, kind }) => `${group}/${kind}`).map(
-    (objects) => `${objects[0].kind} ${listWords(objects.map(({ name }) => name))}: no arg stands for it.`,
+  const typeOf = ({ group, kind }: Manifest) => (group ? `${kind}.${group}` : kind);
+  return groupBy(rest, typeOf).map(
+    (objects) => `${typeOf(objects[0])} ${listWords(objects.map(({ name }) => name))}: no arg stands for it.`,
   );
 }
 
@@ -77,6 +78,6 @@ export async function importManifests(
     assumed: manifests.assumed,
     warnings,
     problems: [...manifests.problems, ...problems],
-    whyEmpty: `${name}: has no object that becomes args. Give what \`kubectl get ${resources} -o json\` prints.`,
+    whyEmpty: `${name}: has no object that becomes args. Give what \`kubectl get ${resources} -A -o json\` prints.`,
   };
 }

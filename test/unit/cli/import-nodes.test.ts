@@ -159,6 +159,33 @@ describe("the Nodes of a flannel cluster", () => {
     expect(outcome.err).toContain("Node w: runs windows, and the mesh needs Linux.");
   });
 
+  const talos = { ...node("t", 2), status: { nodeInfo: { operatingSystem: "linux", osImage: "Talos (v1.9.0)" } } };
+
+  it("leave one that runs Talos out of a new mesh", async () => {
+    const outcome = await importOf([...pair, talos], "--no-adopt");
+    expect(Object.keys(configOf(outcome).mesh?.nodes ?? {})).toEqual(["control", "worker.example"]);
+    expect(outcome.err).toContain("Node t: runs Talos");
+  });
+
+  it("are reached over IPv4 wherever they have it", async () => {
+    const withAddresses = (name: string, slice: number, ...pairs: [string, string][]) => ({
+      ...node(name, slice, { backend: "" }),
+      status: { addresses: pairs.map(([type, address]) => ({ type: `${type}IP`, address })) },
+    });
+    const nodes = [
+      withAddresses("a", 0, ["External", "2001:db8::1"], ["Internal", "fd00::1"], ["Internal", "192.0.2.1"]),
+      withAddresses("b", 1, ["Internal", "fd00::2"]),
+    ];
+    expect(await meshOf(nodes, "--no-adopt")).toMatchObject({
+      nodes: { a: { host: "192.0.2.1", endpoint: "192.0.2.1" }, b: { host: "fd00::2" } },
+    });
+  });
+
+  it("may be given twice", async () => {
+    const later = pair.map((one) => ({ ...one, metadata: { ...one.metadata, resourceVersion: "9" } }));
+    expect(await meshOf([...pair, ...later])).toEqual(pairMesh);
+  });
+
   const k3s = (args: string[]) => ({ annotations: { "k3s.io/node-args": JSON.stringify(args) } });
 
   it("may belong to a k3s whose own flannel is off", async () => {
@@ -196,7 +223,13 @@ describe("the Nodes of a flannel cluster", () => {
       /back end is wireguard on a, and only vxlan and host-gw/,
     ],
     ["k3s's own flannel", [node("a", 0, k3s(["server"]))], [], /a part of k3s.*--flannel-backend=none/],
-    ["a Node twice", [...pair, ...pair], [], /Node control: is also at nodes.json/],
+    [
+      "two Nodes of one name",
+      [...pair, node("control", 1)],
+      [],
+      /Node control: is also at nodes.json, and the two differ/,
+    ],
+    ["Talos", [...pair, talos], [], /Node t: runs Talos, which has no SSH.* would cut it off/],
     [
       "a malformed Node",
       [{ ...node("a", 0), status: { addresses: "none" } }],
@@ -231,6 +264,8 @@ describe("files of Kubernetes objects", () => {
     ["several documents, some empty", documents],
     ["the API's NodeList", JSON.stringify({ kind: "NodeList", apiVersion: "v1", items: bare })],
     ["an array, as jq prints the items", JSON.stringify(pair)],
+    ["a plain list in YAML", stringify(pair)],
+    ["a List of Lists", stringify(list(list(...pair)))],
     ["CRLF and a byte order mark", `\ufeff${documents.replaceAll("\n", "\r\n")}`],
     ["PowerShell's UTF-16", Buffer.from(`\ufeff${json.replaceAll("\n", "\r\n")}`, "utf16le")],
     ["JSON that is larger than YAML may be", json + " ".repeat(2 ** 21)],
@@ -256,6 +291,11 @@ describe("files of Kubernetes objects", () => {
       "its line, in YAML",
       `${stringify(pair[0])}---\nkind: Node\nmetadata: { name: b }\n`,
       /^objects:\d\d: Node b: has no podCIDR/m,
+    ],
+    [
+      "JSON that is too deep",
+      `{"apiVersion":"v1","kind":"Node","a":${"[".repeat(1e5)}${"]".repeat(1e5)}}`,
+      /more than 64 deep/,
     ],
     ["JSON that is cut short", json.slice(0, 400), /^objects:\d+: is not valid/],
     ["YAML past the limit", `${documents}#${"-".repeat(2 ** 20)}`, /larger than 1 MiB, the limit for YAML. .* -o json/],

@@ -88,9 +88,10 @@ function checkCommunities({ communities = [], prefixAdvertisements = [] }: BgpCo
     report.problem(["communities"], "are used by nothing. Add prefixAdvertisements, or leave them out.");
   }
   const names = communities.map(({ name }) => name);
+  const known = new Set(names);
   for (const [entry, prefix] of prefixAdvertisements.entries()) {
     for (const [position, used] of prefix.communities.entries()) {
-      if (isCommunity(used) || names.includes(used) || !report.isSound("communities", used)) continue;
+      if (isCommunity(used) || known.has(used) || !report.isSound("communities", used)) continue;
       const cure = names.length > 0 ? suggest(used, names) : "Define it there.";
       const fault = used.includes(":") ? noCommunity : `is not a name in communities. ${cure}`;
       report.problem(["prefixAdvertisements", entry, "communities", position], `${JSON.stringify(used)} ${fault}`);

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { addressBits, cidrOf, overlaps, parseCidr, specialUse } from "../../../core/addresses";
 import { cidr, integer } from "../../../core/fields";
-import { pairsOf } from "../../../core/records";
 import type { Report } from "../../../core/report";
 import { object } from "../../../core/shape";
+import { type NamedRange, nests } from "../ranges";
 import { selector } from "./selector";
 
 export type TunnelMode = "Always" | "CrossSubnet" | "Never";
@@ -101,15 +101,12 @@ export function checkIpPool(pool: IpPoolSpec, report: Report): void {
   }
 }
 
-/** The pairs of pools that overlap, which Calico forbids even if one is disabled. Each has a message for the second. */
-export function overlappingPools(
-  pools: readonly { name: string; cidr: string }[],
-): { name: string; message: string }[] {
-  const ranges = pools.map((pool) => ({ ...pool, range: parseCidr(pool.cidr) }));
-  return [...pairsOf(ranges)]
-    .filter(([a, b]) => a.range && b.range && overlaps(a.range, b.range))
-    .map(([a, b]) => ({
-      name: b.name,
-      message: `${b.cidr} overlaps the pool ${a.name} (${a.cidr}). Give each pool a range of its own, a disabled one too.`,
-    }));
-}
+/** The pools that overlap, which Calico forbids even if one is disabled. Of two, the later has the message. */
+export const overlappingPools = (pools: readonly NamedRange[]): { name: string; message: string }[] =>
+  nests(pools).flatMap(([outer, ...inside]) =>
+    inside.map((inner) => {
+      const [a, b] = outer.position < inner.position ? [outer, inner] : [inner, outer];
+      const cure = "Give each pool a range of its own, a disabled one too.";
+      return { name: b.name, message: `${b.cidr} overlaps the pool ${a.name} (${a.cidr}). ${cure}` };
+    }),
+  );

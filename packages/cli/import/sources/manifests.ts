@@ -7,7 +7,7 @@ import { isRecord, textOf } from "../../../core/records";
 import type { Path } from "../../../core/report";
 import { jsonIn } from "../../files/json";
 import { decode, LimitError, mebibyte, readBytes, tooLarge } from "../../files/text";
-import { maxYamlBytes, YamlFile } from "../../files/yaml";
+import { maxDepth, maxYamlBytes, YamlFile } from "../../files/yaml";
 import { filesIn, varsFolders } from "./files";
 
 /** kubectl prints up to 30 KiB of JSON for a Node. */
@@ -25,14 +25,17 @@ const isObject = (value: unknown): value is Record<string, unknown> & { kind: st
 /** Whether `apiVersion` and `kind` are keys at the top, which they are in no inventory. Broken JSON counts too. */
 export function holdsManifests(text: string, json: unknown): boolean {
   if (json !== undefined) return [json].flat().some((value) => isObject(value) && "apiVersion" in value);
-  const [, indent = ""] = /^( *)(?!---)[^\s#%]/m.exec(text) ?? [];
-  const hasKey = (key: string) => new RegExp(`^${indent}["']?${key}["']? *:`, "m").test(text);
+  const [, indent = "", dash = ""] = /^( *)(?!---)(- +)?[^\s#%]/m.exec(text) ?? [];
+  // calicoctl also takes a plain list of objects.
+  const start = dash ? `${indent}[- ] {${dash.length - 1}}` : indent;
+  const hasKey = (key: string) => new RegExp(`^${start}["']?${key}["']? *:`, "m").test(text);
   return (hasKey("apiVersion") && hasKey("kind")) || /^\s*\{\s*"(apiVersion|kind)"\s*:/.test(text);
 }
 
 /** The items of a list such as NodeList leave their own kind out. */
 function objectsIn(value: unknown, at: Path, locate: (path: Path) => string, list?: Manifest): Manifest[] {
   if (value === null) return [];
+  if (Array.isArray(value)) return value.flatMap((item, position) => objectsIn(item, [...at, position], locate, list));
   const body = isRecord(value) && list && list.kind !== "List" ? { ...typeOfItems(list), ...value } : value;
   if (!isObject(body)) throw new InputError(`${locate(at)}: has an entry with no kind. Give what kubectl prints.`);
   const metadata = isRecord(body.metadata) ? body.metadata : {};
@@ -44,24 +47,32 @@ function objectsIn(value: unknown, at: Path, locate: (path: Path) => string, lis
     body,
     place: locate(at),
   };
-  if (list || !body.kind.endsWith("List") || !("items" in body)) return [manifest];
+  if (!body.kind.endsWith("List") || !("items" in body)) return [manifest];
   const items: unknown[] = Array.isArray(body.items) ? body.items : [body.items];
   return items.flatMap((item, position) => objectsIn(item, [...at, "items", position], locate, manifest));
 }
 
 const typeOfItems = ({ body, kind }: Manifest) => ({ apiVersion: body.apiVersion, kind: kind.replace(/List$/, "") });
 
+const isDeeperThan = (levels: number, value: unknown): boolean =>
+  typeof value === "object" &&
+  value !== null &&
+  (levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner)));
+
 /** @param json What the text means as JSON, if it is. That parser is the faster by far, but knows no lines. */
 export function manifestsIn(name: string, text: string, json: unknown): Manifest[] {
-  if (json !== undefined) return [json].flat().flatMap((value) => objectsIn(value, [], () => name));
+  if (json !== undefined) {
+    if (isDeeperThan(maxDepth, json))
+      throw new LimitError(`${name}: is nested more than ${maxDepth} deep, the limit. Give what kubectl prints.`);
+    return objectsIn(json, [], () => name);
+  }
   if (Buffer.byteLength(text) > maxYamlBytes) {
     if (/^\s*\{/.test(text))
       throw new InputError(`${name}: is not valid JSON. Give the whole of one kubectl command's output.`);
     throw new LimitError(`${name}: is larger than 1 MiB, the limit for YAML. Have kubectl print it with -o json.`);
   }
   const file = new YamlFile(name, text, { asDocuments: true });
-  const documents = file.value as unknown[];
-  return documents.flatMap((document, position) => objectsIn(document, [position], (at) => file.locate(at)));
+  return objectsIn(file.value, [], (at) => file.locate(at));
 }
 
 /** Undefined for a folder that is Ansible's to read. */
