@@ -1,4 +1,4 @@
-import { type Cidr, parseAddress, parseCidr, parseInterfaceAddress, type Range } from "../../core/addresses";
+import { type Cidr, overlaps, parseAddress, parseCidr, parseInterfaceAddress, type Range } from "../../core/addresses";
 import type { Path } from "../../core/report";
 import type { MultusIpamArgs, MultusRangeBounds, MultusWhereaboutsRangeArgs } from "../args";
 
@@ -51,12 +51,14 @@ export function spanOf(range: WrittenRange): Range | undefined {
   return first === undefined || last === undefined || first > last ? undefined : { family: subnet.family, first, last };
 }
 
-function without(span: Range, hole: Range | undefined): Range[] {
-  if (hole?.family !== span.family || hole.last < span.first || hole.first > span.last) return [span];
-  return [
-    { ...span, last: hole.first - 1n },
-    { ...span, first: hole.last + 1n },
-  ].filter(({ first, last }) => first <= last);
+function without(span: Range, holes: readonly Range[]): Range[] {
+  const runs: Range[] = [];
+  let next = span.first;
+  for (const hole of holes.filter((one) => overlaps(one, span)).sort((a, b) => Number(a.first - b.first))) {
+    if (hole.first > next) runs.push({ family: span.family, first: next, last: hole.first - 1n });
+    if (hole.last >= next) next = hole.last + 1n;
+  }
+  return next > span.last ? runs : [...runs, { ...span, first: next }];
 }
 
 /** The runs of addresses that pods can be given. */
@@ -68,7 +70,10 @@ export function poolOf(range: WrittenRange, isHostLocal: boolean): Range[] {
   const gateway =
     range.gateway === undefined && isHostLocal ? { ...span, first, last: first } : parseAddress(range.gateway);
   const holes = [gateway, ...(range.exclude ?? []).map(parseCidr)];
-  return holes.reduce<Range[]>((runs, hole) => runs.flatMap((run) => without(run, hole)), [span]);
+  return without(
+    span,
+    holes.filter((hole) => hole !== undefined),
+  );
 }
 
 /** The networks that the interface is on, as far as the attachment says. */
