@@ -1,6 +1,7 @@
 // Reads the text of an OpenSSH known_hosts file.
 import { createHmac } from "node:crypto";
 import { canonicalHost, comparableHost } from "./addresses";
+import { groupBy } from "./records";
 
 export interface Entry {
   /** Counted from 1. */
@@ -27,7 +28,7 @@ export function canonicalKey(type = "", base64 = ""): string | undefined {
 }
 
 /** Every line that is not blank or a comment. As in ssh, a damaged one does not spoil the others. */
-export const parseKnownHosts = (text: string): Entry[] =>
+const parseKnownHosts = (text: string): Entry[] =>
   text.split(/\r\n?|\n/).flatMap((content, position) => {
     const words = content.trim().split(/\s+/);
     const marker = words[0]?.startsWith("@") ? words.shift() : undefined;
@@ -39,32 +40,80 @@ export const parseKnownHosts = (text: string): Entry[] =>
 /** How the file writes a server. With no port, it is the one on port 22. */
 export const serverName = (host: string, port?: number): string => (port === undefined ? host : `[${host}]:${port}`);
 
-function matchesHash(hashed: string, names: readonly string[]): boolean {
-  const [, , salt = "", hash] = hashed.split("|");
-  return names.some((name) => createHmac("sha1", Buffer.from(salt, "base64")).update(name).digest("base64") === hash);
-}
-
 const hasWildcard = (pattern: string): boolean => /[*?]/.test(pattern);
 
-function matchesPattern(pattern: string, names: readonly string[]): boolean {
-  if (!hasWildcard(pattern)) {
-    const [, host = pattern, port] = /^\[(.*)\]:(\d+)$/.exec(pattern) ?? [];
-    return names.includes(serverName(comparableHost(host), port === undefined ? undefined : Number(port)));
+/** Only the last `*` is ever tried again. A regular expression would try each, in exponential time. */
+function fitsWildcards(pattern: string, name: string): boolean {
+  let [at, position, star, resume] = [0, 0, -1, 0];
+  while (position < name.length) {
+    if (pattern[at] === "*") [star, resume] = [at++, position];
+    else if (pattern[at] === "?" || pattern[at] === name[position]) [at, position] = [at + 1, position + 1];
+    else if (star >= 0) [at, position] = [star + 1, ++resume];
+    else return false;
   }
-  const source = pattern.replace(/[^\w*?]/g, "\\$&").replaceAll("?", ".");
-  const expression = new RegExp(`^${source.replace(/\*+/g, ".*")}$`, "i");
-  return names.some((name) => expression.test(name));
+  return /^\**$/.test(pattern.slice(at));
 }
 
-/** The entries for the name that `serverName` gives. */
-export function entriesFor(entries: readonly Entry[], host: string, port?: number): Match[] {
-  // A hash fits one spelling only, and it may have been made from any of these.
-  const spellings = new Set([host.toLowerCase(), canonicalHost(host), comparableHost(host)]);
-  const names = [...spellings].map((spelling) => serverName(spelling, port));
-  return entries.flatMap((entry) => {
-    if (entry.hosts.startsWith("|1|")) return matchesHash(entry.hosts, names) ? { ...entry, byWildcard: false } : [];
-    const matching = entry.hosts.split(",").filter((pattern) => matchesPattern(pattern.replace(/^!/, ""), names));
-    if (matching.length === 0 || matching.some((pattern) => pattern.startsWith("!"))) return [];
-    return { ...entry, byWildcard: matching.every(hasWildcard) };
-  });
+function comparableName(pattern: string): string {
+  const [, host = pattern, port] = /^\[(.*)\]:(\d+)$/.exec(pattern) ?? [];
+  return serverName(comparableHost(host), port === undefined ? undefined : Number(port));
+}
+
+/** One of the names, with commas between them, that start a line. */
+interface Pattern {
+  readonly entry: Entry;
+  readonly isNegated: boolean;
+  readonly byWildcard: boolean;
+}
+
+/** A file's entries by name. Only wildcards and hashes have to be tried one by one. */
+export class KnownHosts {
+  readonly entries: readonly Entry[];
+  private readonly named = new Map<string, Pattern[]>();
+  private readonly others: { pattern: Pattern; fits: (name: string) => boolean }[] = [];
+
+  constructor(text: string) {
+    this.entries = parseKnownHosts(text);
+    for (const entry of this.entries) {
+      if (entry.hosts.startsWith("|1|")) this.addHash(entry);
+      else for (const written of new Set(entry.hosts.split(","))) this.addPattern(entry, written);
+    }
+  }
+
+  private addHash(entry: Entry): void {
+    const [, , salt = "", hash] = entry.hosts.split("|", 4);
+    const key = Buffer.from(salt, "base64");
+    this.others.push({
+      pattern: { entry, isNegated: false, byWildcard: false },
+      fits: (name) => createHmac("sha1", key).update(name).digest("base64") === hash,
+    });
+  }
+
+  private addPattern(entry: Entry, written: string): void {
+    const text = written.replace(/^!/, "").toLowerCase();
+    const pattern = { entry, isNegated: written.startsWith("!"), byWildcard: hasWildcard(text) };
+    if (pattern.byWildcard) {
+      this.others.push({ pattern, fits: (name) => fitsWildcards(text, name) });
+      return;
+    }
+    const name = comparableName(text);
+    const namesakes = this.named.get(name);
+    if (namesakes) namesakes.push(pattern);
+    else this.named.set(name, [pattern]);
+  }
+
+  /** The entries for the name that `serverName` gives, in the order of their lines. */
+  entriesFor(host: string, port?: number): Match[] {
+    // A hash fits one spelling only, and it may have been made from any of these.
+    const spellings = new Set([host.toLowerCase(), canonicalHost(host), comparableHost(host)]);
+    const names = [...spellings].map((spelling) => serverName(spelling, port));
+    const matching = [
+      ...names.flatMap((name) => this.named.get(name) ?? []),
+      ...this.others.filter(({ fits }) => names.some(fits)).map(({ pattern }) => pattern),
+    ];
+    return groupBy(matching, ({ entry }) => entry.line)
+      .filter((patterns) => !patterns.some(({ isNegated }) => isNegated))
+      .map((patterns) => ({ ...patterns[0].entry, byWildcard: patterns.every(({ byWildcard }) => byWildcard) }))
+      .sort((a, b) => a.line - b.line);
+  }
 }

@@ -1,6 +1,7 @@
 // Chooses the one host key that a connection is pinned to, from `hostKey` and `ssh.knownHosts`.
 import { textRule } from "./fields";
-import { canonicalKey, type Entry, entriesFor, type Match, parseKnownHosts, serverName } from "./known-hosts";
+import { canonicalKey, type Entry, KnownHosts, type Match, serverName } from "./known-hosts";
+import { mebibyte } from "./limits";
 import { listWords } from "./report";
 
 /** A node or a bastion, with every value known. */
@@ -18,25 +19,30 @@ export interface Pin {
 }
 
 // All nodes share a file, and a look-up among hashed names costs an HMAC for each line.
-const files = new Map<string, { entries: Entry[]; matches: Map<string, Match[]> }>();
+const files = new Map<string, { known: KnownHosts; matches: Map<string, Match[]> }>();
 
 function fileOf(text: string) {
-  const file = files.get(text) ?? { entries: parseKnownHosts(text), matches: new Map<string, Match[]>() };
+  const file = files.get(text) ?? { known: new KnownHosts(text), matches: new Map<string, Match[]>() };
   files.set(text, file);
   return file;
 }
 
 function lookUp(text: string, host: string, port?: number): Match[] {
-  const { entries, matches } = fileOf(text);
+  const { known, matches } = fileOf(text);
   const name = serverName(host, port);
-  const found = matches.get(name) ?? entriesFor(entries, host, port);
+  const found = matches.get(name) ?? known.entriesFor(host, port);
   matches.set(name, found);
   return found;
 }
 
+/** That is 30,000 hashed Ed25519 keys, or 7,000 of RSA. */
+const maxLength = 4 * mebibyte;
+
 export const knownHostsRule = textRule((text) => {
+  if (text.length > maxLength)
+    return "is larger than 4 MiB, the limit. Keep the lines of these hosts, which `ssh-keygen -F HOST` prints.";
   if (text.includes("\0")) return "has NUL bytes, as a file in UTF-16 does. Save it as UTF-8.";
-  const { entries } = fileOf(text);
+  const { entries } = fileOf(text).known;
   if (entries.length === 0 || entries.some(({ key }) => key)) return undefined;
   return "has no line like `HOST ssh-ed25519 AAAA…`. Give the contents of a known_hosts file, not its path.";
 });
@@ -68,7 +74,7 @@ function lackOf(found: readonly Entry[], name: string): string {
 }
 
 function choose(usable: readonly Match[], name: string): Pin {
-  const bestRank = Math.min(...usable.map(rankOf));
+  const bestRank = usable.reduce((least, entry) => Math.min(least, rankOf(entry)), Infinity);
   const best = usable.filter((entry) => rankOf(entry) === bestRank);
   // ssh adds a new key at the end.
   const { key: hostKey, type } = best.reduce((_, later) => later);
@@ -85,11 +91,12 @@ function choose(usable: readonly Match[], name: string): Pin {
 export function pinOf(knownHosts: string, { host, port = 22, hostKey }: Server, isSecret = false): Pin {
   const [bare, withPort] = [lookUp(knownHosts, host), lookUp(knownHosts, host, port)];
   const name = isSecret ? "this host" : serverName(host, port === 22 ? undefined : port);
-  const revocations = (key: string | undefined) =>
-    [...bare, ...withPort].filter((entry) => entry.marker === "@revoked" && key && entry.key === key);
+  const revocations = [...bare, ...withPort].filter(({ marker, key }) => marker === "@revoked" && key);
+  const revokedKeys = new Set(revocations.map(({ key }) => key));
 
   if (hostKey !== undefined) {
-    const [revoked] = revocations(canonicalKey(...hostKey.trim().split(" ")));
+    const given = canonicalKey(...hostKey.trim().split(" "));
+    const revoked = revocations.find(({ key }) => key === given);
     if (!revoked) return { hostKey };
     return { problem: `its hostKey is @revoked in ssh.knownHosts (${linesOf([revoked])}). Give the host's new key.` };
   }
@@ -98,7 +105,7 @@ export function pinOf(knownHosts: string, { host, port = 22, hostKey }: Server, 
   const fallsBack = port !== 22 && withPort.every(({ marker }) => marker);
   const onDefaultPort = () => [...bare, ...withPort.filter(({ byWildcard }) => !byWildcard)];
   const found = port === 22 ? onDefaultPort() : fallsBack ? [...withPort, ...bare] : withPort;
-  const usable = found.filter((entry) => isPlainKey(entry) && revocations(entry.key).length === 0);
+  const usable = found.filter((entry) => isPlainKey(entry) && !revokedKeys.has(entry.key));
   if (usable.length === 0) {
     const scan = isSecret ? "ssh-keyscan" : `ssh-keyscan ${port === 22 ? "" : `-p ${port} `}${host}`;
     const distinct = [...new Map(found.map((entry) => [entry.line, entry])).values()];

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { InputError } from "../../core/input-error";
 import { parseUrn } from "../../policy/object";
+import { jsonIn } from "../files/json";
 
 const state = z.object({
   parent: z.string().optional(),
@@ -40,18 +41,9 @@ const ops = new Map<string, Step["op"]>([
 /** These change nothing, or are a part of a `replace`. */
 const idleOps = /^(same|read|refresh|diff|discard|remove-pending-replace|\w+-replacement|\w+-replaced)$/;
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    // The parser's message would quote the text, which may be anything.
-    return undefined;
-  }
-}
-
 /** Refuses a preview that failed or was cut short: the steps that it lacks would read as no change. */
 export function readSteps(text: string, source: string): Step[] {
-  const { data } = digest.safeParse(parseJson(text));
+  const { data } = digest.safeParse(jsonIn(text, source));
   if (data?.diagnostics.some(({ severity }) => severity === "error")) {
     throw new InputError(`${source}: holds a preview that failed. Run \`pulumi preview\` to see why.`);
   }

@@ -1,8 +1,10 @@
+import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { decodeText } from "../../core/encoding";
 import { InputError } from "../../core/input-error";
+import { bytesUpTo, mebibyte } from "../../core/limits";
 
-export const mebibyte = 2 ** 20;
+export { mebibyte };
 
 /** A file that is past a limit, as opposed to one that is malformed. */
 export class LimitError extends InputError {}
@@ -15,22 +17,15 @@ const causes: Record<string, string> = {
   EACCES: "may not be read by this user. Check its permissions.",
 };
 
-/** Stops at the limit, so that neither a huge file nor an endless pipe is read to its end. */
 export async function readBytes(file: string, limit: number): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  try {
-    for await (const chunk of (file === "-" ? process.stdin : createReadStream(file)) as AsyncIterable<Buffer>) {
-      chunks.push(chunk);
-      size += chunk.length;
-      if (size > limit) break;
-    }
-  } catch (error) {
-    const { code = "", message } = error as NodeJS.ErrnoException;
-    throw new InputError(`${nameOf(file)}: ${causes[code] ?? `cannot be read: ${message}`}`);
-  }
-  if (size > limit) throw tooLarge(nameOf(file), limit);
-  return Buffer.concat(chunks);
+  const bytes = await bytesUpTo(limit, file === "-" ? process.stdin : createReadStream(file)).catch(
+    (error: unknown) => {
+      const { code = "", message } = error as NodeJS.ErrnoException;
+      throw new InputError(`${nameOf(file)}: ${causes[code] ?? `cannot be read: ${message}`}`);
+    },
+  );
+  if (!bytes) throw tooLarge(nameOf(file), limit);
+  return bytes;
 }
 
 export const tooLarge = (name: string, limit: number): LimitError =>
@@ -38,14 +33,26 @@ export const tooLarge = (name: string, limit: number): LimitError =>
     `${name}: is larger than ${limit / mebibyte} MiB, the limit. Leave out what is not about the network.`,
   );
 
+/** The decoder does not tell where it failed. */
+function firstBadLine(bytes: Buffer): number {
+  for (let [line, start] = [1, 0]; ; line++) {
+    const end = bytes.indexOf("\n", start);
+    if (end < 0 || (end > start && !isUtf8(bytes.subarray(start, end)))) return line;
+    start = end + 1;
+  }
+}
+
 /** UTF-8, or the UTF-16 that PowerShell's `>` writes. */
 export function decode(bytes: Buffer, name: string): string {
-  const text = decodeText(bytes).replace(/\r\n?/g, "\n");
-  const fault = text.search(/[\0\ufffd]/);
-  if (fault < 0) return text;
-  throw new InputError(
-    `${name}:${text.slice(0, fault).split("\n").length}: is not UTF-8 text. Save the file as UTF-8.`,
-  );
+  let text: string;
+  try {
+    text = decodeText(bytes);
+  } catch {
+    throw new InputError(`${name}:${firstBadLine(bytes)}: is not UTF-8 text. Save the file as UTF-8.`);
+  }
+  if (text.includes("\0"))
+    throw new InputError(`${name}: has NUL bytes, as UTF-16 with no byte order mark does. Save the file as UTF-8.`);
+  return text.replace(/\r\n?/g, "\n");
 }
 
 /** A file's text with plain newlines and no byte order mark. `-` is standard input. */

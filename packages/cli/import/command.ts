@@ -25,7 +25,7 @@ async function readSource(source: string): Promise<SourceText | undefined> {
     throw new InputError("standard input: is empty. See whether the command before the pipe has failed.");
   if (/^(NAMESPACE +)?NAME {2,}[A-Z]/.test(text))
     throw new InputError(`${nameOf(source)}: is kubectl's table, which lacks the objects' fields. Add -o json.`);
-  return { text, json: jsonIn(text) };
+  return { text, json: jsonIn(text, nameOf(source)) };
 }
 
 async function outcomeOf(source: string, options: ImportOptions): Promise<Outcome> {

@@ -3,7 +3,10 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { z } from "zod";
 import { InputError } from "../../core/input-error";
+import { mebibyte } from "../../core/limits";
 import { isRecord } from "../../core/records";
+
+const maxStateBytes = 256 * mebibyte;
 
 const properties = z.record(z.string(), z.unknown()).default({});
 
@@ -34,9 +37,11 @@ const revealSecrets = (_key: string, value: unknown): unknown =>
 /** With secrets in clear, since the logins are among them. */
 export async function readState(stack: string | undefined): Promise<Resource[]> {
   const args = ["stack", "export", "--show-secrets", "--non-interactive", ...(stack ? [`--stack=${stack}`] : [])];
-  const { stdout } = await promisify(execFile)("pulumi", args, { maxBuffer: Infinity }).catch((error: unknown) => {
+  const { stdout } = await promisify(execFile)("pulumi", args, { maxBuffer: maxStateBytes }).catch((error: unknown) => {
     const { code, stderr } = error as { code?: unknown; stderr?: string };
     if (code === "ENOENT") throw new InputError("pulumi is not on PATH. `podnet status` reads the stack through it.");
+    if (code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")
+      throw new InputError("The stack's state is larger than 256 MiB, the limit. Give the network a stack of its own.");
     throw new InputError(
       `${stderr?.trim() ?? ""}\nThe stack cannot be read. Run this where \`pulumi stack export --show-secrets\` works.`,
     );

@@ -49,3 +49,13 @@ test.each([
 ])("%j is refused", (text, message) => {
   expect(selector.safeParse(text).error?.issues[0]?.message).toContain(message);
 });
+
+test("a selector has a limit to its length and to its depth", () => {
+  const faultOf = (text: string) => selector.safeParse(text).error?.issues[0]?.message;
+  const nested = (depth: number) => `${"(".repeat(depth)}has(a)${")".repeat(depth)}`;
+  expect(faultOf(`${nested(256)} && ${nested(256)}`)).toBeUndefined();
+  expect(faultOf(nested(257))).toContain("more than 256 deep, the limit");
+  expect(selects(nested(30_000), { a: "" })).toBe(false);
+  expect(faultOf("has(a)".padEnd(65_536))).toBeUndefined();
+  expect(faultOf("has(a)".padEnd(65_537))).toContain("is longer than 64 KiB, the limit");
+});

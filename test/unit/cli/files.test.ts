@@ -16,6 +16,8 @@ const sameMeaning: Record<string, (text: string) => string | Buffer> = {
   "an anchor": (text) => text.replace("dione: eno2", "dione: &nic eno2").replace("helene: eno2", "helene: *nic"),
   "a merge": (text) => text.replace(/(transfer\w+): (.*)/, "<<: [{ $1: $2 }, { $1: 10.9.0.0/24 }]"),
   "comments and blanks": (text) => `# größe\n\n${text.replaceAll("\n", "  # note\n\n")}`,
+  "U+FFFD in a comment": (text) => `# gr\ufffd\ufffde\n${text}`,
+  "U+FFFD in a comment, in UTF-16": (text) => utf16(`# \ufffd\n${text}`),
   "no last newline": (text) => text.trimEnd(),
 };
 
@@ -69,6 +71,7 @@ describe.each([
 
   it("is refused in another encoding", async () => {
     expect((await read(Buffer.from(`\n# größe\n${clean}`, "latin1"))).err).toContain(`${name}:2: is not UTF-8 text`);
+    expect((await read(Buffer.from(clean, "utf16le"))).err).toContain(`${name}: has NUL bytes`);
   });
 
   it("is refused past each limit", async () => {
@@ -91,6 +94,13 @@ describe("limits and listings", () => {
   it("stops reading a file that never ends", async () => {
     expect((await podnet(["plan", "/dev/zero"])).err).toContain("is larger than 1 MiB");
     expect((await podnet(["import", "/dev/zero"])).err).toContain("is larger than 32 MiB");
+  });
+
+  it.each(["import", "diff"])("has podnet %s count JSON's values and levels before it parses them", async (command) => {
+    const errorOf = async (text: string) => (await podnet([command, "a.json"], { "a.json": text })).err;
+    expect(await errorOf(`[${"{},".repeat(1_000_000)}{}]`)).toContain("a.json: has more than 2 million values");
+    expect(await errorOf("[".repeat(257) + "]".repeat(257))).toContain("a.json: is nested more than 256 deep");
+    expect(await errorOf(JSON.stringify({ text: '"['.repeat(600) }))).not.toContain("the limit");
   });
 
   it("lets a thousand nodes share one anchor", async () => {

@@ -17,6 +17,11 @@ const hashed = (name: string) => `|1|${btoa("salt")}|${createHmac("sha1", "salt"
 const host = "a.example";
 
 describe("a known_hosts file", () => {
+  it("may have 4 MiB, and no more", () => {
+    const faultAt = (length: number) => knownHostsRule.safeParse(`a ${key} `.padEnd(length, "x")).error?.message;
+    expect([faultAt(2 ** 22), faultAt(2 ** 22 + 1)]).toEqual([undefined, expect.stringContaining("4 MiB, the limit")]);
+  });
+
   it.each<[string, string, Partial<Server>?]>([
     ["a name in a list", `b.example,a.example,192.0.2.1 ${key} a comment`],
     ["a hashed name", `${hashed("b.example")} ${other}\n${hashed(host)} ${key}`, { host: "A.Example." }],
@@ -28,6 +33,8 @@ describe("a known_hosts file", () => {
     ["IPv6 with a port", `${hashed("[2001:db8::1]:2222")} ${key}`, { host: "2001:DB8:0::1", port: 2222 }],
     ["wildcards", `?.Ex* ${key}\n??.example ${other}`],
     ["a wildcard with a port", `[*.example]:2222 ${key}`, { port: 2222 }],
+    ["a wildcard that has to try again", `*a*e ${key}\n*a*a*a ${other}`],
+    ["a key beside many wildcards", `${"*a".repeat(30)}b ${other}\n* ${key}`, { host: "a".repeat(60) }],
     ["a negation", `*.example,!b.example ${key}\n*.example,!a.* ${other}`],
     ["its name before a wildcard", `a.example ${key}\n* ${other}`],
     ["the best of several types", `a.example ${rsa}\na.example ${key}\na.example ${ecdsa}`],

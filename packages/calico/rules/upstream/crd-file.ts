@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
-import { readFile } from "node:fs/promises";
+import { createReadStream } from "node:fs";
 import { parseAllDocuments } from "yaml";
 import { decodeText } from "../../../core/encoding";
+import { bytesUpTo, mebibyte } from "../../../core/limits";
 import type { Crd } from "../../../core/manifests/crds";
 import { listWords } from "../../../core/report";
 import { upstreamCrdNames } from "../../manifests/crds";
@@ -9,18 +10,35 @@ import type { CalicoRelease } from "./releases";
 
 type Document = (Partial<Crd> & { kind?: string; items?: Document[] }) | null;
 
+/** A release's crds.yaml has 3 MiB, and kubectl's list of a cluster's CRDs several times that. */
+const maxBytes = 32 * mebibyte;
+
+async function download(url: string): Promise<Buffer | undefined> {
+  const { ok, status, body } = await fetch(url, { signal: AbortSignal.timeout(60_000) });
+  if (!ok || !body) throw new Error(`HTTP ${status}`);
+  return bytesUpTo(maxBytes, body);
+}
+
 /** @throws An error whose message reads on from the file's name. */
 export async function loadCrdFile(source: "file" | "url", location: string): Promise<Buffer> {
   try {
-    if (source === "file") return await readFile(location);
-    const response = await fetch(location, { signal: AbortSignal.timeout(60_000) });
-    if (!response.ok) throw new Error(`HTTP ${response.status}`);
-    return Buffer.from(await response.arrayBuffer());
+    const bytes = await (source === "file" ? bytesUpTo(maxBytes, createReadStream(location)) : download(location));
+    if (!bytes) throw new Error("it is larger than 32 MiB, the limit");
+    return bytes;
   } catch (error) {
     // fetch keeps the reason in a cause, which has one error for each address of a name that has several.
     const { cause = error } = error as Error;
     const reasons = (cause instanceof AggregateError ? cause.errors : [cause]) as Error[];
     throw new Error(`cannot be read (${reasons.map(({ message }) => message).join("; ")})`, { cause: error });
+  }
+}
+
+function textIn(content: Buffer): string {
+  try {
+    // The parser does not take a lone CR for the end of a line.
+    return decodeText(content).replace(/\r\n?/g, "\n");
+  } catch (error) {
+    throw new Error("is not UTF-8 text", { cause: error });
   }
 }
 
@@ -33,8 +51,8 @@ export function parseCrdFile(content: Buffer, release: CalicoRelease, sha256?: s
   if (sha256 !== undefined && actual !== sha256) throw new Error(`has the SHA-256 ${actual}, not ${sha256}`);
 
   const crds = new Map<string, Crd>();
-  // The parser does not take a lone CR for the end of a line.
-  for (const document of parseAllDocuments(decodeText(content).replace(/\r\n?/g, "\n"))) {
+  // The library's check for repeated keys takes quadratic time.
+  for (const document of parseAllDocuments(textIn(content), { uniqueKeys: false })) {
     const [error] = document.errors;
     if (error) throw new Error(`is not YAML at line ${error.linePos?.[0].line ?? 1}`);
     const root = document.toJS() as Document;

@@ -1,5 +1,6 @@
 // Calico's selector language. Calico drops an object whose selector does not parse, and says so only in a log.
 import { textRule } from "../../../core/fields";
+import { kibibyte } from "../../../core/limits";
 import { lookUp } from "../../../core/records";
 
 export type Labels = Readonly<Record<string, string>>;
@@ -10,6 +11,10 @@ interface Parsed {
   readonly test: Test;
   readonly labels: readonly string[];
 }
+
+/** Enough to list a thousand nodes by their names. */
+const maxLength = 64 * kibibyte;
+const maxDepth = 256;
 
 /** A space in a pattern stands for any run of spaces and tabs, as does its start. */
 const token = (pattern: string): RegExp => new RegExp(` ${pattern}`.replaceAll(" ", "[ \\t]*"), "y");
@@ -40,9 +45,17 @@ function compare(operator: string, value: string | undefined, operand: string): 
 
 const unquoted = (text: string): string => text.slice(1, -1);
 
-/** The selector's meaning, or else the text from which on it has none. An empty selector selects everything. */
+function faultAt(rest: string): string {
+  const where = rest === "" ? "it ends too early" : `it goes wrong at ${JSON.stringify(rest.slice(0, 20))}`;
+  const hasOneEqualsSign = /^[\w./-]+\s*=(?!=)/.test(rest);
+  const cure = hasOneEqualsSign ? "Compare with == and quote the value," : "Write it";
+  return `is not a Calico selector: ${where}. ${cure} like rack == 'a' && !has(edge).`;
+}
+
+/** The selector's meaning, or else why it has none. An empty selector selects everything. */
 function parse(text: string): Parsed | string {
   let position = 0;
+  let depth = 0;
   const named: string[] = [];
 
   function take(pattern: RegExp): (string | undefined)[] | undefined {
@@ -73,8 +86,11 @@ function parse(text: string): Parsed | string {
   }
 
   function group(): Test | undefined {
+    if (++depth > maxDepth) return undefined;
     const test = anyOf();
-    return test && take(tokens.close) && test;
+    if (!test || !take(tokens.close)) return undefined;
+    depth--;
+    return test;
   }
 
   function factor(): Test | undefined {
@@ -98,7 +114,9 @@ function parse(text: string): Parsed | string {
   const anyOf = () => chain(allOf, tokens.or, "some");
 
   const test = take(tokens.end) ? () => true : anyOf();
-  return test && take(tokens.end) ? { test, labels: named } : text.slice(position).replace(/^[ \t]+/, "");
+  if (test && take(tokens.end)) return { test, labels: named };
+  if (depth > maxDepth) return `has parentheses more than ${maxDepth} deep, the limit. Flatten it.`;
+  return faultAt(text.slice(position).replace(/^[ \t]+/, ""));
 }
 
 /** Whether the selector matches these labels. One that does not parse matches nothing. */
@@ -116,12 +134,10 @@ export function labelsIn(selector: string): readonly string[] {
 /** A selector that parses, and in which `fault` finds nothing wrong. */
 export const selectorRule = (fault?: (text: string) => string | undefined) =>
   textRule((text) => {
+    if (text.length > maxLength)
+      return "is longer than 64 KiB, the limit. Give what it lists a label, and select that.";
     const parsed = parse(text);
-    if (typeof parsed !== "string") return fault?.(text);
-    const where = parsed === "" ? "it ends too early" : `it goes wrong at ${JSON.stringify(parsed.slice(0, 20))}`;
-    const hasOneEqualsSign = /^[\w./-]+\s*=(?!=)/.test(parsed);
-    const cure = hasOneEqualsSign ? "Compare with == and quote the value," : "Write it";
-    return `is not a Calico selector: ${where}. ${cure} like rack == 'a' && !has(edge).`;
+    return typeof parsed === "string" ? parsed : fault?.(text);
   });
 
 /** For where upstream asks only that it parses. There, global() means all(). */

@@ -54,7 +54,7 @@ async function throughAnsible(source: string, playbookDir: string | undefined): 
   }
   const locate = await vetInventory(source, playbookDir);
   const list = async (...more: string[]) =>
-    hostsIn(jsonIn(await listInventory([source, ...more], playbookDir)), source);
+    hostsIn(jsonIn(await listInventory([source, ...more], playbookDir), `the listing of ${source}`), source);
   return { hosts: await withRunTimeGroups(await list(), list), vars: {}, locate };
 }
 
@@ -79,8 +79,8 @@ async function read(
 
 function limitTo(group: string, inventory: Inventory): Inventory {
   const hosts = inventory.hosts.filter(({ groups }) => groups.has(group));
-  if (hosts.length > 0)
-    return { ...inventory, hosts, beyondLimit: inventory.hosts.filter((host) => !hosts.includes(host)) };
+  const beyondLimit = inventory.hosts.filter(({ groups }) => !groups.has(group));
+  if (hosts.length > 0) return { ...inventory, hosts, beyondLimit };
   const known = [...new Set(inventory.hosts.flatMap(({ groups }) => [...groups.keys()]))].sort();
   throw new InputError(`--limit: no host is in the group ${group}. ${suggest(group, known)}`);
 }
@@ -107,7 +107,7 @@ const assignment = /(\w+(?:\.[\w-]+)*)=(?:"([^"]*)"|'([^']*)'|((?:\{\{[^{}]*\}\}
 
 /** As in Ansible, one option may hold a JSON object, or several assignments with spaces between them. */
 function assignmentsIn(given: string): [path: string[], value: unknown][] {
-  const json = jsonIn(given);
+  const json = jsonIn(given, "--extra-vars");
   if (isRecord(json)) return Object.entries(json).map(([name, value]) => [[name], value]);
   const text = given.trim();
   const found = [...text.matchAll(assignment)];

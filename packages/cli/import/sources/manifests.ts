@@ -88,8 +88,8 @@ export async function manifestsInFolder(folder: string): Promise<FoundManifests 
     if (!isAtTop(name) && found.manifests.length === 0 && found.otherFiles.some(isAtTop)) return undefined;
     const bytes = await readBytes(name, maxFolderBytes);
     if ((size += bytes.length) > maxFolderBytes) throw tooLarge(folder, maxFolderBytes);
-    const guess = /\.(ya?ml|json)$/.test(name) ? decodeText(bytes) : "";
-    const json = jsonIn(guess);
+    const guess = /\.(ya?ml|json)$/.test(name) ? decodeText(bytes, { fatal: false }) : "";
+    const json = jsonIn(guess, name);
     if (holdsManifests(guess, json))
       for (const manifest of manifestsIn(name, decode(bytes, name), json)) found.manifests.push(manifest);
     else found.otherFiles.push(name);
