@@ -1,7 +1,7 @@
 // Hand-written objects. A mandatory policy judges them, so only what Calico would ignore or refuse is a problem.
 import { z } from "zod";
 import { dnsSubdomain } from "../../../core/fields";
-import { entryOf, isRecord, lookUp } from "../../../core/records";
+import { entryOf, isRecord, lookUp, mapRecord } from "../../../core/records";
 import { Report } from "../../../core/report";
 import { type Change, checkShape, pathOf, withValuesAt } from "../../../core/shape";
 import { bgpConfigurationShape, bgpFilterShape, checkBgpConfiguration, checkBgpFilter } from "./bgp";
@@ -75,14 +75,17 @@ function withoutUnknownFields(shape: z.ZodType, spec: unknown): unknown {
   return withValuesAt(spec, unknown);
 }
 
+const metadata = z.looseObject({ name: dnsSubdomain.optional() }).optional();
+/** Made once, as zod compiles each shape on its first use. */
+const objectShapes = mapRecord(kinds, ([spec]) => z.looseObject({ metadata, spec }));
+
 /** An object of another kind has no findings. */
 export function checkCalicoObject(written: WrittenObject): Report {
   const report = new Report();
   const [specShape, rules] = lookUp(kinds, written.kind ?? "") ?? [];
   if (!specShape) return report;
   const spec = withoutUnknownFields(specShape, withoutBlanks(written.spec ?? {}));
-  const metadata = z.looseObject({ name: dnsSubdomain.optional() }).optional();
-  const usable = checkShape(z.looseObject({ metadata, spec: specShape }), { ...written, spec }, report);
+  const usable = checkShape(entryOf(objectShapes, written.kind ?? ""), { ...written, spec }, report);
   if (usable) rules?.(usable.spec as never, report.at("spec").withoutEchoes(), usable);
   return report;
 }
