@@ -30,6 +30,12 @@ export const jsonText = z.string().transform((text, context): unknown => {
   }
 });
 
+/** How many scalars, lists and objects a value is made of. */
+export const valuesIn = (value: unknown): number =>
+  typeof value === "object" && value !== null
+    ? Object.values(value).reduce<number>((sum, inner) => sum + valuesIn(inner), 1)
+    : 1;
+
 /** What two copies of one object agree on, even if they were listed at different times. */
 function contentOf({ body: { metadata, status, ...rest } }: Manifest): unknown {
   const [labels, annotations] = ["labels", "annotations"].map((key) => valueAt(metadata, [key]) ?? {});

@@ -77,7 +77,7 @@ export class Entries {
     const { manifest, name, namespace, labels, hiddenAnnotations } = source;
     if (this.adopt && hiddenAnnotations.length > 0) {
       const loss = "which the take-over drops along with calicoctl's copy of its labels.";
-      this.manifests.leaveOut(manifest, `the annotations ${listWords(hiddenAnnotations)}, ${loss}`);
+      this.manifests.leaveOut(manifest, `only the annotations ${listWords(hiddenAnnotations)}, ${loss}`);
     }
     const key = this.freeKey("networkSets", name, namespace);
     const ownLabels = Object.keys(labels).length > 0 ? labels : undefined;

@@ -1,6 +1,7 @@
 // The BGP settings of single nodes, from Kubernetes' Nodes or from Calico's.
 import type { Manifest, Manifests } from "../../core/importer";
 import { compareText, isRecord, lookUp, sortedEntries, textOf, withoutUndefined } from "../../core/records";
+import { listWords } from "../../core/report";
 import { valueAt } from "../../core/shape";
 import { nodeAnnotations } from "../plan";
 import { reflectorLabel, reflectorPeers } from "../plan/peers";
@@ -41,10 +42,14 @@ function nodeSource(manifest: Manifest, deciding: ReadonlySet<string>): Source {
 export function readNodes(manifests: Manifests, others: readonly Source[]): Source[] {
   const deciding = decidingLabels(others);
   const hasSettings = (manifest: Manifest) => Object.keys(nodeSource(manifest, deciding).spec).length > 0;
-  return ["", apiGroup]
-    .flatMap((group) => manifests.take(group, "Node", hasSettings))
-    .map((manifest) => nodeSource(manifest, deciding))
-    .sort((a, b) => compareText(a.name, b.name));
+  const special = ["", apiGroup].flatMap((group) => manifests.take(group, "Node", hasSettings));
+  const unread = new Set(manifests.rest);
+  const plain = ["", apiGroup].flatMap((group) => manifests.take(group, "Node", (node) => unread.has(node)));
+  if (plain.length > 0)
+    manifests.leftOut.push(
+      `Node ${listWords(plain.map(({ name }) => name))}: no AS number, cluster ID or selected label is set.`,
+    );
+  return special.map((manifest) => nodeSource(manifest, deciding)).sort((a, b) => compareText(a.name, b.name));
 }
 
 /**

@@ -46,6 +46,11 @@ function whyChanged(field: string, was: unknown, planned: unknown): string {
   return `spec.${field}: is ${before}, and the args would make it ${after}.`;
 }
 
+function whyUnplanned({ kind, name }: Source): string {
+  if (!isPolicy(kind)) return "it depends on what is left out.";
+  return `with Calico 3.31 the args would write default.${name}. Apply it again with calicoctl, and delete this one.`;
+}
+
 /** The parts of a draft, and what has become of each source. */
 export class Proof {
   /** The fields that are listed as left out. A source that is left out as a whole has `undefined` among them. */
@@ -56,7 +61,7 @@ export class Proof {
   readonly leaveOut: LeaveOut = (source, reason, field) => {
     if (this.isLeftOut({ source, field })) return;
     this.listed.set(source, (this.listed.get(source) ?? new Set()).add(field));
-    this.manifests.leaveOut(source.manifest, field === undefined ? reason : `one field only: ${reason}`);
+    this.manifests.leaveOut(source.manifest, field === undefined ? reason : `only ${reason}`);
   };
 
   /**
@@ -104,7 +109,7 @@ export class Proof {
       const around = [...path.matchAll(/[.[]|$/g)].map(({ index }) => path.slice(0, index));
       const place = around.findLast((prefix) => owners.has(prefix));
       for (const { source, field } of owners.get(place ?? "") ?? [])
-        this.leaveOut(source, `as args it fails a check. ${formatFinding(problem)}`, field);
+        this.leaveOut(source, `${field ?? "it"} would fail a check of the args. ${formatFinding(problem)}`, field);
     }
   }
 
@@ -112,7 +117,7 @@ export class Proof {
     for (const own of groupBy(parts, ({ source }) => idOf(source))) {
       const [{ source }] = own;
       const spec = planned.get(idOf(source));
-      if (!spec) this.leaveOut(source, "the args would write it under another name.");
+      if (!spec) this.leaveOut(source, whyUnplanned(source));
       for (const field of spec ? differingFields(source.kind, source.spec, spec) : []) {
         const value = lookUp(spec, field);
         if (value !== undefined) {

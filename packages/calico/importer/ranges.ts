@@ -6,6 +6,7 @@ import { textOf, withoutUndefined } from "../../core/records";
 import { valueAt } from "../../core/shape";
 import type { CalicoNetworkArgs } from "../args";
 import { families } from "../rules/network";
+import { parsePeerIp } from "../rules/upstream/peer";
 import type { Installation } from "./installation";
 import type { Source } from "./sources";
 
@@ -52,12 +53,19 @@ export function rangesOf(
   const candidates = [enabled, cidrsIn(poolRanges), cidrsIn(pools.map(({ cidr }) => cidr))];
   const podRanges = candidates.find(({ length }) => length > 0) ?? [];
   const services = serviceRanges(sources, manifests);
+  const routers = sources.flatMap(({ spec }) => parsePeerIp(textOf(spec.peerIP)) ?? []);
 
   const ranges: Record<string, string | undefined> = {};
   for (const { family, pods, services: servicesKey } of families) {
     const guess = rangeOf(podRanges.filter((range) => range.family === family));
     ranges[pods] = textOf(given[pods]) ?? (guess && formatCidr(guess));
-    if (ranges[pods] === undefined) continue;
+    if (ranges[pods] === undefined) {
+      if (podRanges.length > 0 && [...routers, ...services].some((range) => range.family === family)) {
+        const cure = `Give it with --set calico.${pods}=RANGE, or the IPv${family} peers and services are left out.`;
+        manifests.assumed.push(`calico.${pods}: no pool tells it. ${cure}`);
+      }
+      continue;
+    }
     if (given[pods] === undefined) {
       const cure = `If the cluster's range is wider, --set calico.${pods}=RANGE.`;
       manifests.assumed.push(`calico.${pods}: ${ranges[pods]} is taken from the pools. ${cure}`);

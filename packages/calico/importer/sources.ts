@@ -1,7 +1,8 @@
 // Calico's objects among the manifests, in one form whichever API they were written for.
 import { z } from "zod";
 import { canonicalCidr } from "../../core/addresses";
-import { jsonText, type Manifest, type Manifests } from "../../core/importer";
+import { jsonText, type Manifest, type Manifests, valuesIn } from "../../core/importer";
+import { InputError } from "../../core/input-error";
 import { compareText, lookUp, mapRecord, textOf, withoutUndefined } from "../../core/records";
 import { valueAt } from "../../core/shape";
 import { tidy } from "../../core/tidy";
@@ -110,13 +111,25 @@ function foreignFate({ manifest, kind, name, controller }: Source): string | und
 const isBuiltIn = (tier: string): boolean =>
   (["3.31", "3.32"] as const).some((release) => Object.hasOwn(builtInTiers(release), tier));
 
+/** Each is checked, planned and compared, which costs far more than to read it. */
+const maxValues = 200_000;
+
 /** By kind and name, so that the order of the files does not show in the args. */
 export function readSources(manifests: Manifests): Source[] {
-  return checkedKinds.flatMap((kind) =>
-    [
-      ...manifests.take(storageGroup, kind),
-      ...manifests.take(apiGroup, kind === "IPAMConfig" ? "IPAMConfiguration" : kind),
-    ]
+  const ofKind = (kind: string) => [
+    ...manifests.take(storageGroup, kind),
+    ...manifests.take(apiGroup, kind === "IPAMConfig" ? "IPAMConfiguration" : kind),
+  ];
+  const taken = checkedKinds.map((kind) => ({ kind, objects: ofKind(kind) }));
+  const contents = taken
+    .flatMap(({ objects }) => objects)
+    .map(({ body }) => [body.spec, valueAt(body, ["metadata", "labels"])]);
+  if (valuesIn(contents.flat()) > maxValues)
+    throw new InputError(
+      "Calico's objects have more than 200,000 values, the limit. Import fewer kinds or namespaces.",
+    );
+  return taken.flatMap(({ kind, objects }) =>
+    objects
       .flatMap((manifest) => read(manifest, kind, manifests) ?? [])
       .sort((a, b) => compareText(a.namespace ?? "", b.namespace ?? "") || compareText(a.name, b.name)),
   );

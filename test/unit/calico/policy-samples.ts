@@ -6,7 +6,7 @@ const mostly = <Value>(good: Value[], bad: Value[] = []) =>
   fc.constantFrom(...Array.from({ length: 6 }, () => good).flat(), ...bad);
 
 /** Each field in one of `rarity` samples. */
-const sparse = (fields: Record<string, fc.Arbitrary<unknown>>, rarity: number) =>
+export const sparse = (fields: Record<string, fc.Arbitrary<unknown>>, rarity: number) =>
   fc
     .tuple(
       ...Object.entries(fields).map(([name, value]) =>

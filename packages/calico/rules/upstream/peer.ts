@@ -32,7 +32,7 @@ export interface BgpPeerSpec {
 }
 
 /** The address in `192.0.2.1`, `192.0.2.1:179` or `[2001:db8::1]:179`. */
-function parsePeerIp(text: string | undefined): Cidr | undefined {
+export function parsePeerIp(text: string | undefined): Cidr | undefined {
   const [, v6, v4, port] = /^(?:\[(.*:.*)\]|([\d.]+)):0*([1-9]\d{0,4})$/.exec(text ?? "") ?? [];
   return port !== undefined && Number(port) <= 65535 ? parseAddress(v6 ?? v4) : parseAddress(text);
 }
