@@ -37,7 +37,7 @@ export interface Installation {
 const textAt = ({ body }: Manifest, ...path: string[]): string => textOf(valueAt(body, path)) ?? "";
 
 function versionSigns(manifest: Manifest, text: string | null | undefined): VersionSign[] {
-  const [, version] = /(?:^|:)v?(3\.\d+\.\d+)[^/]*$/.exec(text ?? "") ?? [];
+  const [, version] = /(?:^|:)v?(3\.\d+\.\d+)/.exec(text?.split("/").at(-1) ?? "") ?? [];
   return version === undefined ? [] : [{ manifest, version }];
 }
 

@@ -20,7 +20,7 @@ export const maxYamlBytes = mebibyte;
 /** The next two count every alias as written out. A mesh of 1,000 nodes has fewer than 20,000 values. */
 const maxValues = 200_000;
 const maxCharacters = 16 * mebibyte;
-export const maxDepth = 64;
+const maxDepth = 64;
 
 /** Ansible's tags, under the keys that `ansible-inventory` gives them in JSON. */
 const tagKeys: Record<string, string> = { "!vault": "__ansible_vault", "!unsafe": "__ansible_unsafe" };

@@ -295,7 +295,7 @@ describe("files of Kubernetes objects", () => {
     [
       "JSON that is too deep",
       `{"apiVersion":"v1","kind":"Node","a":${"[".repeat(1e5)}${"]".repeat(1e5)}}`,
-      /more than 64 deep/,
+      /more than \d+ deep/,
     ],
     ["JSON that is cut short", json.slice(0, 400), /^objects:\d+: is not valid/],
     ["YAML past the limit", `${documents}#${"-".repeat(2 ** 20)}`, /larger than 1 MiB, the limit for YAML. .* -o json/],

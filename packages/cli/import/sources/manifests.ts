@@ -1,17 +1,20 @@
 // Reads Kubernetes objects: one, a List, several YAML documents, JSON, or a folder of such files.
 import path from "node:path";
 import { decodeText } from "../../../core/encoding";
-import type { Manifest } from "../../../core/importer";
+import { type Manifest, valuesIn } from "../../../core/importer";
 import { InputError } from "../../../core/input-error";
 import { isRecord, textOf } from "../../../core/records";
 import type { Path } from "../../../core/report";
 import { jsonIn } from "../../files/json";
 import { decode, LimitError, mebibyte, readBytes, tooLarge } from "../../files/text";
-import { maxDepth, maxYamlBytes, YamlFile } from "../../files/yaml";
+import { maxYamlBytes, YamlFile } from "../../files/yaml";
 import { filesIn, varsFolders } from "./files";
 
 /** kubectl prints up to 30 KiB of JSON for a Node. */
 const maxFolderBytes = 32 * mebibyte;
+const maxFolderValues = 2_000_000;
+/** Twice the Nodes of the largest cluster that Kubernetes supports. */
+const maxObjects = 10_000;
 
 export interface FoundManifests {
   readonly manifests: Manifest[];
@@ -25,7 +28,7 @@ const isObject = (value: unknown): value is Record<string, unknown> & { kind: st
 /** Whether `apiVersion` and `kind` are keys at the top, which they are in no inventory. Broken JSON counts too. */
 export function holdsManifests(text: string, json: unknown): boolean {
   if (json !== undefined) return [json].flat().some((value) => isObject(value) && "apiVersion" in value);
-  const [, indent = "", dash = ""] = /^( *)(?!---)(- +)?[^\s#%]/m.exec(text) ?? [];
+  const [, indent = "", dash = ""] = /^( {0,64})(?!---)(- {1,64})?[^\s#%]/m.exec(text) ?? [];
   // calicoctl also takes a plain list of objects.
   const start = dash ? `${indent}[- ] {${dash.length - 1}}` : indent;
   const hasKey = (key: string) => new RegExp(`^${start}["']?${key}["']? *:`, "m").test(text);
@@ -54,18 +57,13 @@ function objectsIn(value: unknown, at: Path, locate: (path: Path) => string, lis
 
 const typeOfItems = ({ body, kind }: Manifest) => ({ apiVersion: body.apiVersion, kind: kind.replace(/List$/, "") });
 
-const isDeeperThan = (levels: number, value: unknown): boolean =>
-  typeof value === "object" &&
-  value !== null &&
-  (levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner)));
+function refuseTooMany(name: string, manifests: readonly Manifest[]): void {
+  if (manifests.length > maxObjects)
+    throw new LimitError(`${name}: has more than 10,000 objects, the limit. Import fewer kinds or namespaces.`);
+}
 
-/** @param json What the text means as JSON, if it is. That parser is the faster by far, but knows no lines. */
-export function manifestsIn(name: string, text: string, json: unknown): Manifest[] {
-  if (json !== undefined) {
-    if (isDeeperThan(maxDepth, json))
-      throw new LimitError(`${name}: is nested more than ${maxDepth} deep, the limit. Give what kubectl prints.`);
-    return objectsIn(json, [], () => name);
-  }
+function parse(name: string, text: string, json: unknown): Manifest[] {
+  if (json !== undefined) return objectsIn(json, [], () => name);
   if (Buffer.byteLength(text) > maxYamlBytes) {
     if (/^\s*\{/.test(text))
       throw new InputError(`${name}: is not valid JSON. Give the whole of one kubectl command's output.`);
@@ -75,24 +73,38 @@ export function manifestsIn(name: string, text: string, json: unknown): Manifest
   return objectsIn(file.value, [], (at) => file.locate(at));
 }
 
+/** @param json What the text means as JSON, if it is. That parser is the faster by far, but knows no lines. */
+export function manifestsIn(name: string, text: string, json: unknown): Manifest[] {
+  const manifests = parse(name, text, json);
+  refuseTooMany(name, manifests);
+  return manifests;
+}
+
 /** Undefined for a folder that is Ansible's to read. */
 export async function manifestsInFolder(folder: string): Promise<FoundManifests | undefined> {
   const names = await filesIn(folder);
   if (names.some((name) => varsFolders.includes(path.relative(folder, name).split(path.sep)[0] ?? "")))
     return undefined;
-  const found: FoundManifests = { manifests: [], otherFiles: [] };
+  const files: Parameters<typeof parse>[] = [];
+  const otherFiles: string[] = [];
   const isAtTop = (name: string) => path.dirname(path.relative(folder, name)) === ".";
-  let size = 0;
+  let [size, values] = [0, 0];
   for (const name of [...names.filter(isAtTop), ...names.filter((name) => !isAtTop(name))]) {
     // Ansible takes each file at the top for an inventory, and a folder below may hold anything.
-    if (!isAtTop(name) && found.manifests.length === 0 && found.otherFiles.some(isAtTop)) return undefined;
+    if (!isAtTop(name) && files.length === 0 && otherFiles[0] && isAtTop(otherFiles[0])) return undefined;
     const bytes = await readBytes(name, maxFolderBytes);
     if ((size += bytes.length) > maxFolderBytes) throw tooLarge(folder, maxFolderBytes);
     const guess = /\.(ya?ml|json)$/.test(name) ? decodeText(bytes, { fatal: false }) : "";
     const json = jsonIn(guess, name);
-    if (holdsManifests(guess, json))
-      for (const manifest of manifestsIn(name, decode(bytes, name), json)) found.manifests.push(manifest);
-    else found.otherFiles.push(name);
+    if (!holdsManifests(guess, json)) otherFiles.push(name);
+    else if ((values += valuesIn(json)) <= maxFolderValues) files.push([name, decode(bytes, name), json]);
+    else throw new LimitError(`${folder}: has more than 2 million values, the limit. Import fewer files.`);
   }
-  return found.manifests.length > 0 ? found : undefined;
+  // YAML is slow to parse, so that comes only once the whole is known to be within the limits.
+  const manifests: Manifest[] = [];
+  for (const file of files) {
+    manifests.push(...manifestsIn(...file));
+    refuseTooMany(folder, manifests);
+  }
+  return manifests.length > 0 ? { manifests, otherFiles } : undefined;
 }
