@@ -39,8 +39,9 @@ function commands(terminal: Terminal): Command {
     .option("--set <arg=value>", "with Kubernetes objects: give an arg, such as mesh.podCidr; may be repeated", collect)
     .option("-l, --limit <group>", "only the hosts of this group")
     .option("--playbook-dir <folder>", "where the playbook's group_vars and host_vars are")
-    .addOption(
-      new Option("--kubespray <age>", "whose Calico defaults hold; guessed from the names").choices(["old", "current"]),
+    .option(
+      "--kubespray <release>",
+      "whose Calico defaults hold: such as 2.18, old or current; told from the inventory",
     )
     .addOption(new Option("--rollout <kind>", "how a mesh rolls its changes out").choices(["steps", "atomic"]))
     .option("--no-adopt", "for a new cluster: take nothing over")

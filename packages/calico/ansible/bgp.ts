@@ -64,7 +64,20 @@ function reflectorGroups(cluster: Cluster, reflectors: readonly Host[]): Peers {
   return Object.fromEntries(entries);
 }
 
-export function calicoRouting(cluster: Cluster): {
+function advertisementsOf(vars: Variables, runsBird: boolean): Draft<CalicoBgpArgs["advertise"]> {
+  const clusterIps = vars.get("calico_advertise_cluster_ips").flag().unless(false);
+  const [external, balancers] = ["calico_advertise_service_external_ips", "calico_advertise_service_loadbalancer_ips"];
+  const lists = { externalIps: listOf(vars, external), loadBalancerIps: listOf(vars, balancers) };
+  if (runsBird) return { clusterIps, ...lists };
+  for (const setting of [clusterIps, ...lists.externalIps, ...lists.loadBalancerIps])
+    setting.leaveOut("has no effect, as calico_network_backend is not bird.");
+  return undefined;
+}
+
+export function calicoRouting(
+  cluster: Cluster,
+  runsBird: boolean,
+): {
   bgp: Draft<CalicoBgpArgs>;
   of: (host: Host) => DraftFields<CalicoNodeArgs>;
 } {
@@ -110,11 +123,7 @@ export function calicoRouting(cluster: Cluster): {
     listenPort: vars.get("calico_bgp_listen_port").unless("179"),
     peers: { ...(usesRouters && globalRouters(cluster)), ...(usesReflectors && reflectorGroups(cluster, reflectors)) },
     peerWithAllReflectors: reflectors.length > 0 && (hasGroups || !usesReflectors) ? false : undefined,
-    advertise: {
-      clusterIps: vars.get("calico_advertise_cluster_ips").flag().unless(false),
-      externalIps: listOf(vars, "calico_advertise_service_external_ips"),
-      loadBalancerIps: listOf(vars, "calico_advertise_service_loadbalancer_ips"),
-    },
+    advertise: advertisementsOf(vars, runsBird),
   };
   return { bgp, of };
 }

@@ -6,6 +6,7 @@ import { tidy } from "../../core/tidy";
 import { derivedFelixSettings } from "../plan/felix";
 import { felixSpelling } from "../rules/upstream/felix";
 import { felixFields } from "../rules/upstream/felix-fields";
+import type { RoleDefaults } from "./defaults";
 
 type Settings = Record<string, Setting<unknown> | undefined>;
 
@@ -54,17 +55,14 @@ function extraEnvironment(vars: Variables): { felix: Settings; env: Settings } {
 /** The args `felix` and `nodeAgent.env`. */
 export function felixOf(
   vars: Variables,
-  isOld: boolean,
+  defaults: RoleDefaults,
   backend: string | undefined,
 ): { felix: Settings; env: Settings } {
   const extra = extraEnvironment(vars);
   const usesIpvs = (vars.optional("kube_proxy_mode").value ?? "ipvs") === "ipvs";
   const felix: Settings = {
     defaultEndpointToHostAction: vars.get("calico_endpoint_to_host_action").or("Return"),
-    iptablesBackend: vars
-      .get("calico_iptables_backend")
-      .or(isOld ? "Legacy" : "Auto")
-      .unless("Auto"),
+    iptablesBackend: defaults.get("calico_iptables_backend").unless("Auto"),
     nftablesMode: vars.get("calico_nftable_mode").or("Disabled"),
     ...Object.fromEntries(
       Object.entries(variables).map(([field, [name, standard = ""]]) => [field, vars.get(name).unless(standard)]),

@@ -5,99 +5,111 @@ import type { Draft, Setting } from "../../core/ansible/setting";
 import type { Variables } from "../../core/ansible/variables";
 import type { CalicoNetworkArgs, CalicoPoolArgs } from "../args";
 import { calicoRouting } from "./bgp";
+import { nodePrefix, RoleDefaults } from "./defaults";
 import { calicoInstallation } from "./install";
-
-/** What Kubespray installs today. */
-const defaultVersion = "3.31.7";
-
-/** The defaults moved in 2022, from IPIP and BIRD to VXLAN. The names in an inventory tell its age. */
-function hasOldDefaults({ context, nodes, vars }: Cluster): boolean {
-  if (context.kubespray) return context.kubespray === "old";
-  const hasOldNames =
-    nodes.some(({ groups }) => groups.has("kube-master") || groups.has("kube_master")) || vars.has(/^ipip(_mode)?$/);
-  const isOld = hasOldNames && !vars.has("calico_cni_name");
-  context.journal.notes.add(
-    isOld
-      ? "calico: the names are old, so the defaults of 2020 hold: IPIP, BIRD, /24 blocks, no NAT with routers. " +
-          "Else use --kubespray current."
-      : "calico: today's defaults of Kubespray hold: VXLAN, /26 blocks. For a release before 2022, use --kubespray old.",
-  );
-  return isOld;
-}
+import { versionOf } from "./version";
 
 const modeOf = (setting: Setting) => setting.choice("Always", "CrossSubnet", "Never");
 
+const isOn = ({ value }: Setting): boolean => value !== undefined && value !== "Never";
+
 function encapsulationOf(ipip: Setting, vxlan: Setting): Setting {
-  if (ipip.value !== "Never" && vxlan.value !== "Never") {
-    ipip.refuse(
-      `is on, and so is VXLAN. A pool has one of them: set this or ${String(vxlan.origin.path[0])} to Never.`,
+  if (isOn(ipip) && isOn(vxlan) && !ipip.isRefused && !vxlan.isRefused) {
+    const [written, other, name] = ipip.origin.isUnset ? [vxlan, ipip, "IPIP"] : [ipip, vxlan, "VXLAN"];
+    const cure = `A pool has one of them: set this or ${String(other.origin.path[0])} to Never`;
+    written.refuse(
+      other.origin.isUnset
+        ? `is on, and so is ${name}, by Kubespray's default. ${cure}, or name another release with --kubespray.`
+        : `is on, and so is ${name}. ${cure}.`,
     );
   }
   const [name, mode] = ipip.value === "Never" ? ["vxlan", vxlan] : ["ipip", ipip];
   return mode.map((value) => (value === "Never" ? "none" : value === "Always" ? name : `${name}CrossSubnet`));
 }
 
-function poolV4(vars: Variables, podCidr: Setting, isOld: boolean): Draft<CalicoPoolArgs> {
-  const oldIpip = () => vars.get("ipip_mode").or(vars.isOn("ipip", true) ? "Always" : "Never");
-  const ipip = modeOf(vars.get("calico_ipip_mode").or(isOld ? oldIpip() : "Never"));
-  const vxlan = modeOf(vars.get("calico_vxlan_mode").or(isOld ? "Never" : "Always"));
-  const blockSize = vars.get("calico_pool_blocksize");
-  const isNatBarred = isOld && vars.isOn("peer_with_router");
+function ipipModeOf(vars: Variables, defaults: RoleDefaults): Setting {
+  let mode = vars.get("calico_ipip_mode");
+  if (defaults.predatesVxlan && !mode.isSet) {
+    const bySwitch = vars
+      .get("ipip")
+      .flag()
+      .map((isOn) => (isOn ? "Always" : "Never"));
+    mode = mode.or(vars.get("ipip_mode").map((text) => text.replace("-", ""))).or(bySwitch);
+  }
+  return modeOf(defaults.get("calico_ipip_mode", mode));
+}
+
+function poolV4(vars: Variables, podCidr: Setting, defaults: RoleDefaults): Draft<CalicoPoolArgs> {
+  const encapsulation = encapsulationOf(ipipModeOf(vars, defaults), modeOf(defaults.get("calico_vxlan_mode")));
+  const blockSize = defaults.get("calico_pool_blocksize");
+  const isNatBarred = () => vars.isOn("peer_with_router") && defaults.standard("NAT with routers") === "off";
   return {
     cidr: vars.get("calico_pool_cidr").or(podCidr),
-    blockSize: blockSize.or(isOld && !blockSize.isSet ? vars.standard("kube_network_node_prefix") : "26"),
-    encapsulation: encapsulationOf(ipip, vxlan),
-    natOutgoing: vars.isOn("nat_outgoing", true) && !isNatBarred,
+    blockSize: blockSize.value === nodePrefix ? vars.standard(nodePrefix) : blockSize,
+    encapsulation,
+    natOutgoing: vars.isOn("nat_outgoing", true) && !isNatBarred(),
   };
 }
 
-const poolV6 = (vars: Variables, podCidr: Setting): Draft<CalicoPoolArgs> => ({
+const poolV6 = (vars: Variables, podCidr: Setting, defaults: RoleDefaults) => ({
   cidr: vars.get("calico_pool_cidr_ipv6").or(podCidr),
-  blockSize: vars.get("calico_pool_blocksize_ipv6").or("122"),
+  blockSize: defaults.get("calico_pool_blocksize_ipv6"),
   encapsulation: encapsulationOf(
     modeOf(vars.get("calico_ipip_mode_ipv6").or("Never")),
-    modeOf(vars.get("calico_vxlan_mode_ipv6").or("Always")),
+    modeOf(defaults.get("calico_vxlan_mode_ipv6")),
   ),
   natOutgoing: vars.isOn("nat_outgoing_ipv6"),
 });
 
 function draft(cluster: Cluster): Draft<CalicoNetworkArgs> {
   const { vars, context } = cluster;
-  const isOld = hasOldDefaults(cluster);
-  const version = vars.get("calico_version").map((text) => text.replace(/^v/, ""));
-  if (!version.isSet) {
-    const advice = isOld
-      ? "The role of 2020 installed 3.16: upgrade that with Kubespray first."
-      : "Set it to what runs.";
-    context.journal.notes.add(`calico: calico_version is not set, so version is ${defaultVersion}. ${advice}`);
-  }
-
+  const defaults = new RoleDefaults(cluster);
   const hasV4 = vars.isOn("ipv4_stack", true);
   const hasV6 = vars.isOn("ipv6_stack", vars.isOn("enable_dual_stack_networks"));
   const podCidr = hasV4 ? vars.standard("kube_pods_subnet") : undefined;
   const podCidrV6 = hasV6 ? vars.standard("kube_pods_subnet_ipv6") : undefined;
   const pool = vars.get("calico_pool_name").value ?? "default-pool";
-  const backend = vars
-    .get("calico_network_backend")
-    .choice("bird", "vxlan", "none")
-    .or(isOld ? "bird" : "vxlan");
-  const routing = calicoRouting(cluster);
+  const [v4, v6] = [podCidr && poolV4(vars, podCidr, defaults), podCidrV6 && poolV6(vars, podCidrV6, defaults)];
+  const backend = defaults.get("calico_network_backend").choice("bird", "vxlan", "none");
+  if (backend.value === "vxlan" && v6?.encapsulation.value === "none") {
+    v6.encapsulation.refuse(
+      "is Never, and with the back end vxlan nothing then routes IPv6 between nodes. " +
+        "Give -e calico_network_backend=bird, or -e calico_vxlan_mode_ipv6=Always.",
+    );
+  }
+  const version = versionOf(cluster, defaults);
+  const installation = calicoInstallation(cluster, {
+    defaults,
+    hasV6,
+    version: version.value ?? "",
+    backend: backend.value,
+  });
+  defaults.conclude();
+  const routing = calicoRouting(cluster, backend.value === "bird");
   const logins = cluster.logins("calico");
   return {
     adopt: context.adopt || undefined,
-    version: version.or(defaultVersion),
+    version,
     podCidr,
     podCidrV6,
     serviceCidr: podCidr && vars.standard("kube_service_addresses"),
     serviceCidrV6: podCidrV6 && vars.standard("kube_service_addresses_ipv6"),
     backend,
-    pools: { [pool]: podCidr && poolV4(vars, podCidr, isOld), [`${pool}-ipv6`]: podCidrV6 && poolV6(vars, podCidrV6) },
+    pools: { [pool]: v4, [`${pool}-ipv6`]: v6 },
     bgp: routing.bgp,
-    ...calicoInstallation(cluster, { isOld, hasV6, version: version.value ?? defaultVersion, backend: backend.value }),
+    ...installation,
     ssh: logins.shared,
     nodes: cluster.byNode((host) => ({ ...logins.of(host), address: cluster.addressOf(host), ...routing.of(host) })),
   };
 }
+
+const dispensable = [
+  "calico_(loglevel|bpf_log_level|cni_log_file_path|healthhost|usage_reporting|felix_reporting_interval)",
+  "(calico_felix|typha)_prometheus\\w+|typha_replicas|calico_node_(cpu|memory)_(requests|limit)",
+  // Those that choose a node's address, its pools or its MTU are not.
+  "calico_node_extra_envs\\.(?!IP|CALICO_(IPV|NETWORKING|ROUTER)|.*MTU).*",
+  "bin_dir|calicoctl_download_url|enable_network_policy|kube_apiserver_node_port_range",
+];
 
 export const role: Role = {
   draft,
@@ -105,6 +117,7 @@ export const role: Role = {
   seemsPrimary: ({ vars }) => vars.has(/^(calico_|typha_|peer_with_|ipip)/),
   variables:
     /^((calico|calicoctl|typha|ipip|nat_outgoing|peer_with)(_.*)?|peers|local_as|global_as_num|cluster_id|nodeToNodeMeshEnabled)$/i,
+  dispensable: new RegExp(`^(${dispensable.join("|")})$`),
   unreadReasons: [
     [/^nodeToNodeMeshEnabled$/, "the role turns the mesh off where there are routers or reflectors."],
     [/^calico_apiserver_[^A-Z.]*(\.|$)/, "Calico's API server is not managed. One that runs is left alone."],

@@ -6,14 +6,17 @@ import { hasLogin } from "../../core/ansible/templates";
 import type { Variables } from "../../core/ansible/variables";
 import type { CalicoNetworkArgs } from "../args";
 import type * as install from "../args";
+import type { RoleDefaults } from "./defaults";
 import { felixOf } from "./felix";
 
 interface Facts {
-  readonly isOld: boolean;
+  readonly defaults: RoleDefaults;
   readonly hasV6: boolean;
   readonly version: string;
   readonly backend: string | undefined;
 }
+
+const commaList = (text: string): string[] => text.split(",").map((item) => item.trim());
 
 function detectionOf(setting: Setting): Setting<install.CalicoAddressDetectionArgs> {
   return setting.map((text) => {
@@ -24,7 +27,7 @@ function detectionOf(setting: Setting): Setting<install.CalicoAddressDetectionAr
     if (method === "can-reach") return { canReach: value };
     if (method === "interface") return { interface: value };
     if (method === "skip-interface") return { skipInterface: value };
-    if (method === "cidr") return { cidrs: value.split(/\s*,\s*/) };
+    if (method === "cidr") return { cidrs: commaList(value) };
     setting.refuse(
       "is not one of Calico's methods. Use can-reach=, interface=, skip-interface=, cidr= or first-found.",
     );
@@ -32,8 +35,8 @@ function detectionOf(setting: Setting): Setting<install.CalicoAddressDetectionAr
   });
 }
 
-function podMtuOf(vars: Variables, isOld: boolean): Setting | undefined {
-  if (!isOld && !vars.has("calico_mtu")) return undefined;
+function podMtuOf(vars: Variables, { predatesVxlan }: RoleDefaults): Setting | undefined {
+  if (!predatesVxlan && !vars.has("calico_mtu")) return undefined;
   const [mtu, vethMtu] = [vars.get("calico_mtu"), vars.get("calico_veth_mtu")];
   if (vethMtu.isSet && vethMtu.value !== mtu.value)
     mtu.leaveOut("pods and tunnels share one MTU, that of calico_veth_mtu.");
@@ -71,7 +74,7 @@ function etcdOf(cluster: Cluster): Draft<install.CalicoEtcdArgs> {
       .get(variable)
       .or(standard)
       .map((name) => `${folder}/${name}`);
-  const given = vars.get("etcd_access_addresses").map((list) => list.split(/\s*,\s*/));
+  const given = vars.get("etcd_access_addresses").map(commaList);
   if (!given.isSet && members.length === 0 && nodes.length > 0) {
     context.journal.notes.add(
       "calico: none of these hosts is in the group etcd, so etcd.endpoints is the control plane. " +
@@ -117,11 +120,8 @@ function logFileOf(vars: Variables): Setting {
   });
 }
 
-const cniOf = (vars: Variables, isOld: boolean): Draft<install.CalicoCniArgs> => ({
-  networkName: vars
-    .get("calico_cni_name")
-    .or(isOld ? "cni0" : undefined)
-    .unless("k8s-pod-network"),
+const cniOf = (vars: Variables, defaults: RoleDefaults): Draft<install.CalicoCniArgs> => ({
+  networkName: defaults.get("calico_cni_name").unless("k8s-pod-network"),
   logFile: logFileOf(vars),
   allowIpForwarding: vars.get("calico_allow_ip_forwarding").flag().unless(false),
   bandwidth: true,
@@ -140,8 +140,19 @@ function nodeSelectorOf(vars: Variables): Setting<Record<string, string>> {
 
 function imagesOf(cluster: Cluster, version: string): Draft<install.CalicoImagesArgs> {
   const registry = cluster.vars.standard("quay_image_repo");
-  const image = (prefix: string, name: string) =>
-    cluster.image(prefix, `${registry.value ?? ""}/calico/${name}`, `v${version}`);
+  const inventoryVersion = cluster.vars.glance("calico_version")?.replace(/^v/, "") ?? version;
+  const image = (prefix: string, name: string) => {
+    const tag = cluster.vars.get(`${prefix}_image_tag`);
+    const isStale = inventoryVersion !== version;
+    if (isStale) tag.leaveOut(`goes with calico_version, so the tag is v${version}.`);
+    const repository = `${registry.value ?? ""}/calico/${name}`;
+    return cluster.image(
+      prefix,
+      repository,
+      `v${version}`,
+      tag.map((text) => (isStale ? undefined : text)),
+    );
+  };
   return {
     registry: registry.unless("quay.io"),
     node: image("calico_node", "node"),
@@ -159,15 +170,15 @@ function calicoctlUrlOf(cluster: Cluster): Setting | undefined {
   return undefined;
 }
 
-export function calicoInstallation(cluster: Cluster, { isOld, hasV6, version, backend }: Facts) {
+export function calicoInstallation(cluster: Cluster, { defaults, hasV6, version, backend }: Facts) {
   const { vars } = cluster;
-  const usesEtcd = vars.get("calico_datastore").choice("kdd", "etcd").value === "etcd";
+  const usesEtcd = defaults.get("calico_datastore").choice("kdd", "etcd").value === "etcd";
   const ebpf = vars.get("calico_bpf_enabled").flag().unless(false);
-  const { felix, env } = felixOf(vars, isOld, backend);
+  const { felix, env } = felixOf(vars, defaults, backend);
   const policies = vars.get("enable_network_policy").flag().unless(true);
   policies.leaveOut("kube-controllers always runs, and network policies are enforced.");
   return {
-    podMtu: podMtuOf(vars, isOld),
+    podMtu: podMtuOf(vars, defaults),
     addressDetection: detectionOf(vars.get("calico_ip_auto_method")),
     addressDetectionV6: hasV6 ? detectionOf(vars.get("calico_ip6_auto_method").or("first-found")) : undefined,
     ...(usesEtcd ? { etcd: etcdOf(cluster) } : { typha: typhaOf(cluster), ipam: ipamOf(vars) }),
@@ -176,7 +187,7 @@ export function calicoInstallation(cluster: Cluster, { isOld, hasV6, version, ba
     apiServer: ebpf.isSet ? apiServerOf(cluster) : undefined,
     metrics: vars.get("calico_felix_prometheusmetricsenabled").flag().unless(false),
     felix,
-    cni: cniOf(vars, isOld),
+    cni: cniOf(vars, defaults),
     nodeAgent: {
       nodeSelector: nodeSelectorOf(vars),
       requests: {
@@ -184,10 +195,7 @@ export function calicoInstallation(cluster: Cluster, { isOld, hasV6, version, ba
         memory: vars.get("calico_node_memory_requests").or("64M"),
       },
       limits: {
-        cpu: vars
-          .get("calico_node_cpu_limit")
-          .or(isOld ? "300m" : "0")
-          .unless("0"),
+        cpu: defaults.get("calico_node_cpu_limit").unless("0"),
         memory: vars.get("calico_node_memory_limit").or("500M"),
       },
       env,

@@ -5,7 +5,7 @@ import { Cluster, isIn } from "../../core/ansible/kubespray";
 import type { Role } from "../../core/ansible/role";
 import type { Definition } from "../../core/definition";
 import { InputError } from "../../core/input-error";
-import { listWords } from "../../core/report";
+import { aboutOtherPlugin } from "./other-plugins";
 
 export async function loadRoles(): Promise<Map<Definition, Role>> {
   const roles = new Map<Definition, Role>();
@@ -13,16 +13,14 @@ export async function loadRoles(): Promise<Map<Definition, Role>> {
   return roles;
 }
 
+const writtenPlugin = ({ vars }: Cluster) => vars.get("kube_network_plugin").map((text) => text.toLowerCase());
+
 /** Kubespray's choice of a primary network. Where it is not written down, the other variables tell. */
 function pluginOf(cluster: Cluster, roles: readonly Role[]): string | undefined {
   const { vars } = cluster;
   const plugins = roles.flatMap(({ plugin }) => plugin ?? []);
-  const written = vars.get("kube_network_plugin").map((text) => text.toLowerCase());
-  if (written.value !== undefined) {
-    const names = plugins.map(({ name }) => name);
-    if (!names.includes(written.value)) written.leaveOut(`only ${listWords(names)} have a component.`);
-    return written.value;
-  }
+  const written = writtenPlugin(cluster);
+  if (written.isSet) return written.value;
   const primary = roles.find((role) => role.seemsPrimary?.(cluster));
   if (primary) return primary.plugin?.name;
   if (roles.some((role) => role.rulesOutDefault?.(cluster))) return undefined;
@@ -35,24 +33,36 @@ function pluginOf(cluster: Cluster, roles: readonly Role[]): string | undefined 
 function refuseIncompleteListing({ hasGroups, nodes, vars }: Cluster): void {
   if (!hasGroups || vars.has("kube_network_plugin") || nodes.some((host) => isIn("k8sCluster", host))) return;
   throw new InputError(
-    "The listing lacks the variables of k8s_cluster, a group that Kubespray makes as it runs. Give the inventory itself.",
+    "The listing has neither kube_network_plugin nor k8s_cluster, a group that Kubespray makes as it runs. " +
+      "It would lack that group's variables, so give the inventory itself.",
   );
 }
 
-function isChosen({ plugin }: Role, roles: readonly Role[], cluster: Cluster): boolean {
-  if (!plugin) return true;
-  const chosen = pluginOf(cluster, roles);
-  if (chosen !== undefined) refuseIncompleteListing(cluster);
-  return chosen === plugin.name;
+export interface Drafts {
+  /** A draft of the args for each role that the inventory uses. */
+  readonly drafts: Map<Definition, unknown>;
+  /** What there is to say of a primary network that no role stands for. */
+  readonly otherPlugin?: string;
 }
 
-/** A draft of the args for each role that the inventory uses. */
-export function draftsOf(roles: ReadonlyMap<Definition, Role>, context: Context): Map<Definition, unknown> {
+export function draftsOf(roles: ReadonlyMap<Definition, Role>, context: Context): Drafts {
   const cluster = new Cluster(context);
+  const chosen = pluginOf(cluster, [...roles.values()]);
   const drafts = new Map<Definition, unknown>();
+  // With the choice unknown, all that could be said of one network might be beside the point.
+  if (context.journal.problems.all.length > 0) return { drafts };
+  if (chosen !== undefined) refuseIncompleteListing(cluster);
+  const written = writtenPlugin(cluster);
+  if (chosen !== undefined && !written.isSet)
+    context.journal.notes.add(`kube_network_plugin is not set, so it is taken to be ${chosen}.`);
+
   for (const [definition, role] of roles) {
-    const draft = isChosen(role, [...roles.values()], cluster) ? role.draft(cluster) : undefined;
+    const draft = !role.plugin || role.plugin.name === chosen ? role.draft(cluster) : undefined;
     if (draft !== undefined) drafts.set(definition, draft);
   }
-  return drafts;
+  const ours = [...roles.values()].flatMap(({ plugin }) => plugin?.name ?? []);
+  if (chosen === undefined || ours.includes(chosen)) return { drafts };
+  const otherPlugin = aboutOtherPlugin(chosen, cluster, ours);
+  written.leaveOut(otherPlugin);
+  return { drafts, otherPlugin };
 }

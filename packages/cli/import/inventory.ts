@@ -1,9 +1,12 @@
 // Has each component draft its args from an Ansible inventory.
 import type { Context } from "../../core/ansible/context";
 import { hostsOrVars } from "../../core/ansible/inventory";
-import { Journal, type Origin } from "../../core/ansible/journal";
+import { Journal, type Origin, type Remark } from "../../core/ansible/journal";
+import { releaseNamed } from "../../core/ansible/releases";
+import type { Role } from "../../core/ansible/role";
 import { settle } from "../../core/ansible/setting";
 import type { Definition } from "../../core/definition";
+import { InputError } from "../../core/input-error";
 import { type Finding, formatPath } from "../../core/report";
 import { checkWritten } from "../check";
 import { nameOf } from "../files/text";
@@ -13,20 +16,25 @@ import { describeFinding, type Outcome } from "./outcome";
 import { loadInventory, type SourceOptions, type SourceText } from "./sources/load";
 import { listUnreadVariables } from "./unread";
 
-export type InventoryOptions = SourceOptions & Pick<Context, "adopt" | "rollout" | "kubespray">;
+export interface InventoryOptions extends SourceOptions, Pick<Context, "adopt" | "rollout"> {
+  readonly kubespray?: string;
+}
 
-/** The origin of the value at the path, of one around it, or else of the first one inside it. */
+/** What the network does not depend on, in any role: where images come from, and the details of a login. */
+const sharedDispensable = /^(\w+_image_(repo|tag)|ansible_(ssh_)?(user|port|common_args))$/;
+
+/** The origin of the value at the path, or of one around it. */
 function originOf(path: string, origins: ReadonlyMap<string, Origin>): Origin | undefined {
   const steps = parsePath(path);
-  const around = steps.map((_, cut) => origins.get(formatPath(steps.slice(0, steps.length - cut))));
-  return around.find(Boolean) ?? [...origins].find(([known]) => known.startsWith(`${path}.`))?.[1];
+  return steps.map((_, cut) => origins.get(formatPath(steps.slice(0, steps.length - cut)))).find(Boolean);
 }
 
 /** Puts each draft through its component's checks. Their problems go to the journal, under the variables' names. */
 function check(drafts: ReadonlyMap<Definition, unknown>, journal: Journal) {
   const imported = new Map<string, unknown>();
   const [warnings, problems]: [string[], string[]] = [[], []];
-  for (const [definition, draft] of drafts) {
+  // The checks would judge the defaults that stand in for what could not be read.
+  for (const [definition, draft] of journal.problems.all.length > 0 ? [] : drafts) {
     const key = definition.configKey;
     const origins = new Map<string, Origin>();
     const { args, report } = checkWritten(definition, settle(draft, origins));
@@ -34,12 +42,35 @@ function check(drafts: ReadonlyMap<Definition, unknown>, journal: Journal) {
     for (const problem of report.problems) {
       const origin = originOf(problem.path, origins);
       if (!origin) problems.push(describe(problem));
-      else if (!journal.problems.has(origin)) journal.problems.add(origin, `becomes ${describe(problem)}`);
+      else if (!journal.problems.has(origin))
+        journal.problems.add(origin, `${origin.isUnset ? "is not set, which gives" : "becomes"} ${describe(problem)}`);
     }
     warnings.push(...report.warnings.map(describe));
     imported.set(key, args);
   }
-  return { imported, warnings, problems: [...journal.problems.lines(), ...problems] };
+  return { imported, warnings, problems };
+}
+
+/** Drafts again without the dispensable variables that have failed, until none does. */
+function draftLeniently(roles: ReadonlyMap<Definition, Role>, wishes: Omit<Context, "journal">) {
+  const patterns = [sharedDispensable, ...[...roles.values()].flatMap(({ dispensable }) => dispensable ?? [])];
+  for (let givenUp: Remark[] = []; ;) {
+    const journal = new Journal(wishes.inventory.locate, givenUp);
+    const { drafts, otherPlugin } = draftsOf(roles, { ...wishes, journal });
+    const checked = check(drafts, journal);
+    const failed = journal.problems.all.filter(
+      ({ origin }) =>
+        !origin.isUnset && !journal.hasGivenUp(origin) && patterns.some((names) => names.test(origin.path.join("."))),
+    );
+    if (failed.length === 0) return { ...checked, journal, otherPlugin, hasDrafts: drafts.size > 0 };
+    givenUp = [...givenUp, ...failed];
+  }
+}
+
+function releaseOf(option: string | undefined): number | undefined {
+  const release = option === undefined ? undefined : releaseNamed(option);
+  if (option === undefined || release !== undefined) return release;
+  throw new InputError("--kubespray: takes a release such as 2.18, or old, or current.");
 }
 
 export async function importInventory(
@@ -47,16 +78,24 @@ export async function importInventory(
   content: SourceText | undefined,
   options: InventoryOptions,
 ): Promise<Outcome> {
+  const { adopt, rollout } = options;
+  const kubespray = releaseOf(options.kubespray);
   const inventory = await loadInventory(source, content, options);
-  const journal = new Journal(inventory.locate);
   const roles = await loadRoles();
-  const { adopt, rollout, kubespray } = options;
-  const drafts = draftsOf(roles, { inventory, journal, adopt, rollout, kubespray });
-  listUnreadVariables(hostsOrVars(inventory), [...roles.values()], journal);
-  const { imported, warnings, problems } = check(drafts, journal);
+  const { journal, otherPlugin, hasDrafts, ...checked } = draftLeniently(roles, {
+    inventory,
+    adopt,
+    rollout,
+    kubespray,
+  });
+  const problems = [...journal.problems.lines(), ...checked.problems];
+  if (otherPlugin && !hasDrafts)
+    throw new InputError(`${inventory.locate(["kube_network_plugin"])}: kube_network_plugin: ${otherPlugin}`);
+  if (hasDrafts || problems.length === 0) listUnreadVariables(hostsOrVars(inventory), [...roles.values()], journal);
 
   const whyEmpty =
-    `${nameOf(source)}: has the variables of no role that a component replaces. ` +
-    "If group_vars is beside the playbook, give that folder with --playbook-dir.";
-  return { imported, leftOut: journal.leftOut.lines(), assumed: [...journal.notes], warnings, problems, whyEmpty };
+    `${nameOf(source)}: has the variables of no role that a component replaces: ` +
+    "no kube_network_plugin, no group of Kubespray's, no kubernetes.net_index and no macvlan_master." +
+    (inventory.fileNames ? " If group_vars is beside the playbook, give that folder with --playbook-dir." : "");
+  return { ...checked, problems, leftOut: journal.leftOut.lines(), assumed: [...journal.notes], whyEmpty };
 }

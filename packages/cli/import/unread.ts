@@ -24,7 +24,7 @@ const sharedVariable = new RegExp(
 const sharedReasons: Reasons = [
   [/^[^.]*[A-Z]/, "Ansible's names are case-sensitive, so the role did not read it either."],
   [/^kube_network_node_prefix/, "it sizes each Node's podCIDR, which is Kubernetes's setting."],
-  [/_ipv6$/, "IPv6 is off."],
+  [/^(kube_pods_subnet|kube_service_addresses)_ipv6$/, "only Calico with IPv6 turned on reads it."],
 ];
 
 function listUnread(host: Host, path: Path, reasons: Reasons, journal: Journal): void {

@@ -139,4 +139,5 @@ export const role: Role = {
   plugin: { name: "contiv" },
   seemsPrimary: ({ vars }) => vars.has(/^contiv_/),
   variables: /^contiv(_.*)?$/i,
+  dispensable: /^contiv_(\w+_loglevel|generate_certificate|enable_api_proxy|api_proxy_port|etcd_(conf|data)_dir)$/,
 };

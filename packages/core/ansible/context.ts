@@ -9,6 +9,6 @@ export interface Context {
   readonly adopt: boolean;
   /** How a mesh is to roll its changes out. */
   readonly rollout?: "steps" | "atomic";
-  /** Whose defaults hold for Calico: the role's of 2020, or today's. By default it is told from the names. */
-  readonly kubespray?: "old" | "current";
+  /** The minor of the Kubespray release whose defaults hold. By default the inventory's signs tell. */
+  readonly kubespray?: number;
 }

@@ -10,6 +10,13 @@ export interface Host {
   readonly groups: ReadonlyMap<string, number>;
 }
 
+/** A copy of Kubespray on this machine. */
+export interface Checkout {
+  readonly folder: string;
+  /** Those of the roles that concern the network, with their templates unrendered. */
+  readonly defaults: Vars;
+}
+
 export interface Inventory {
   /** By name. A vars file has none. */
   readonly hosts: readonly Host[];
@@ -17,6 +24,9 @@ export interface Inventory {
   readonly beyondLimit?: readonly Host[];
   /** A vars file's variables. */
   readonly vars: Vars;
+  /** The names of its files, without their folders. */
+  readonly fileNames?: ReadonlySet<string>;
+  readonly checkout?: Checkout;
   /** Where a variable is written: `file:line` if that is known, else the source's name. */
   readonly locate: (path: Path, host?: string) => string;
 }

@@ -6,25 +6,40 @@ export interface Origin {
   readonly path: Path;
   /** Set if the value is one node's own. */
   readonly host?: string;
+  /** The inventory does not set it, so any value is a default. */
+  readonly isUnset?: boolean;
 }
+
+export interface Remark {
+  readonly origin: Origin;
+  readonly message: string;
+}
+
+const keyOf = ({ path, host }: Origin): string => JSON.stringify([path, host]);
 
 /** What is said of variables. The same thing about several hosts is one line. */
 class Remarks {
   private readonly entries = new Map<string, { path: Path; message: string; hosts: Set<string> }>();
-  private readonly subjects = new Set<string>();
+  private readonly subjects = new Map<string, Remark>();
 
   constructor(private readonly locate: Inventory["locate"]) {}
 
-  add({ path, host }: Origin, message: string): void {
+  add(origin: Origin, message: string): void {
+    const { path, host } = origin;
     const key = JSON.stringify([path, message]);
     const entry = this.entries.get(key) ?? { path, message, hosts: new Set() };
     this.entries.set(key, entry);
-    this.subjects.add(JSON.stringify([path, host]));
+    if (!this.has(origin)) this.subjects.set(keyOf(origin), { origin, message });
     if (host) entry.hosts.add(host);
   }
 
-  has({ path, host }: Origin): boolean {
-    return this.subjects.has(JSON.stringify([path, host]));
+  has(origin: Origin): boolean {
+    return this.subjects.has(keyOf(origin));
+  }
+
+  /** The first remark about each variable. */
+  get all(): Remark[] {
+    return [...this.subjects.values()];
   }
 
   lines(): string[] {
@@ -43,10 +58,18 @@ export class Journal {
   /** What was assumed or changed. */
   readonly notes = new Set<string>();
   private readonly read = new Map<string, "whole" | "partly">();
+  private readonly givenUp: ReadonlySet<string>;
 
-  constructor(locate: Inventory["locate"]) {
+  /** @param givenUp Variables that an earlier draft has failed on. They now count as not set. */
+  constructor(locate: Inventory["locate"], givenUp: readonly Remark[] = []) {
     this.problems = new Remarks(locate);
     this.leftOut = new Remarks(locate);
+    this.givenUp = new Set(givenUp.map(({ origin }) => keyOf(origin)));
+    for (const { origin, message } of givenUp) this.leftOut.add(origin, message);
+  }
+
+  hasGivenUp(origin: Origin): boolean {
+    return this.givenUp.size > 0 && this.givenUp.has(keyOf(origin));
   }
 
   markRead(path: Path, extent: "whole" | "partly"): void {

@@ -94,8 +94,8 @@ export class Cluster {
   }
 
   /** The whole reference of an image whose repository or tag the inventory sets. */
-  image(prefix: string, repository: string, tag: string): Setting {
-    const [ownRepository, ownTag] = [this.vars.get(`${prefix}_image_repo`), this.vars.get(`${prefix}_image_tag`)];
+  image(prefix: string, repository: string, tag: string, ownTag = this.vars.get(`${prefix}_image_tag`)): Setting {
+    const ownRepository = this.vars.get(`${prefix}_image_repo`);
     return ownRepository.or(ownTag).map(() => `${ownRepository.value ?? repository}:${ownTag.value ?? tag}`);
   }
 }

@@ -36,7 +36,7 @@ export function bastionOf({ inventory, journal }: Context): object | undefined {
   const bastion = [...inventory.hosts, ...(inventory.beyondLimit ?? [])].find(({ name }) => name === "bastion");
   if (!bastion) return undefined;
   const vars = Variables.of(bastion, journal);
-  return { host: addressOf(vars, bastion).value, user: either(vars, "user").value, port: either(vars, "port").value };
+  return { host: addressOf(vars, bastion), user: either(vars, "user"), port: either(vars, "port") };
 }
 
 function leaveCredentials(vars: Variables, key: string): void {

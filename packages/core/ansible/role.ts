@@ -14,6 +14,11 @@ export interface Role {
 
   /** Matches the names of its variables. One that nothing has read is listed as not carried over. */
   readonly variables: RegExp;
-  /** Why such a variable is not read, by its path with dots. */
+  /**
+   * Matches the paths, with dots, of the variables that the network does not depend on. One that cannot be read or
+   * expressed counts as not set, and is listed as not carried over.
+   */
+  readonly dispensable?: RegExp;
+  /** Why a variable is not read, by its path with dots. */
   readonly unreadReasons?: readonly (readonly [path: RegExp, reason: string])[];
 }

@@ -31,6 +31,14 @@ export class Setting<T = string> {
     return this.value !== undefined;
   }
 
+  get isRefused(): boolean {
+    return this.journal.problems.has(this.origin);
+  }
+
+  toJSON(): T | undefined {
+    return this.value;
+  }
+
   /** For a variable that is not set: another one, or the role's default. */
   or(fallback: T | Setting<T> | undefined): Setting<T> {
     if (this.isSet) return this;
@@ -63,8 +71,9 @@ export class Setting<T = string> {
     });
   }
 
+  /** A variable that could not be read is not blamed again for what its absence leads to. */
   refuse(message: string): void {
-    this.journal.problems.add(this.origin, message);
+    if (!this.isRefused) this.journal.problems.add(this.origin, message);
   }
 
   /** Lists the variable, if it is set, among those that are not carried over. */

@@ -48,13 +48,15 @@ export class Resolver {
       expression === "inventory_hostname"
         ? this.host.name || undefined
         : (this.valueAt(path, depth + 1) ?? lookUp(this.roleDefaults, expression));
-    if (value === undefined) throw new Unresolved(`is a template, and the inventory does not set its ${path[0] ?? ""}`);
+    if (value === undefined)
+      throw new Unresolved(`is a template, and the inventory does not set its ${path.join(".")}`);
     return value;
   }
 
   private render(value: unknown, path: Path, depth: number): unknown {
     if (++this.steps > maxSteps) throw tooLarge(path);
-    if (depth > maxDepth) throw new Unresolved("is a template that refers to itself");
+    if (depth > maxDepth)
+      throw new Unresolved(`is a template that refers to itself, or goes more than ${maxDepth} deep`);
     if (isRecord(value) && "__ansible_vault" in value) throw new Unresolved("is a vault value");
     if (isRecord(value) && "__ansible_unsafe" in value) return value.__ansible_unsafe;
     if (typeof value !== "string" || !/\{[{%#]/.test(value)) return value;

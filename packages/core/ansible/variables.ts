@@ -3,7 +3,7 @@ import { formatPath, listWords, type Path } from "../report";
 import type { Host, Vars } from "./inventory";
 import type { Journal, Origin } from "./journal";
 import { Setting } from "./setting";
-import { Resolver, Unresolved } from "./templates";
+import { peek, Resolver, Unresolved } from "./templates";
 
 /** Kubespray's defaults, old and current, for the variables that others tend to refer to. */
 export const roleDefaults = {
@@ -66,6 +66,12 @@ export class Variables {
     );
   }
 
+  /** The first host's value, if it is plain. This does not count as reading it. */
+  glance(name: string): string | undefined {
+    const [first] = this.hosts;
+    return first && textOf(peek(first, [name]))?.trim();
+  }
+
   /** The keys of a mapping, sorted. */
   keys(name: Name): string[] {
     return this.stepsInto(pathOf(name), isRecord, "a mapping").sort(compareText);
@@ -97,6 +103,7 @@ export class Variables {
   }
 
   private resolve(host: Host, path: Path, onUnresolved: (origin: Origin, cause: string) => void): unknown {
+    if (this.journal.hasGivenUp(this.originOf(path))) return undefined;
     try {
       return new Resolver(host, roleDefaults).valueAt(path);
     } catch (error) {
@@ -126,11 +133,11 @@ export class Variables {
       const reason = `differs on ${names}. The cluster has one value, and it is that of ${this.hosts[0]?.name ?? ""}.`;
       this.journal.leftOut.add(this.originOf(path), reason);
     }
-    return new Setting(texts[0], this.originOf(path), this.journal);
+    return new Setting(texts[0], { ...this.originOf(path), isUnset: texts[0] === undefined }, this.journal);
   }
 
   private stepsInto(path: Path, isRightKind: (value: unknown) => boolean, kind: string): string[] {
-    this.journal.markRead(path, "partly");
+    this.journal.markRead(path, this.journal.hasGivenUp(this.originOf(path)) ? "whole" : "partly");
     const [first] = this.hosts;
     const value = first && this.resolve(first, path, (origin, cause) => this.refuseUnresolved(origin, cause));
     if (isEmpty(value) || (typeof value === "object" && Object.keys(value ?? {}).length === 0)) return [];

@@ -5,7 +5,7 @@ import type { Cluster } from "../../core/ansible/kubespray";
 import { loginsOf } from "../../core/ansible/logins";
 import type { Role } from "../../core/ansible/role";
 import type { Draft } from "../../core/ansible/setting";
-import { peek } from "../../core/ansible/templates";
+import { peek, Unresolved } from "../../core/ansible/templates";
 import { Variables } from "../../core/ansible/variables";
 import { InputError } from "../../core/input-error";
 import { listWords } from "../../core/report";
@@ -25,9 +25,10 @@ function refuseSeveralClusters(hosts: readonly Host[]): void {
     Object.keys(peek(host, indexes) ?? {})
       .sort()
       .join();
-  const [first] = hosts;
+  const known = hosts.filter((host) => !(peek(host, indexes) instanceof Unresolved));
+  const [first] = known;
   const members = first && membersOf(first);
-  const other = hosts.find((host) => membersOf(host) !== members);
+  const other = known.find((host) => membersOf(host) !== members);
   if (!first || !other) return;
   throw new InputError(
     `${first.name} and ${other.name} have different nodes in kubernetes.net_index. Choose one cluster with --limit GROUP.`,
@@ -47,9 +48,10 @@ function nodesOf(
     return new Map(names.map((name) => [name, looseHost(name, inventory.vars)]));
   }
   const nodes = new Map<string, Host>();
+  const byName = new Map(hosts.map((host) => [host.name, host]));
   const byLowerCase = new Map(hosts.map((host) => [host.name.toLowerCase(), host]));
   for (const name of names) {
-    const host = hosts.find((known) => known.name === name) ?? byLowerCase.get(name.toLowerCase());
+    const host = byName.get(name) ?? byLowerCase.get(name.toLowerCase());
     if (host) nodes.set(name, host);
     else vars.leaveOut([...indexes, name], "the inventory has no such host with these variables.");
   }
@@ -61,12 +63,12 @@ function nodesOf(
 
 function zonesOf(vars: Variables, nodeNames: readonly string[]): Draft<KubenetMeshArgs["zones"]> {
   const zones = [root, "direct_net_zones"];
+  const names = new Set(nodeNames);
+  const byLowerCase = new Map(nodeNames.toReversed().map((name) => [name.toLowerCase(), name]));
   const zoneOf = (zone: string) => {
     const nics = [...zones, zone, "node_interface"];
     const interfaces = vars.keys(nics).flatMap((member) => {
-      const node = [member, ...nodeNames].find(
-        (name) => name.toLowerCase() === member.toLowerCase() && nodeNames.includes(name),
-      );
+      const node = names.has(member) ? member : byLowerCase.get(member.toLowerCase());
       if (node === undefined) vars.leaveOut([...nics, member], "is not a node of the mesh.");
       return node === undefined ? [] : [[node, vars.get([...nics, member])] as const];
     });

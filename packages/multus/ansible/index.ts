@@ -73,4 +73,5 @@ export const role: Role = {
   draft,
   rulesOutDefault: hasMacvlanRole,
   variables: /^(multus|macvlan)(_.*)?$/i,
+  dispensable: /^(kube_network_plugin_multus|multus_version)$/,
 };

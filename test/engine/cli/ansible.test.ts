@@ -22,6 +22,9 @@ async function podnetIn(cwd: string, args: string[], env: NodeJS.ProcessEnv = {}
 const importFiles = (files: Files, args: string[], env?: NodeJS.ProcessEnv) =>
   withFiles(files, (folder) => podnetIn(folder, ["import", ...args], env));
 
+/** Well-formed, with a salt, an HMAC and a text that no password fits. */
+const vaulted = `$ANSIBLE_VAULT;1.1;AES256\n${Buffer.from("00\n00\n00").toString("hex")}\n`;
+
 describe.skipIf(skipped("importing through ansible-inventory", linuxRoot))("podnet import with Ansible", () => {
   beforeAll(() => ensureSystemPackages(["ansible-core"]));
 
@@ -72,6 +75,45 @@ describe.skipIf(skipped("importing through ansible-inventory", linuxRoot))("podn
       expect(imported.err).not.toContain("Not carried over");
     },
   );
+
+  const checkout = {
+    "inventory/prod/hosts.ini": "[kube_control_plane]\nm1\n[all:vars]\nlabel=x[1:99999999]\n",
+    "roles/kubespray-defaults/defaults/main.yaml": "kube_version: v1.23.5\ncalico_version: v3.21.4\n",
+    "roles/network_plugin/calico/defaults/main.yml":
+      "calico_ipip_mode: Never\ncalico_vxlan_mode: Always\ncalico_network_backend: vxlan\n",
+  };
+
+  it("takes the defaults from the checkout around an inventory, even one between releases", async () => {
+    const imported = await importFiles(checkout, ["inventory/prod/hosts.ini"]);
+    expect(configOf(imported).calico).toMatchObject({
+      pools: { "default-pool": { encapsulation: "vxlan", blockSize: 24 } },
+      cni: { networkName: "cni0" },
+    });
+    expect(imported.err).toMatch(/installs 3\.21[^]*belongs to the Kubespray checkout in /);
+  });
+
+  it("asks for the release where the checkout has moved on", async () => {
+    const { err } = await importFiles(checkout, ["inventory/prod/hosts.ini", "-e", "kube_version=v1.19.7"]);
+    expect(err).toMatch(/kube_version v1.19.7 fits Kubespray 2.15 to 2.17, but the Kubespray checkout .* --kubespray/);
+  });
+
+  it("tells the age by the name of a file", async () => {
+    const files = { hosts: "[kube_node]\na\n", "group_vars/k8s_cluster/k8s-net-canal.yml": "{}" };
+    expect((await importFiles(files, ["hosts"])).err).toContain("the file k8s-net-canal.yml points to Kubespray 2.21");
+  });
+
+  it.each<[string, Files, NodeJS.ProcessEnv?]>([
+    ["skips .ini files in a folder. Give prod/hosts.ini.", { "prod/hosts.ini": "[a]\nb\n", "prod/other.yml": "a: {}" }],
+    ["skips .ini files in a folder. Give prod/hosts.ini.", { "prod/hosts.ini": "[a]\nb\n" }],
+    ["To have it read one inventory, give that file", { "prod/hosts": "[a]\nb\n", "prod/cluster.tfvars": 'a = "b"\n' }],
+    [
+      "the vault password does not decrypt",
+      { "prod/hosts": "[a]\nb\n", "prod/group_vars/a": vaulted, password: "wrong" },
+      { ANSIBLE_VAULT_PASSWORD_FILE: "password" },
+    ],
+  ])("says of a folder: %s", async (cause, files, env) => {
+    expect((await importFiles({ "prod/group_vars/all": "a: 1", ...files }, ["prod"], env)).err).toContain(cause);
+  });
 
   const hosts = "[k8s]\na\n";
   const laughs = Array.from({ length: 12 }, (_, n) => `l${n + 1}: &l${n + 1} [${`*l${n}, `.repeat(9)}]`).join("\n");

@@ -103,6 +103,27 @@ describe("limits and listings", () => {
     expect(await errorOf(JSON.stringify({ text: '"['.repeat(600) }))).not.toContain("the limit");
   });
 
+  it("stops at groups whose members multiply", async () => {
+    const chain = Array.from(
+      { length: 1500 },
+      (_, n) => [`g${n}`, { hosts: [`h${n}`], children: [`g${n + 1}`] }] as const,
+    );
+    const { err } = await importListing(JSON.stringify({ _meta: { hostvars: {} }, ...Object.fromEntries(chain) }));
+    expect(err).toContain("more than a million members in all, the limit");
+  });
+
+  it.each([
+    ["hosts.ini:2", "[web]\nweb[1:99999999] ip=192.0.2.1\n"],
+    ["hosts.ini:4", "[a]\na[00001:30000:2]\n[b]\n[a:z]-[1:200]:22\n"],
+    ["hosts:1", "r[1:999]n[1:999]\n"],
+    ["hosts.yml:5", "all:\n  children:\n    web:\n      hosts:\n        web[:99999999]:\n"],
+  ])("refuses the host range at %s before Ansible writes it out", async (place, text) => {
+    const [name = ""] = place.split(":");
+    expect((await podnet(["import", name], { [name]: text })).err).toContain(
+      `${place}: with its ranges written out, the inventory passes the limit of 20,000 hosts`,
+    );
+  });
+
   it("lets a thousand nodes share one anchor", async () => {
     const nodes = Array.from(
       { length: 1000 },

@@ -226,20 +226,96 @@ describe("importing Calico", () => {
 
   it.each([
     [{ calico_ipip_mode: "Always" }, "calico_ipip_mode: is on, and so is VXLAN"],
-    [{ calico_version: "v3.16.5" }, 'calico_version: becomes calico.version: "3.16.5" is not a supported'],
+    [{ calico_version: "v3.40.0" }, 'calico_version: becomes calico.version: "3.40.0" is not a supported'],
     [{ nat_outgoing: "maybe" }, "nat_outgoing: is neither true nor false"],
     [{ calico_datastore: "sql" }, "calico_datastore: is not a choice. Use kdd or etcd."],
     [{ calico_vxlan_mode: "{{ 'Never' if a else 'Always' }}" }, "calico_vxlan_mode: is a template"],
     [{ peer_with_router: true, peers: "192.0.2.1" }, "peers of m1, a1 and a2: is not a list"],
     [{ kube_pods_subnet: ["10.0.0.0/16"] }, "kube_pods_subnet: is a list or a mapping"],
     [{ kube_override_hostname: "one" }, "would be the same Kubernetes node"],
-    [{ kube_network_plugin: "cilium" }, "kube_network_plugin: only calico and contiv have a component"],
   ])("refuses %j", async (vars, cause) => {
     expect(await importCluster(current, vars)).toMatchObject({
       status: 1,
       out: "",
       err: expect.stringContaining(cause) as string,
     });
+  });
+
+  it.each<[string, unknown]>([
+    ["calico_loglevel", "verbose"],
+    ["calico_node_memory_limit", "{{ memory | default('1G') }}"],
+    ["calico_node_cpu_requests", ["150m"]],
+    ["calico_felix_prometheusmetricsenabled", "maybe"],
+    ["calico_node_image_tag", "{{ calico_version }}"],
+    ["calico_version", "{{ versions | first }}"],
+    ["quay_image_repo", { __ansible_vault: "6162" }],
+    ["ansible_port", "ssh"],
+    ["kube_network_plugin_multus", "{{ lookup('env', 'MULTUS') }}"],
+  ])("lists %s as not carried over, and imports all else", async (name, value) => {
+    const imported = await importCluster(current, { [name]: value });
+    expect(configOf(imported)).toEqual(configOf(await importCluster(current, {})));
+    expect(imported.err).toMatch(new RegExp(`^Not carried over:\\n(  list.json: ${name}\\b.*\\n)+\\n`));
+  });
+
+  it("leaves out one entry of the environment, unless the network depends on it", async () => {
+    const withEntry = (name: string) =>
+      importCluster(current, { calico_node_extra_envs: { TZ: "UTC", [name]: "{{ x }}" } });
+    expect(configOf(await withEntry("GOMAXPROCS")).calico).toMatchObject({ nodeAgent: { env: { TZ: "UTC" } } });
+    expect((await withEntry("IP_AUTODETECTION_METHOD")).status).toBe(1);
+  });
+
+  it("leaves out advertisements that no BIRD makes", async () => {
+    const imported = await importCluster(current, { calico_advertise_cluster_ips: true });
+    expect(configOf(imported).calico?.bgp).not.toHaveProperty("advertise");
+    expect(imported.err).toContain("calico_advertise_cluster_ips: has no effect");
+  });
+
+  it.each([
+    ["3.28.0", "The first `up` upgrades Calico."],
+    ["v3.19.2", "upgrade with Kubespray first."],
+  ])("replaces the version %s and its images, and says what follows", async (calico_version, consequence) => {
+    const imported = await importCluster(current, { calico_version, calico_node_image_tag: "{{ calico_version }}" });
+    expect(configOf(imported).calico?.version).toBe("3.31.7");
+    expect(configOf(imported).calico).not.toHaveProperty("images");
+    expect(imported.err).toContain(consequence);
+  });
+
+  it.each<[Vars, string]>([
+    [{ kube_pods_subnet: "{{ x }}", calico_pool_cidr: "10.1.0.0/16" }, "kube_pods_subnet: is a template"],
+    [{ kube_network_plugin: "{{ x }}", calico_datastore: "sql" }, "kube_network_plugin: is a template"],
+    [{ calico_vxlan_mode: "{{ x }}", calico_ipip_mode: "Always" }, "calico_vxlan_mode: is a template"],
+    [
+      { kube_version: "v1.21.5", calico_vxlan_mode: "Always" },
+      "calico_vxlan_mode: is on, and so is IPIP, by Kubespray's",
+    ],
+    [{ kube_version: "v1.28.6", enable_dual_stack_networks: true }, "calico_vxlan_mode_ipv6: is Never"],
+    [{ calico_pool_cidr: "10.233.64.0/24", calico_pool_blocksize: 19 }, "calico_pool_blocksize: becomes"],
+    [
+      { peer_with_router: true, peers: [{ router_id: "192.0.2.1", as: 1 }] },
+      "calico_network_backend: is not set, which gives",
+    ],
+  ])("blames nothing but the cause in %j", async (vars, cause) => {
+    const { err } = await importCluster(current, vars);
+    expect(err).toContain(`list.json: ${cause}`);
+    expect(err).toContain("Found 1 problem.");
+  });
+
+  it.each<[Vars, RegExp]>([
+    [{ kube_network_plugin: "Cilium" }, /is cilium, which no component takes over.*-e kube_network_plugin=calico/],
+    [{ kube_network_plugin: "kube-ovn" }, /is kube-ovn, which no component/],
+    [{ kube_network_plugin: "flannel" }, /is flannel, which KubenetMesh takes over.*kubectl get nodes/],
+    [{ kube_network_plugin: "flannel", flannel_backend_type: "wireguard" }, /only where flannel_backend_type is vxlan/],
+    [{ kube_network_plugin: "cni" }, /is cni, so the inventory does not describe the network/],
+    [{ kube_network_plugin: "calcio" }, /is none of Kubespray's plugins. Did you mean "calico"/],
+  ])("says what %j means, and no more", async (vars, advice) => {
+    const { status, err } = await importCluster(current, { ...vars, kube_pods_subnet: "10.1.0.0/16" });
+    expect([status, err.split("\n")]).toEqual([1, [expect.stringMatching(advice), ""]]);
+  });
+
+  it("imports the Multus beside another plugin", async () => {
+    const imported = await importCluster(current, { kube_network_plugin: "cilium", kube_network_plugin_multus: true });
+    expect(Object.keys(configOf(imported))).toEqual(["multus"]);
+    expect(imported.err).toContain("kube_network_plugin: is cilium");
   });
 
   it("refuses a listing that lacks the variables of k8s_cluster", async () => {

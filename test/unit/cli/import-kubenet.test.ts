@@ -128,7 +128,7 @@ describe("templates and secrets", () => {
   it.each([
     ["{{ net | ipsubnet(16, 0) }}", "is a template that only Ansible can render"],
     ["{{ absent }}", "is a template, and the inventory does not set its absent"],
-    ["{{ kubernetes.pod_ip_range }}", "is a template that refers to itself"],
+    ["{{ kubernetes.pod_ip_range }}", "is a template that refers to itself, or goes more than 32 deep"],
     ["{{ vault_range }}", "is a template that refers to a secret"],
     [{ __ansible_vault: "$ANSIBLE_VAULT;1.1;AES256\n6162" }, "is a vault value"],
   ])("guesses nothing for %j, and takes the value from -e", async (value, cause) => {

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { InputError } from "../../../core/input-error";
 import { tooLarge } from "../../files/text";
-import { maxListingBytes } from "./listing";
+import { maxListingBytes, NoHostsError } from "./listing";
 
 const maxSeconds = 120;
 
@@ -23,9 +23,12 @@ function locale(): NodeJS.ProcessEnv {
 
 /** Ansible quotes the offending line, passwords and all. Only the place and the cause are passed on. */
 function explain(stderr: string, source: string): string {
-  const text = stderr.replace(/\s+/g, " ");
+  // Ansible wraps its lines, also at a hyphen in a path.
+  const text = stderr.replace(/(?<=\w-)\n/g, "").replace(/\s+/g, " ");
   const details = `\`ansible-inventory --list -i ${source}\` shows the details.`;
-  if (/vault secrets|decryption failed/i.test(text)) {
+  if (/decryption failed/i.test(text))
+    return `${source}: has a file that the vault password does not decrypt. Give the right one. ${details}`;
+  if (/no vault secrets/i.test(text)) {
     return `${source}: has files that Ansible Vault encrypts. Set ANSIBLE_VAULT_PASSWORD_FILE to their password's file.`;
   }
   if (/Ansible (requires|could not initialize) the .*locale/.test(text))
@@ -38,9 +41,6 @@ function explain(stderr: string, source: string): string {
   if (isIni) return `${ini[1] ?? ""}: Ansible cannot read this line: ${ini[2] ?? ""}. ${details}`;
   if (yaml)
     return `${yaml[2] ?? ""}:${yaml[3] ?? ""}: is not valid YAML: ${yaml[1] ?? "Ansible refuses it"}. ${details}`;
-  if (text.trim().startsWith("ERROR! Completely failed")) {
-    return `${source}: has no file that Ansible takes for an inventory. It skips .ini files in a folder: give the file.`;
-  }
   const [, origin = source] = /Origin: (\S+?:\d+)/.exec(text) ?? /parse inventory source (\S+)/.exec(text) ?? [];
   return `${origin}: Ansible cannot read this inventory. ${details}`;
 }
@@ -88,6 +88,10 @@ export async function listInventory(sources: [string, ...string[]], playbookDir:
     clearTimeout(timer);
   }
   if (refusal) throw refusal;
-  if (child.exitCode !== 0) throw new InputError(explain(Buffer.concat(output.stderr).toString(), source));
+  const stderr = Buffer.concat(output.stderr).toString();
+  if (child.signalCode) throw new InputError(`${source}: Ansible was ended by ${child.signalCode}.`);
+  if (child.exitCode !== 0 && stderr.trim().startsWith("ERROR! Completely failed"))
+    throw new NoHostsError(`${source}: has no file that Ansible takes for an inventory. Give the file with the hosts.`);
+  if (child.exitCode !== 0) throw new InputError(explain(stderr, source));
   return Buffer.concat(output.stdout).toString();
 }

@@ -5,10 +5,15 @@ import { InputError } from "../../../core/input-error";
 import { compareText, isRecord, lookUp } from "../../../core/records";
 import { formatPath } from "../../../core/report";
 import { pathOf } from "../../../core/shape";
-import { mebibyte } from "../../files/text";
+import { LimitError, mebibyte } from "../../files/text";
 
 /** Each host repeats all of its variables, which is about 10 kB with Kubespray. */
 export const maxListingBytes = 32 * mebibyte;
+
+/** 5,000 nodes may each be in 200 groups. */
+const maxMemberships = 1_000_000;
+
+export class NoHostsError extends InputError {}
 
 const vars = z.custom<Record<string, unknown>>(isRecord);
 const names = z.array(z.string()).nullish();
@@ -19,10 +24,15 @@ type Groups = Record<string, z.infer<typeof group>>;
 
 export const isListing = (value: unknown): boolean => isRecord(value) && "_meta" in value;
 
-function membersOf(name: string, groups: Groups): string[] {
+/** @param count Told of each group and host that is passed, as groups within groups multiply. */
+function membersOf(name: string, groups: Groups, count: (members: number) => void): string[] {
   // A set is iterated as it grows, and takes each group once.
   const family = new Set([name]);
-  for (const parent of family) for (const child of lookUp(groups, parent)?.children ?? []) family.add(child);
+  for (const parent of family) {
+    const { children, hosts } = lookUp(groups, parent) ?? {};
+    count((children?.length ?? 0) + (hosts?.length ?? 0));
+    for (const child of children ?? []) family.add(child);
+  }
   return [...family].flatMap((member) => lookUp(groups, member)?.hosts ?? []);
 }
 
@@ -36,6 +46,11 @@ export function hostsIn(value: unknown, source: string): Host[] {
   }
   const { _meta, ...groups } = data;
   const groupsOf = new Map<string, Map<string, number>>();
+  let memberships = 0;
+  const count = (members: number) => {
+    if ((memberships += members) <= maxMemberships) return;
+    throw new LimitError(`${source}: its groups have more than a million members in all, the limit. Nest them less.`);
+  };
   for (const [name, members] of Object.entries(groups)) {
     if (Object.keys(members?.vars ?? {}).length > 0) {
       throw new InputError(
@@ -43,13 +58,13 @@ export function hostsIn(value: unknown, source: string): Host[] {
           "Run `ansible-inventory --list` without --export, or give the inventory itself.",
       );
     }
-    for (const [position, host] of [...new Set(membersOf(name, groups))].entries()) {
+    for (const [position, host] of [...new Set(membersOf(name, groups, count))].entries()) {
       groupsOf.set(host, (groupsOf.get(host) ?? new Map<string, number>()).set(name, position));
     }
   }
   const hosts = [...new Set([...groupsOf.keys(), ...Object.keys(_meta.hostvars)])].sort(compareText);
   if (hosts.length === 0) {
-    throw new InputError(
+    throw new NoHostsError(
       `${source}: has no hosts, so Ansible reports no variables. Add the hosts, or give a vars file.`,
     );
   }

@@ -1,16 +1,19 @@
 // Tells the three kinds of Ansible source apart, and applies --limit and --extra-vars.
+import { basename, dirname, relative } from "node:path";
 import type { Inventory, Vars } from "../../../core/ansible/inventory";
 import { InputError } from "../../../core/input-error";
 import { isRecord } from "../../../core/records";
-import type { Path } from "../../../core/report";
+import { listWords, type Path } from "../../../core/report";
 import { valueAt, withValueAt } from "../../../core/shape";
 import { suggest } from "../../../core/suggest";
 import { jsonIn } from "../../files/json";
-import { nameOf, readText } from "../../files/text";
+import { LimitError, nameOf, readText } from "../../files/text";
 import { maxYamlBytes, YamlFile } from "../../files/yaml";
 import { listInventory } from "./ansible";
+import { checkoutAround } from "./checkout";
 import { isFolder, isIni, vetInventory } from "./files";
-import { hostsIn, isListing } from "./listing";
+import { hostsIn, isListing, NoHostsError } from "./listing";
+import { type InventoryFile, locatorOf } from "./places";
 import { withRunTimeGroups } from "./run-time-groups";
 
 export interface SourceOptions {
@@ -45,6 +48,21 @@ function varsOf(file: YamlFile): Vars {
   throw new InputError(`${file.name}:1: holds no variables. Give a vars file, an inventory, or its listing.`);
 }
 
+/** A folder often holds more than inventories, or only one that Ansible passes over. */
+function withAdviceOnFolder(error: unknown, folder: string, files: readonly InventoryFile[]): unknown {
+  if (!(error instanceof InputError) || error instanceof LimitError) return error;
+  const atTop = files.map(({ name }) => name).filter((name) => relative(folder, dirname(name)) === "");
+  const ini = atTop.filter((name) => name.endsWith(".ini"));
+  if (error instanceof NoHostsError && ini.length > 0)
+    return new InputError(
+      `${folder}: Ansible finds no hosts, and skips .ini files in a folder. Give ${listWords(ini, "or")}.`,
+    );
+  if (error instanceof NoHostsError) return error;
+  return new InputError(
+    `${error.message} Ansible reads all of a folder. To have it read one inventory, give that file.`,
+  );
+}
+
 async function throughAnsible(source: string, playbookDir: string | undefined): Promise<Inventory> {
   if (source === "-") {
     throw new InputError("standard input: is an inventory, which Ansible reads from files only. Give its path.");
@@ -52,10 +70,20 @@ async function throughAnsible(source: string, playbookDir: string | undefined): 
   if (playbookDir !== undefined && !(await isFolder(playbookDir))) {
     throw new InputError(`--playbook-dir: ${playbookDir} is not a folder. Check the path.`);
   }
-  const locate = await vetInventory(source, playbookDir);
+  const files = await vetInventory(source, playbookDir);
+  const isWhole = await isFolder(source);
   const list = async (...more: string[]) =>
     hostsIn(jsonIn(await listInventory([source, ...more], playbookDir), `the listing of ${source}`), source);
-  return { hosts: await withRunTimeGroups(await list(), list), vars: {}, locate };
+  const hosts = await list().catch((error: unknown) => {
+    throw isWhole ? withAdviceOnFolder(error, source, files) : error;
+  });
+  return {
+    hosts: await withRunTimeGroups(hosts, list),
+    vars: {},
+    locate: locatorOf(source, files),
+    fileNames: new Set(files.map(({ name }) => basename(name))),
+    checkout: await checkoutAround(isWhole ? source : dirname(source), playbookDir),
+  };
 }
 
 async function read(
@@ -97,6 +125,7 @@ function overridden(
   locate: (path: Path) => string | false,
 ): Inventory {
   return {
+    ...inventory,
     hosts: inventory.hosts.map((host) => ({ ...host, vars: change(host.vars) })),
     vars: change(inventory.vars),
     locate: (path, host) => locate(path) || inventory.locate(path, host),
