@@ -33,7 +33,7 @@ type Match = boolean | undefined;
 
 const all = (...matches: Match[]): Match => (matches.includes(false) ? false : matches.every(Boolean) || undefined);
 const not = (match: Match): Match => (match === undefined ? undefined : !match);
-const any = (matches: Match[]): Match => not(all(...matches.map(not)));
+const any = (matches: Match[]): Match => matches.includes(true) || (matches.includes(undefined) ? undefined : false);
 
 /** For an object of which only some labels are known. */
 const selectsByKnown = (selector: string, known: Labels): Match =>

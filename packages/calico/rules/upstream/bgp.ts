@@ -83,6 +83,9 @@ const meshFields = ["nodeMeshPassword", "nodeMeshMaxRestartTime"] as const;
 const serviceFields = ["serviceClusterIPs", "serviceExternalIPs", "serviceLoadBalancerIPs"] as const;
 const clusterWideFields = ["asNumber", "nodeToNodeMeshEnabled", ...serviceFields, ...meshFields] as const;
 
+/** A suggestion compares a name with every other. */
+const maxSuggested = 100;
+
 function checkCommunities({ communities = [], prefixAdvertisements = [] }: BgpConfigurationSpec, report: Report): void {
   if (communities.length > 0 && prefixAdvertisements.length === 0 && report.isSound("prefixAdvertisements")) {
     report.problem(["communities"], "are used by nothing. Add prefixAdvertisements, or leave them out.");
@@ -92,7 +95,7 @@ function checkCommunities({ communities = [], prefixAdvertisements = [] }: BgpCo
   for (const [entry, prefix] of prefixAdvertisements.entries()) {
     for (const [position, used] of prefix.communities.entries()) {
       if (isCommunity(used) || known.has(used) || !report.isSound("communities", used)) continue;
-      const cure = names.length > 0 ? suggest(used, names) : "Define it there.";
+      const cure = names.length > 0 && names.length <= maxSuggested ? suggest(used, names) : "Define it there.";
       const fault = used.includes(":") ? noCommunity : `is not a name in communities. ${cure}`;
       report.problem(["prefixAdvertisements", entry, "communities", position], `${JSON.stringify(used)} ${fault}`);
     }
