@@ -85,7 +85,7 @@ function draft(manifests: Manifests, wishes: ImportWishes): object | undefined {
   if (!manifests.rest.some(({ group }) => group.endsWith(apiGroup))) return undefined;
   const all = readSources(manifests);
   const installation = readInstallation(manifests, all);
-  const candidates = [...withoutForeign(all, manifests), ...readNodes(manifests, all)];
+  const candidates = [...withoutForeign(all, manifests, !adopt && installs(wishes)), ...readNodes(manifests, all)];
   if (candidates.length === 0) return undefined;
 
   refuseUnsafeTakeOver(installation, wishes, manifests);

@@ -135,9 +135,10 @@ export function readSources(manifests: Manifests): Source[] {
   );
 }
 
-export function withoutForeign(sources: readonly Source[], manifests: Manifests): Source[] {
+/** @param needsPools For a new installation, which has no operator to make its pools. */
+export function withoutForeign(sources: readonly Source[], manifests: Manifests, needsPools: boolean): Source[] {
   return sources.filter((source) => {
-    const fate = foreignFate(source);
+    const fate = needsPools && source.kind === "IPPool" ? undefined : foreignFate(source);
     if (fate) manifests.leaveOut(source.manifest, fate);
     return !fate;
   });

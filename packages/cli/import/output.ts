@@ -1,12 +1,27 @@
 import { stringify } from "yaml";
 import { definitions } from "../../components";
+import { InputError } from "../../core/input-error";
 import { isRecord } from "../../core/records";
+import { formatPath, type Path } from "../../core/report";
+import { valueAt } from "../../core/shape";
 
 /** Args by config key. */
 export type Imported = ReadonlyMap<string, unknown>;
 
+/** Pulumi takes a record with this one key for an encrypted value. */
+function refuseSecureKey(value: unknown, path: Path): void {
+  if (typeof value !== "object" || value === null) return;
+  const entries = Object.entries(value);
+  if (entries.length === 1 && typeof valueAt(value, ["secure"]) === "string")
+    throw new InputError(
+      `${formatPath(path)}: has only the key secure, which stack config cannot hold. Use --format ts.`,
+    );
+  for (const [key, inner] of entries) refuseSecureKey(inner, [...path, key]);
+}
+
 /** Quoted wherever YAML 1.1 or 1.2 would read text as something else. */
 export function toStackConfig(imported: Imported, project: string): string {
+  for (const [key, args] of imported) refuseSecureKey(args, [key]);
   const config = Object.fromEntries([...imported].map(([key, args]) => [`${project}:${key}`, args]));
   return stringify({ config }, { compat: "yaml-1.1", aliasDuplicateObjects: false, lineWidth: 0 });
 }

@@ -1,8 +1,8 @@
 // `kubectl get -o yaml | podnet import -`, on a real API server with upstream's CRDs, and then the stack that it writes.
 import { spawnSync } from "node:child_process";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { repoPath } from "../../../tools/paths";
 import { planCalico } from "../../../packages/calico/plan";
+import { repoPath } from "../../../tools/paths";
 import { objectsOf, stored, versionSign } from "../../support/calico/manifests";
 import { everyPolicyFeature } from "../../support/calico/policies";
 import { needsCluster } from "../../support/cluster";
@@ -18,13 +18,11 @@ const crdFiles = [
 ];
 const title = "podnet import of a live cluster";
 
-const plurals = [
-  ...["ippools", "bgppeers", "bgpfilters", "bgpconfigurations", "felixconfigurations", "ipamconfigs", "ipreservations"],
-  ...["tiers", "globalnetworksets", "networksets", "globalnetworkpolicies", "networkpolicies", "clusterinformations"],
-];
-const everything = ["nodes", ...plurals.map((plural) => `${plural}.crd.projectcalico.org`)].join();
-
 const hiddenLabels = { "projectcalico.org/metadata": JSON.stringify({ labels: { site: "lab" } }) };
+const communities = [
+  { name: "west", value: "1:2" },
+  { name: "east", value: "1:1" },
+];
 const handWritten = [
   versionSign("3.32.1"),
   stored("IPPool", "pods", { cidr: ranges.podCidr, ipipMode: "CrossSubnet", natOutgoing: true }),
@@ -41,10 +39,7 @@ const handWritten = [
   stored("BGPConfiguration", "default", {
     asNumber: 65100,
     serviceClusterIPs: [{ cidr: ranges.serviceCidr }],
-    communities: [
-      { name: "west", value: "1:2" },
-      { name: "east", value: "1:1" },
-    ],
+    communities,
     prefixAdvertisements: [{ cidr: ranges.podCidr, communities: ["west", "east"] }],
   }),
   stored("FelixConfiguration", "default", { bpfLogLevel: "", failsafeInboundHostPorts: [], reportingInterval: "0s" }),
@@ -74,16 +69,15 @@ const writtenOut: Record<string, object | undefined> = {
   "BGPPeer/tor": { sourceAddress: "UseNodeIP" },
   "BGPPeer/uplink": { sourceAddress: "UseNodeIP" },
   "BGPFilter/own": { importV4: [], importV6: [], exportV6: [] },
-  "BGPConfiguration/default": {
-    communities: (handWritten[5]?.spec as { communities: object[] }).communities.toReversed(),
-  },
+  "BGPConfiguration/default": { communities: communities.toReversed() },
   "IPAMConfig/default": { maxBlocksPerHost: 0 },
-  "GlobalNetworkPolicy/default.typeless": { selector: "has(quarantine)", types: ["Ingress", "Egress"], ingress: [] },
+  "GlobalNetworkPolicy/default.typeless": { types: ["Ingress", "Egress"], ingress: [] },
 };
 
 describe.skipIf(skipped(title, ...needsCluster, ...crdFiles.map((file) => sharedFile(...file))))(title, () => {
   let site: Site;
   let stack: TestStack;
+  let everything: string;
   let before: Awaited<ReturnType<typeof live>>;
 
   async function pipe(resources: string, ...options: string[]): Promise<Outcome> {
@@ -94,7 +88,7 @@ describe.skipIf(skipped(title, ...needsCluster, ...crdFiles.map((file) => shared
   }
 
   async function live() {
-    const objects = await site.cluster.list<CalicoObject & { kind: string }>(`${everything},net-attach-def,daemonsets`);
+    const objects = await site.cluster.list<CalicoObject & { kind: string }>(`${everything},daemonsets`);
     return Object.fromEntries(
       objects.map(({ kind, metadata: { namespace, name, uid }, spec }) => [
         [kind, namespace, name].filter(Boolean).join("/"),
@@ -109,6 +103,8 @@ describe.skipIf(skipped(title, ...needsCluster, ...crdFiles.map((file) => shared
     const { cluster } = site;
     for (const file of crdFiles) await cluster.kubectl(["apply", "--server-side", `--filename=${sharedPath(...file)}`]);
     await cluster.kubectl(["wait", "--for=condition=Established", "crd", "--all"]);
+    const kinds = await cluster.kubectl(["api-resources", "--api-group=crd.projectcalico.org", "-o", "name"]);
+    everything = ["nodes", "net-attach-def", ...kinds.trim().split("\n")].join();
     await cluster.addFakeNode("a");
     await cluster.kubectl(["annotate", "node", "a", "projectcalico.org/ASNumber=65101"]);
     site.startStandIns();
@@ -132,7 +128,7 @@ describe.skipIf(skipped(title, ...needsCluster, ...crdFiles.map((file) => shared
   });
 
   it("adopts every kind by a patch that only writes defaults out, and leaves all on destroy", async () => {
-    const outcome = await pipe(`${everything},net-attach-def`);
+    const outcome = await pipe(everything);
     const [leftOut = ""] = outcome.err.split("Assumed:");
     expect(leftOut.match(/\w+ \w+: (only )?spec\.\w+/g)?.sort()).toEqual([
       "BGPPeer tor: only spec.password",
@@ -151,7 +147,7 @@ describe.skipIf(skipped(title, ...needsCluster, ...crdFiles.map((file) => shared
     expect(
       (await stack.preview({ args: ["--refresh"] })).changes.filter((step) => !/^(refresh|read)/.test(step)),
     ).toEqual([]);
-    expect(configOf(await pipe(`${everything},net-attach-def`))).toEqual(configOf(outcome));
+    expect(configOf(await pipe(everything))).toEqual(configOf(outcome));
 
     await stack.destroy();
     const expected = Object.entries(before).map(([id, { uid, spec }]) => [

@@ -74,6 +74,11 @@ test.each<[CalicoPeerArgs, object]>([
   expect(planOf({ bgp: { peers: { tor } } }).peers[0]?.spec).toMatchObject(written);
 });
 
+test("a filter's rule with an ipVersion is in that family's list alone", () => {
+  const [filter] = planOf({ bgp: { filters: { f: { export: [{ action: "reject", ipVersion: 6 }] } } } }).filters;
+  expect(filter?.spec).toMatchObject({ exportV4: [], exportV6: [{ action: "Reject" }] });
+});
+
 test("a filter's rule matches on and changes a route's attributes", () => {
   const given: CalicoFilterRuleArgs = {
     action: "accept",
@@ -126,6 +131,7 @@ test.each<[object, RegExp]>([
     { version: "3.31.7", ...rule({ community: "1:1" }) },
     /^bgp\.filters\.f\.export\[0\]\.community: needs Calico 3\.32/,
   ],
+  [rule({ cidr: "fd00::/8", ipVersion: 4 }), /export\[0\]\.ipVersion: contradicts cidr, which is IPv6/],
   [rule({ action: "reject", setPriority: 1 }), /^bgp\.filters\.f\.export\[0\]\.setPriority: .*rejected/],
   [rule({ addCommunities: Array(10).fill("1:1"), setPriority: 1 }), /export\[0\]: .*more than 10 ways/],
   [rule({ prependAsPath: Array(11).fill(1) }), /export\[0\]\.prependAsPath: .*more than 10 numbers/],

@@ -101,6 +101,12 @@ describe("adopting", () => {
     policies: { db: { ingress: [{ action: "allow", protocol: "tcp", destination: { ports: ["80", "81"] } }] } },
     networkSets: { office: { nets: ["192.0.2.1", "10.0.0.0/8"], labels: { site: "office" } } },
   });
+  test("refuses to give an order to a tier that has none, and so comes last", () => {
+    const report = new Report();
+    for (const tier of planOf({ tiers: { last: {} } }).tiers) checkAdoptedEntry(tier, { spec: {} }, report);
+    expect(linesOf(report).problems).toEqual([expect.stringContaining("in order. It has no order")]);
+  });
+
   const rule = { action: "Allow", protocol: "TCP", source: {}, destination: { ports: ["81", 80] } };
   const policy = { selector: "all()", types: ["Ingress"], ingress: [rule], preDNAT: false };
   const nets = ["10.0.0.0/8", "192.0.2.1"];

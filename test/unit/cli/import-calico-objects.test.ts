@@ -258,6 +258,12 @@ describe("the installation", () => {
     expect(outcome.err).toContain("only spec.healthPort: the Tigera operator manages it.");
   });
 
+  it("gives the operator's pools to a stack that installs Calico anew", async () => {
+    const own = stored("IPPool", "pods", pool.spec, { labels: { "app.kubernetes.io/managed-by": "tigera-operator" } });
+    const args = await calicoOf([versionSign("3.32.1"), own], "--no-adopt", "--set=calico.install=true");
+    expect(args?.pools).toEqual(clusterArgs.pools);
+  });
+
   const etcd = objectIn("v1")("ConfigMap", "calico-config", {});
   const nets = Array.from({ length: 200_000 }, () => "192.0.2.1");
 
@@ -300,6 +306,12 @@ describe("the installation", () => {
       [...cluster, stored("GlobalNetworkSet", "a", { nets })],
       [],
       /more than 200,000 values, the limit/,
+    ],
+    [
+      "a label that Pulumi would decrypt",
+      [...cluster, stored("GlobalNetworkSet", "a", {}, { labels: { secure: "yes" } })],
+      [],
+      /networkSets.a.labels: has only the key secure.* --format ts/,
     ],
     ["too many objects", manyManifests(10_001), [], /objects: has more than 10,000 objects, the limit/],
   ])("stops the import with %s", async (_, items, options, message) => {

@@ -15,7 +15,8 @@ const impliedInPolicy = { tier: "default", types: ["Ingress", "Egress"] };
 const implied: Readonly<Record<string, object>> = {
   NetworkPolicy: impliedInPolicy,
   GlobalNetworkPolicy: impliedInPolicy,
-  Tier: defaultTier,
+  // One without an order comes last, and not where the args would put it.
+  Tier: { defaultAction: defaultTier.defaultAction },
 };
 
 /** One spelling for all that mean the same. Only the order of rules matters, and what is empty is undefined. */
@@ -80,6 +81,9 @@ export function checkAdoptedEntry(object: CalicoEntryPlan<object>, live: LiveObj
   const lost = kind.endsWith("Set") ? hiddenLabels(live).filter(([key, value]) => lookUp(labels, key) !== value) : [];
   const fields = [...differingFields(kind, wanted, live.spec ?? {}), ...lost.map(([key]) => `the label ${key}`)];
   if (fields.length === 0) return;
-  const cure = "Take it over as it is, and change it in a later `up`.";
+  const cure =
+    kind === "Tier" && live.spec?.order === undefined
+      ? "It has no order, so it comes last. Give it one with kubectl edit first."
+      : "Take it over as it is, and change it in a later `up`.";
   report.problem(path, `differs from the live ${kind} ${name} in ${listWords(fields)}. ${cure}`);
 }

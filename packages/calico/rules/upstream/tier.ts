@@ -9,7 +9,7 @@ export interface TierSpec {
 
 export const tierShape = object({ order: z.number().optional(), defaultAction: z.enum(["Deny", "Pass"]).optional() });
 
-/** The tier `default`, and any other for as long as it says nothing else. */
+/** The tier `default`, whose values are also the defaults of the args. */
 export const defaultTier: TierSpec = { order: 1_000_000, defaultAction: "Deny" };
 
 /** The tiers that calico-node makes, and that nobody may change or delete. */
