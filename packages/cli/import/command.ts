@@ -35,7 +35,10 @@ async function outcomeOf(source: string, options: ImportOptions): Promise<Outcom
     ? holdsManifests(read.text, read.json) && { manifests: manifestsIn(name, read.text, read.json), otherFiles: [] }
     : await manifestsInFolder(source);
   if (!found) {
-    if (options.set) throw new InputError(`--set: is for Kubernetes objects, and ${name} has none. Use --extra-vars.`);
+    if (options.set) {
+      const cure = "Give plain YAML or JSON with apiVersion and kind, or for Ansible use --extra-vars.";
+      throw new InputError(`--set: is for Kubernetes objects, and ${name} has none. ${cure}`);
+    }
     return importInventory(source, read, options);
   }
   const { extraVars, limit, playbookDir, kubespray } = options;
