@@ -16,16 +16,21 @@ apiVersion: v1
 kind: Config
 current-context: node
 contexts: [{ name: node, context: { cluster: node, user: node, namespace: "$WHEREABOUTS_NAMESPACE" } }]
-users: [{ name: node, user: { token: "$(cat $account/token)" } }]
+users: [{ name: node, user: { token: "$token" } }]
 clusters:
   - name: node
     cluster:
       server: "https://$server:$KUBERNETES_SERVICE_PORT"
-      certificate-authority-data: "$(base64 <$account/ca.crt | tr -d '\n')"
+      certificate-authority-data: "$authority"
 END
 }
 
-renew() { kubeconfig | cmp -s - $folder/whereabouts.kubeconfig || kubeconfig | put $folder/whereabouts.kubeconfig; }
+# After a failed read, the file keeps the token that it has.
+renew() {
+  token=$(cat $account/token) && authority=$(base64 <$account/ca.crt | tr -d '\n') || return
+  [ -n "$token" ] && [ -n "$authority" ] || return
+  kubeconfig | cmp -s - $folder/whereabouts.kubeconfig || kubeconfig | put $folder/whereabouts.kubeconfig
+}
 
 renew
 printf '%s\n' "$settings" | put $folder/whereabouts.conf
