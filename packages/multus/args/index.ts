@@ -34,6 +34,7 @@ export {
   MultusLinkState,
   type MultusMacvtapArgs,
   type MultusSriovArgs,
+  MultusSriovLogLevel,
   MultusVlanProtocol,
 } from "./links/devices";
 export type { MultusFlannelArgs } from "./links/flannel";

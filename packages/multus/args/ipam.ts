@@ -81,7 +81,7 @@ export interface MultusDnsArgs {
   readonly options?: string[];
 }
 
-const dnsShape: Shape<MultusDnsArgs> = object({
+export const dnsShape: Shape<MultusDnsArgs> = object({
   nameservers: z.array(ipAddress()).optional(),
   domain: hostAddress.optional(),
   search: z.array(hostAddress).optional(),
@@ -268,6 +268,7 @@ export interface MultusRouteArgs {
   readonly dst: string;
   /**
    * The router. It must be on the attachment's subnet, and not among the addresses that pods are given.
+   * 0.0.0.0 says that `dst` is on the link itself.
    * @default the range's `gateway`
    */
   readonly gw?: string;

@@ -26,6 +26,10 @@ export const isHostOn = (subnet: Cidr, address: Cidr): boolean =>
 export const isRouterOn = (subnet: Cidr, address: Cidr): boolean =>
   isHostOn(subnet, address) || (subnet.family === 6 && linkLocal(address));
 
+/** As a route's gateway, 0.0.0.0 stands for the link itself. */
+const isNextHopOn = (subnet: Cidr, address: Cidr): boolean =>
+  isRouterOn(subnet, address) || (subnet.family === 4 && address.family === 4 && address.first === 0n);
+
 function checkAddress(text: string | undefined, subnet: Cidr, fits: typeof isHostOn, report: Report): void {
   const address = parseAddress(text);
   if (text === undefined || !address || fits(subnet, address)) return;
@@ -99,7 +103,7 @@ function checkStatic({ addresses = [] }: MultusStaticArgs, report: Report): void
     const network = parseInterfaceAddress(address)?.network;
     if (!network) continue;
     checkAddress(address.replace(/\/.*/, ""), network, isHostOn, report.at(position, "address"));
-    checkAddress(gateway, network, isRouterOn, report.at(position, "gateway"));
+    checkAddress(gateway, network, isNextHopOn, report.at(position, "gateway"));
   }
 }
 
@@ -119,7 +123,7 @@ export function checkRoutes(ipam: MultusIpamArgs, variants: MultusIpamArgs[], ha
         ["dst"],
         `${quoted(dst)} is IPv${target.family}, and pods get no such address. Add a range, or remove the route.`,
       );
-    } else if (router && subnetsByNode.some((subnets) => !subnets.some((subnet) => isRouterOn(subnet, router)))) {
+    } else if (router && subnetsByNode.some((subnets) => !subnets.some((subnet) => isNextHopOn(subnet, router)))) {
       here.problem(
         ["gw"],
         `${quoted(gw ?? "")} is not on the attachment's subnet, so pods cannot reach it. Give a router that is.`,

@@ -69,6 +69,15 @@ describe.skipIf(skipped("the real CNI plugins", linuxRoot, goToBuild))("the real
       );
     });
 
+    it("take the gateway 0.0.0.0 for the link itself", () =>
+      wire(
+        hosts[release],
+        { macvlan, ipam: { ...fixed, routes: [{ dst: "10.99.0.0/16", gw: "0.0.0.0" }] } },
+        async (pod) => {
+          expect(await pod.run("ip route show 10.99.0.0/16")).toMatch(/^10.99.0.0\/16 dev eth0/);
+        },
+      ));
+
     it("make a bridge that routes and masquerades", () => {
       const bridge = { bridge: "br1", isDefaultGateway: true, ipMasq: true, hairpinMode: true, mtu: 1300 };
       return wire(hosts[release], { bridge, ipam: { hostLocal: { subnet: "10.57.0.0/24" } } }, async (pod) => {
@@ -106,6 +115,11 @@ describe.skipIf(skipped("the real CNI plugins", linuxRoot, goToBuild))("the real
       });
     });
   });
+
+  it("give a route its metric", () =>
+    wire(hosts.current, { macvlan, ipam: { ...fixed, routes: [{ dst: "0.0.0.0/0", priority: 200 }] } }, async (pod) => {
+      expect(await pod.run("ip route show default")).toContain("via 10.56.0.1 dev eth0 metric 200");
+    }));
 
   it("apply the newer options of macvlan, tuning and sbr", () => {
     const tuning = { txQLen: 77, sysctl: { "net.ipv4.conf.IFNAME.arp_ignore": "2" } };

@@ -59,6 +59,7 @@ describe("a link's own rules", () => {
   it.each<[string, object]>([
     ["a virtual function on Open vSwitch", { ovs: { resourceName: "example.com/offloaded" } }],
     ["one hostLocal range on every node's ptp", { ptp: {}, ipam: local() }],
+    ["a route on the link itself", { macvlan, ipam: { ...ipam, routes: [{ dst: "10.9.0.0/24", gw: "0.0.0.0" }] } }],
     ["ptp with whereabouts", { ptp: {}, ipam: routed }],
     ["a default route behind eth0's", { macvlan, ipam: { ...routed, routes: [{ dst: "0.0.0.0/0", priority: 200 }] } }],
   ])("accept %s", (_, net) => {

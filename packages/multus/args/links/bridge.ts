@@ -2,6 +2,7 @@ import { z } from "zod";
 import { flag, integer, interfaceName } from "../../../core/fields";
 import { object, type Shape } from "../../../core/shape";
 import { mtu, resourceName, vlanId } from "../fields";
+import { dnsShape, type MultusDnsArgs } from "../ipam";
 
 export const MultusMasqueradeBackend = { Iptables: "iptables", Nftables: "nftables" } as const;
 export type MultusMasqueradeBackend = (typeof MultusMasqueradeBackend)[keyof typeof MultusMasqueradeBackend];
@@ -61,6 +62,8 @@ export interface MultusBridgeArgs {
   readonly portIsolation?: boolean;
   /** The resource that steers pods to the nodes with this bridge, such as bridge.network.kubevirt.io/br1. */
   readonly resourceName?: string;
+  /** DNS settings to report in the pod's network status. */
+  readonly dns?: MultusDnsArgs;
 }
 
 export const bridgeShape: Shape<MultusBridgeArgs> = object({
@@ -81,4 +84,5 @@ export const bridgeShape: Shape<MultusBridgeArgs> = object({
   disableContainerInterface: flag.optional(),
   portIsolation: flag.optional(),
   resourceName: resourceName.optional(),
+  dns: dnsShape.optional(),
 });

@@ -1,6 +1,6 @@
 // The links that move a device into the pod.
 import { z } from "zod";
-import { flag, integer, interfaceName, matching } from "../../../core/fields";
+import { absolutePath, flag, integer, interfaceName, matching } from "../../../core/fields";
 import { object, type Shape } from "../../../core/shape";
 import { count, mac, mtu, pciAddress, resourceName } from "../fields";
 
@@ -9,6 +9,15 @@ export type MultusVlanProtocol = (typeof MultusVlanProtocol)[keyof typeof Multus
 
 export const MultusLinkState = { Auto: "auto", Enable: "enable", Disable: "disable" } as const;
 export type MultusLinkState = (typeof MultusLinkState)[keyof typeof MultusLinkState];
+
+export const MultusSriovLogLevel = {
+  Debug: "debug",
+  Info: "info",
+  Warning: "warning",
+  Error: "error",
+  Panic: "panic",
+} as const;
+export type MultusSriovLogLevel = (typeof MultusSriovLogLevel)[keyof typeof MultusSriovLogLevel];
 
 const deviceFolder = matching(
   /^\/sys\/devices\/[\w:./@+-]+$/,
@@ -64,6 +73,16 @@ export interface MultusSriovArgs {
   readonly trust?: boolean;
   /** Holds the link up or down; "auto" follows the NIC's. */
   readonly linkState?: MultusLinkState;
+  /**
+   * How much the plugin logs.
+   * @default "info"
+   */
+  readonly logLevel?: MultusSriovLogLevel;
+  /**
+   * A file on each node for the plugin's log.
+   * @default the container runtime's log
+   */
+  readonly logFile?: string;
 }
 
 export const sriovShape: Shape<MultusSriovArgs> = object({
@@ -78,6 +97,8 @@ export const sriovShape: Shape<MultusSriovArgs> = object({
   spoofchk: flag.optional(),
   trust: flag.optional(),
   linkState: z.enum(MultusLinkState).optional(),
+  logLevel: z.enum(MultusSriovLogLevel).optional(),
+  logFile: absolutePath.optional(),
 });
 
 /**

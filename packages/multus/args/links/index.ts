@@ -37,13 +37,13 @@ export interface MultusLinkArgs {
   readonly hostDevice?: MultusHostDeviceArgs;
   /** A virtual function of a NIC. It has not been run on a node. */
   readonly sriov?: MultusSriovArgs;
-  /** Several interfaces, joined into one. */
+  /** Several interfaces, joined into one. It has been run on a node, but the tests do not run it. */
   readonly bond?: MultusBondArgs;
   /** A port on a bridge of Open vSwitch. */
   readonly ovs?: MultusOvsArgs;
   /** A cable to the pod's node, which routes for it. */
   readonly ptp?: MultusPtpArgs;
-  /** A tap device on a NIC's LAN, for a virtual machine. */
+  /** A tap device on a NIC's LAN, for a virtual machine. It has been run on a node, but with no such machine. */
   readonly macvtap?: MultusMacvtapArgs;
   /** A second flannel network. It has not been run on a node. */
   readonly flannel?: MultusFlannelArgs;

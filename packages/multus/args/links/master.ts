@@ -3,6 +3,7 @@ import { z } from "zod";
 import { flag, interfaceName } from "../../../core/fields";
 import { object, type Shape } from "../../../core/shape";
 import { count, mac, mtu, resourceName, vlanId } from "../fields";
+import { dnsShape, type MultusDnsArgs } from "../ipam";
 
 export const MultusMacvlanMode = { Bridge: "bridge", Private: "private", Vepa: "vepa", Passthru: "passthru" } as const;
 export type MultusMacvlanMode = (typeof MultusMacvlanMode)[keyof typeof MultusMacvlanMode];
@@ -28,6 +29,8 @@ export interface MultusMasterArgs {
   readonly linkInContainer?: boolean;
   /** A device plugin's resource that each pod takes along with the interface, such as a share of the NIC's RDMA device. */
   readonly resourceName?: string;
+  /** DNS settings to report in the pod's network status. */
+  readonly dns?: MultusDnsArgs;
 }
 
 const masterShape: Shape<MultusMasterArgs> = object({
@@ -36,6 +39,7 @@ const masterShape: Shape<MultusMasterArgs> = object({
   linkInContainer: flag.optional(),
   vlanId: vlanId.optional(),
   resourceName: resourceName.optional(),
+  dns: dnsShape.optional(),
 });
 
 /** Each pod gets a MAC address of its own on the node's LAN. The node itself cannot reach its pods over it. */

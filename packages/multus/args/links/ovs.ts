@@ -36,7 +36,7 @@ export interface MultusOvsArgs {
   readonly mtu?: number;
   /** The resource that steers pods to the nodes with this bridge, or that gives each a virtual function. */
   readonly resourceName?: string;
-  /** The PCI address of one virtual function, for hardware offload. */
+  /** The PCI address of one virtual function, for hardware offload. That has not been run on a node. */
   readonly deviceID?: string;
   /** A fixed OpenFlow port number, which suits one pod on each node. */
   readonly ofportRequest?: number;
