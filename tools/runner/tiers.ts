@@ -39,6 +39,7 @@ export async function prepareTiers(wanted: Tier[], tally: Tally): Promise<Tier[]
     await goProgram("etcd");
     await goProgram("multus");
     await goProgram("whereabouts");
+    await goProgram("ovs-cni");
   };
   const downloads = async () => {
     if (!linuxRoot.met) return;

@@ -130,6 +130,25 @@ test_option() {
       "Put a current release of the CNI plugins there, or remove the option."
 }
 
+# Without the kernel's list, a module that is built in looks like one that is missing.
+test_module() {
+  modules=$root/lib/modules/$(uname -r)
+  [ -d "/sys/module/$subject" ] || [ ! -f "$modules/modules.dep" ] ||
+    grep -q -s -e "/$subject\.ko" "$modules/modules.dep" "$modules/modules.builtin" ||
+    lacks "needs the module $subject, which the kernel $(uname -r) lacks. Install the package with its extra modules."
+}
+
+test_ipv6() {
+  settings=/proc/sys/net/ipv6/conf
+  if [ ! -d $settings ]; then
+    lacks "needs IPv6, and the kernel runs without it. Boot it without ipv6.disable=1."
+  elif [ "$subject" != - ]; then
+    [ -d "$settings/$subject" ] || subject=default
+    [ "$(cat "$settings/$subject/disable_ipv6")" = 0 ] ||
+      lacks "needs IPv6, which is turned off. Set the sysctl net.ipv6.conf.$subject.disable_ipv6 to 0."
+  fi
+}
+
 test_need() {
   case $kind in
   plugin) test_plugin ;;
@@ -139,6 +158,8 @@ test_need() {
   vlan) test_vlan ;;
   device) test_device ;;
   private-bridge) test_private_bridge ;;
+  module) test_module ;;
+  ipv6) test_ipv6 ;;
   ovs-bridge) test_ovs_bridge ;;
   ovs-database) test_ovs_database ;;
   dhcp)

@@ -3,7 +3,8 @@ import { env, fromField, hostMount, mountsOf, nodeAgent, type PodSpec, volumesOf
 import { sortedEntries } from "../../core/records";
 import { readShell } from "../../core/scripts";
 import { referencePlugins } from "../plan/distributions";
-import { arrivesLate, needsTable } from "../plan/needs";
+import { kernelNeeds } from "../plan/host-needs";
+import { arrivesLate, type MultusPlannedNeed, needsTable } from "../plan/needs";
 import type { MultusPlan } from "../plan";
 import type { MultusSpec } from "../spec";
 import { plainRoot } from "./multus";
@@ -19,10 +20,44 @@ function awayFrom(nodes: string[]): Pick<PodSpec, "affinity"> {
     : { affinity: { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: required } } };
 }
 
-/** Runs on every node, with or without SSH, and is ready once the node runs Multus and has what its attachments need. */
-export function checkPod(spec: MultusSpec, plan: MultusPlan, image: string): PodSpec {
-  const files = plan.needs.filter(({ kind }) => kind === "file").map(({ subject }) => dirname(subject));
-  const mounts = [...new Set([spec.cniConfigDir, spec.cniBinDir, ...files])].map((folder, position) =>
+/** What the check's pod asks of its node. */
+export interface Question {
+  /** Undefined to ask only for a primary network, as Multus is not there yet. */
+  readonly needs?: readonly MultusPlannedNeed[];
+  /** Seconds to wait for what another DaemonSet may still bring. */
+  readonly patience: number;
+}
+
+const usualPatience = ({ timeoutSeconds }: MultusSpec): number => Math.ceil(timeoutSeconds / 5);
+
+export const primaryQuestion = (spec: MultusSpec): Question => ({ patience: usualPatience(spec) });
+
+export const wholeQuestion = (spec: MultusSpec, plan: MultusPlan): Question => ({
+  needs: [...plan.needs, ...kernelNeeds(spec)],
+  // Beside an offline node nothing has waited for Multus, which may still be pulling its image.
+  patience: offlineNodes(spec).length > 0 ? spec.timeoutSeconds : usualPatience(spec),
+});
+
+/** The variables on which a node's answer depends. */
+export const questionVariables = (spec: MultusSpec, { needs }: Question): Record<string, string> => ({
+  config_dir: spec.cniConfigDir,
+  primary_file: spec.multus?.primaryConfigFile ?? "",
+  ...(needs && {
+    bin_dir: spec.cniBinDir,
+    needs: needsTable(needs.filter((need) => !arrivesLate(need))),
+    late_needs: needsTable(needs.filter(arrivesLate)),
+  }),
+});
+
+function foldersFor({ kind, subject }: MultusPlannedNeed): string[] {
+  if (kind === "file") return [dirname(subject)];
+  return kind === "module" ? ["/lib/modules"] : [];
+}
+
+/** Runs on a node with or without SSH. It turns ready if the answer is yes, and else ends with what the node lacks. */
+export function checkPod(spec: MultusSpec, question: Question, image: string): PodSpec {
+  const folders = question.needs ? [spec.cniBinDir, ...question.needs.flatMap(foldersFor)] : [];
+  const mounts = [...new Set([spec.cniConfigDir, ...folders])].map((folder, position) =>
     hostMount(`folder-${position}`, folder, { at: `/host${folder}`, type: "DirectoryOrCreate", readOnly: true }),
   );
   const { priorityClassName, ...anyNode } = nodeAgent;
@@ -40,12 +75,10 @@ export function checkPod(spec: MultusSpec, plan: MultusPlan, image: string): Pod
           LC_ALL: "C",
           node: fromField("spec.nodeName"),
           root: "/host",
-          config_dir: spec.cniConfigDir,
-          bin_dir: spec.cniBinDir,
           reference_plugins: referencePlugins.join(" "),
-          needs: needsTable(plan.needs.filter((need) => !arrivesLate(need))),
-          late_needs: needsTable(plan.needs.filter(arrivesLate)),
-          patience: Math.min(45, Math.ceil(spec.timeoutSeconds / 5)),
+          ...questionVariables(spec, question),
+          wants_multus: question.needs !== undefined,
+          patience: question.patience,
         }),
         // Unlike a readiness probe, this costs nothing once it has passed.
         startupProbe: {

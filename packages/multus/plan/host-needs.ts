@@ -2,22 +2,43 @@ import { sortedEntries } from "../../core/records";
 import type { ShellValue } from "../../core/scripts";
 import type { MultusAttachmentArgs } from "../args";
 import type { MultusSpec } from "../spec";
-import { masterOptions, placementsOf } from "../spec/attachment";
+import { masterOptions, type Placement, placementsOf } from "../spec/attachment";
+import { mergeNeeds, type MultusNeed, type MultusPlannedNeed } from "./needs";
 import { subnetsOf } from "./ranges";
 
-function kernelNeedsOf(attachment: MultusAttachmentArgs): string[] {
-  const { bridge, ipam } = attachment;
+function kernelNeedsOf(attachment: MultusAttachmentArgs): MultusNeed[] {
+  const { bridge, bond, ipam } = attachment;
   const modules = [
     ...(["macvlan", "ipvlan", "bridge", "macvtap"] as const).filter((link) => attachment[link]),
-    ...(attachment.bond ? ["bonding"] : []),
+    ...(bond ? ["bonding"] : []),
     ...(masterOptions(attachment)?.vlanId === undefined ? [] : ["8021q"]),
   ];
   // The plugins turn IPv6 on inside a pod, but not on the bridge that is to hold its gateway.
-  const ipv6 = bridge && (bridge.isGateway === true || bridge.isDefaultGateway) ? `gateway ${bridge.bridge}` : "ipv6";
+  const gateway = bridge && (bridge.isGateway === true || bridge.isDefaultGateway) ? bridge.bridge : "-";
   return [
-    ...modules.map((module) => `module ${module}`),
-    ...(subnetsOf(ipam).some(({ family }) => family === 6) ? [ipv6] : []),
+    ...modules.map((subject) => ({ kind: "module" as const, subject })),
+    ...(subnetsOf(ipam).some(({ family }) => family === 6) ? [{ kind: "ipv6" as const, subject: gateway }] : []),
   ];
+}
+
+const placementsIn = (spec: MultusSpec): Placement[] =>
+  sortedEntries(spec.attachments).flatMap(([name, given]) => placementsOf(name, given));
+
+/** For the check pod. Over SSH, the first step tests these before it changes the host. */
+export const kernelNeeds = (spec: MultusSpec): MultusPlannedNeed[] =>
+  mergeNeeds(
+    placementsIn(spec).flatMap(({ name, node, attachment }) =>
+      kernelNeedsOf(attachment).map((need) => ({
+        ...need,
+        attachment: name,
+        ...(node !== undefined && { nodes: [node] }),
+      })),
+    ),
+  );
+
+function asObstacle({ kind, subject }: MultusNeed): string {
+  if (kind === "module") return `module ${subject}`;
+  return subject === "-" ? "ipv6" : `gateway ${subject}`;
 }
 
 /** What the container runtime of every node must read. */
@@ -29,12 +50,12 @@ export const runtimeNeeds = (spec: MultusSpec): Record<string, ShellValue> => ({
 
 /** The variables of host/obstacles.sh, which the first step and `podnet status` share. */
 export function hostNeeds(spec: MultusSpec): (node: string) => Record<string, ShellValue> {
-  const placements = sortedEntries(spec.attachments).flatMap(([name, given]) => placementsOf(name, given));
+  const placements = placementsIn(spec);
   return (node) => {
     // Each need once, so that a later attachment of the same kind runs no step again.
     const users = new Map<string, string>();
     for (const { name, attachment } of placements.filter((placed) => (placed.node ?? node) === node)) {
-      for (const need of kernelNeedsOf(attachment)) users.set(need, users.get(need) ?? name);
+      for (const need of kernelNeedsOf(attachment).map(asObstacle)) users.set(need, users.get(need) ?? name);
     }
     return {
       ...runtimeNeeds(spec),

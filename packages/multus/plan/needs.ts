@@ -17,8 +17,10 @@ export interface MultusNeed {
     | "ovs-bridge"
     | "ovs-database"
     | "dhcp"
-    | "file";
-  /** A name or a path. `-` is the NIC of the default route. */
+    | "file"
+    | "module"
+    | "ipv6";
+  /** A name or a path. `-` is the NIC of the default route; for IPv6, it is the kernel as a whole. */
   readonly subject: string;
   /** The least MTU of a master or a trunk, `master:id` of a VLAN link, or the name of a plugin's option. */
   readonly detail?: string;

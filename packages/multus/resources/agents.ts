@@ -12,7 +12,7 @@ import { whenKnown } from "../../core/resources/checked";
 import { childOptions } from "../../core/resources/component";
 import { createRetainedCrds } from "../../core/resources/crds";
 import type { Dependency } from "../../core/resources/step";
-import { checkPod, offlineNodes } from "../manifests/check";
+import { checkPod, offlineNodes, wholeQuestion } from "../manifests/check";
 import { attachmentKind, multusPod, multusRules } from "../manifests/multus";
 import { whereaboutsKinds, whereaboutsPod, whereaboutsRights } from "../manifests/whereabouts";
 import { type Context, ownName, waiting } from "./context";
@@ -102,11 +102,13 @@ export function createAgents(context: Context, rights: Rights, dependsOn: Depend
   });
 }
 
-/** It does not wait for the agents: when one of them cannot start, this is what tells why. */
+/** It does not depend on the agents: where no pod could ask before, this tells why one of them cannot start. */
 export function createCheck(context: Context, dependsOn: Dependency[]): pulumi.CustomResource[] {
   const { spec, plan, parent } = context;
   if (!spec.verify || !spec.images.busybox) return [];
-  const pod = checkPod(spec, plan, spec.images.busybox);
+  const question = wholeQuestion(spec, plan);
+  // This pod is restarted, and only its exit tells the provider what is missing.
+  const pod = checkPod(spec, { ...question, patience: Math.min(45, question.patience) }, spec.images.busybox);
   const agent = {
     app: "multus-check",
     name: ownName(context, "multus-check"),

@@ -13,6 +13,7 @@ import type { MultusSpec } from "../spec";
 import { createAgents, createCheck, createRights } from "./agents";
 import type { Context } from "./context";
 import { setUpHosts } from "./hosts";
+import { guardNeeds, guardPrimaryNetwork } from "./needs-check";
 import { createDefinitions, createTestPod, labelNodes } from "./objects";
 import { guardRuntimes } from "./runtime-check";
 
@@ -95,10 +96,12 @@ export class MultusAttachments extends pulumi.ComponentResource {
     const steps = Object.values(hosts);
     const claimed = steps.map(({ cleanup }) => cleanup.passed);
     const afterRuntimes = guardedBy(context, guardRuntimes(context, rights.multus, claimed));
-    const agents = createAgents(afterRuntimes, rights, claimed);
+    const afterPrimary = guardedBy(afterRuntimes, guardPrimaryNetwork(afterRuntimes, rights.multus));
+    const agents = createAgents(afterPrimary, rights, claimed);
     const applied = steps.map(({ apply }) => apply.passed);
     if (spec.multus) recordInstallation(context, agents, opts?.retainOnDelete === true);
-    const check = createCheck(afterRuntimes, applied);
+    const needsMet = guardNeeds(afterPrimary, rights.multus ?? rights.whereabouts, { hosts: applied, agents });
+    const check = createCheck(guardedBy(afterPrimary, needsMet), applied);
     // After the check, so that a change which the nodes cannot serve leaves the working definition in place.
     const definitions = createDefinitions(context, [...rights.crds, ...check], hosts);
     const shared = [...agents, ...(check.length > 0 ? check : applied), ...labelNodes(context, definitions, hosts)];

@@ -4,9 +4,8 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { type ClusterApi, NoAccess } from "../../core/cluster/api";
 import { NodePods } from "../../core/cluster/node-pods";
-import { hasEnded, hasLabels, isSilent, type LiveNode, type LivePod } from "../../core/cluster/objects";
+import { hasEnded, type LivePod } from "../../core/cluster/objects";
 import { poll } from "../../core/cluster/poll";
-import { linuxOnly } from "../../core/manifests/pods";
 import { lookUp } from "../../core/records";
 import { listWords, type Report } from "../../core/report";
 import type { Account } from "../../core/resources/account";
@@ -15,11 +14,9 @@ import { type Dependency, whenDone } from "../../core/resources/step";
 import { askingContainer, refusal, runtimeCheckPod } from "../manifests/runtime-check";
 import type { MultusSpec } from "../spec";
 import type { Context } from "./context";
+import { byText, mostPatience, type NodeFinding, nodesToAsk } from "./node-answers";
 
 const what = "the check of the container runtime's folders";
-
-/** Seconds for a pod to pull its image and answer. */
-const mostPatience = 120;
 
 interface Answer {
   readonly exitCode: number;
@@ -43,13 +40,6 @@ async function runsAlready(api: ClusterApi, spec: MultusSpec): Promise<boolean> 
   return [spec.cniConfigDir, spec.cniBinDir].every((folder) => folders?.includes(folder));
 }
 
-/** Texts, each with the nodes that it is true of. */
-class Findings extends Map<string, string[]> {
-  add(text: string, node: string): void {
-    this.set(text, [...(this.get(text) ?? []), node]);
-  }
-}
-
 function reportSkipped(report: Report, reason: string, nodes: readonly string[]): void {
   const risk = "If the runtime there does not read cniBinDir, no new pod starts.";
   report.warn(["verify"], `SKIPPED ${what} on ${listWords(nodes)}: ${reason}. ${risk}`);
@@ -63,30 +53,27 @@ async function hearOut(pods: NodePods, nodes: readonly string[], seconds: number
     (sight) => [...sight.values()].every(isOver),
   );
   const events = await pods.warnings().catch(() => undefined);
-  const [refusals, skips] = [new Findings(), new Findings()];
+  const refusals: NodeFinding[] = [];
+  const skips: NodeFinding[] = [];
   for (const node of nodes) {
     const pod = found.get(node);
     const answer = pod && answerOf(pod);
     if (answer?.exitCode === 0) continue;
     const lines = (answer?.message ?? "").split("\n").filter(Boolean);
     if (answer?.exitCode === refusal && lines.length > 0) {
-      for (const line of lines) refusals.add(line, node);
+      refusals.push(...lines.map((text) => ({ node, text })));
     } else {
       const cause = lines.at(-1)?.replace(`${node}: `, "") ?? pod?.status?.message ?? events?.get(node);
-      skips.add(cause?.replace(/\.$/, "") ?? `its pod gave no answer within ${seconds} s`, node);
+      skips.push({ node, text: cause?.replace(/\.$/, "") ?? `its pod gave no answer within ${seconds} s` });
     }
   }
-  for (const [reason, where] of skips) reportSkipped(report, reason, where);
-  for (const [text, where] of refusals)
+  for (const [reason, where] of byText(skips)) reportSkipped(report, reason, where);
+  for (const [text, where] of byText(refusals))
     report.problem([text.includes("cniConfigDir") ? "cniConfigDir" : "cniBinDir"], `on ${listWords(where)}, ${text}`);
 }
 
 async function askNodes(api: ClusterApi, spec: MultusSpec, image: string, report: Report): Promise<void> {
-  const others = (await api.list<LiveNode>("/api/v1/nodes")).filter(
-    (node) => hasLabels(node, linuxOnly) && !lookUp(spec.nodes, node.metadata.name),
-  );
-  const namesOf = (nodes: LiveNode[]) => nodes.map(({ metadata }) => metadata.name);
-  const [silent, nodes] = [namesOf(others.filter(isSilent)), namesOf(others.filter((node) => !isSilent(node)))];
+  const { nodes, silent } = await nodesToAsk(api, (node) => lookUp(spec.nodes, node) !== undefined);
   if (silent.length > 0) reportSkipped(report, "the kubelet does not report", silent);
   if (nodes.length === 0) return;
   const seconds = Math.min(mostPatience, spec.timeoutSeconds);

@@ -15,8 +15,12 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
   let mesh: LabMesh, cluster: Cluster, program: MultusProgram;
   let a: Host, b: Host;
 
+  const logFile = "/var/log/whereabouts.log";
   const ranges = [{ range: "10.56.0.0/24", gateway: "10.56.0.1" }, { range: "fd00:56::/112" }];
-  const storage = { macvlan: { master: "eno2" }, ipam: { whereabouts: { ranges } } };
+  const storage = {
+    macvlan: { master: "eno2" },
+    ipam: { whereabouts: { ranges, logFile, logLevel: "debug" as const, leaderRetryPeriod: 200 } },
+  };
   const common = { version: "4.3.0", images: labImages };
 
   const onBoth = (script: string) => Promise.all([a, b].map((host) => host.run(script)));
@@ -102,12 +106,11 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
 
     it("names the node that lacks a plugin, and goes on once it is there (multus 1038)", async () => {
       await moveRuntime(b, "/etc/cni/net.d", "/opt/cni/bin");
-      const up = program.with(args, pods).startUp();
-      const lack = "b: attachment fixed needs the CNI plugin macvlan in /opt/cni/bin";
-      await eventually(() => expect(up.output()).toContain(lack), { timeout: 240_000 });
+      const lack = "on b, attachment fixed needs the CNI plugin macvlan in /opt/cni/bin";
+      expect(await program.with(args, pods).upFailure()).toContain(lack);
       expect(await cluster.exists("pod", "two")).toBe(false);
       await b.run("cp /usr/lib/cni/macvlan /opt/cni/bin");
-      const { code, output } = await up.done;
+      const { code, output } = await program.with(args, pods).startUp().done;
       expect(code, output).toBe(0);
       expect(output).not.toContain("SKIPPED");
     });
@@ -127,6 +130,7 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
         "fd00:56::2",
       ]);
       expect(two.object.metadata.annotations["k8s.v1.cni.cncf.io/network-status"]).toContain(addresses[0]);
+      expect(await b.readFile(logFile)).toContain("[debug]");
     });
 
     it("runs a loosely written raw configuration as its warnings say: a pod gets the router's address", async () => {
@@ -190,6 +194,19 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
         );
       });
       await Promise.all(renewals);
+    });
+
+    it("keeps whereabouts's token while the new one cannot be read", async () => {
+      const agents = await cluster.list("pod", { selector: "k8s-app=whereabouts" });
+      const uid = agents.find(({ spec }) => spec.nodeName === "a")?.metadata.uid ?? "";
+      // The pod looks every 5 s, and the kubelet may put the token back at any time.
+      const tokens = await a.run(`
+        for second in 1 2 3 4 5 6 7; do
+          : >"$(echo /var/lib/kubelet/pods/${uid}/volumes/*projected/*/token)"
+          sleep 1
+          grep -c 'token: "ey' /etc/cni/net.d/whereabouts.d/whereabouts.kubeconfig || :
+        done`);
+      expect(tokens).toBe("1\n".repeat(7));
     });
 
     it("starts new pods on the primary network after destroy (multus 1429)", async () => {

@@ -46,6 +46,15 @@ export async function prepareVirtualMachine(): Promise<{ kernel: string; layer: 
   return { kernel: path.join(folder, "vmlinuz"), layer: path.join(folder, "layer") };
 }
 
+/** A folder with the files of a package of Debian 12, and of all that it depends on. */
+export async function extractPackage(name: string): Promise<string> {
+  const options = ["--quiet", "--variant=extract", `--include=${name}`, "bookworm"];
+  const folder = await cached(`files-of-${name}`, options, (tmpDir) =>
+    run("mmdebstrap", [...options, path.join(tmpDir, "root"), ...debianSources()]),
+  );
+  return path.join(folder, "root");
+}
+
 /** Copies `debianSources` into the folder, with their mirror and keyring but for this suite. */
 function sourcesFor(suite: string, folder: string): Promise<string[]> {
   return Promise.all(

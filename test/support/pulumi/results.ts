@@ -61,7 +61,7 @@ export function parsePreview(json: string, text: string): Preview {
   const diagnostics = (digest.diagnostics ?? []).filter(({ message }) => !message.includes(olderPlugin));
   const isBookkeeping = ({ type, name }: Step) =>
     type === "pulumi:pulumi:Stack" || (type.startsWith("pulumi:providers:") && name.startsWith("default"));
-  const changes = steps.filter((step) => step.op !== "same" && step.op !== "read" && !isBookkeeping(step));
+  const changes = steps.filter((step) => !["same", "read", "discard"].includes(step.op) && !isBookkeeping(step));
   return {
     steps,
     diagnostics,
