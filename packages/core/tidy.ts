@@ -5,6 +5,7 @@ function meaningOf(value: unknown, expected: string): unknown {
   // A fraction has lost its spelling: 3.30 arrives as 3.3.
   if (expected === "string" && Number.isSafeInteger(value)) return String(value);
   if (typeof value !== "string") return value;
+  if (expected === "object" && value === "{}") return {};
   if (expected === "number" && /^-?(0|[1-9]\d*)$/.test(value.trim())) return Number(value);
   if (expected === "boolean" && /^(true|yes|on)$/i.test(value.trim())) return true;
   if (expected === "boolean" && /^(false|no|off)$/i.test(value.trim())) return false;

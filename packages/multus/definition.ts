@@ -1,5 +1,6 @@
 import type { Role } from "../core/ansible/role";
 import type { Definition } from "../core/definition";
+import type { Importer } from "../core/importer";
 import type { Inspection } from "../core/insights/inspection";
 import type { MultusAttachmentsArgs } from "./args";
 import { multusShape } from "./args/component";
@@ -29,4 +30,5 @@ export const multus = {
   effects,
   loadInspection: async (): Promise<Inspection<MultusSpec>> => (await import("./insights/inspection.js")).inspection,
   loadRole: async (): Promise<Role> => (await import("./ansible/index.js")).role,
+  loadImporter: async (): Promise<Importer> => (await import("./importer/index.js")).importer,
 } as const satisfies Definition<MultusAttachmentsArgs, MultusSpec, MultusPlan>;

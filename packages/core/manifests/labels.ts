@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { dnsSubdomain, matching, textRule } from "../fields";
 import { record } from "../shape";
 
@@ -22,6 +23,11 @@ export const labelValue = matching(
 
 /** Labels, or a `nodeSelector` of Kubernetes, which has the same form. */
 export const labelsShape = record(labelKey, labelValue);
+
+/** Unlike a label's key, an annotation's may have capitals in its prefix. */
+const annotationKey = textRule((text) => labelKey.safeParse(text.toLowerCase()).error?.issues[0]?.message);
+
+export const annotationsShape = record(annotationKey, z.string());
 
 /** What a workload selects its pods by. A selector cannot change, so it holds no version. */
 export const selectorLabels = (app: string): Record<string, string> => ({ "k8s-app": app });

@@ -28,6 +28,21 @@ async function connect(component: pulumi.Resource): Promise<ClusterApi | undefin
 
 const connections = new WeakMap<pulumi.Resource, Promise<ClusterApi | undefined>>();
 
+function sharedConnection(component: pulumi.Resource): Promise<ClusterApi | undefined> {
+  const connection = connections.get(component) ?? connect(component);
+  connections.set(component, connection);
+  return connection;
+}
+
+/** For what is good to know, and on which nothing's safety rests. Undefined if the cluster cannot be asked. */
+export const readIfPossible = <Found>(
+  { parent }: Context,
+  read: (api: ClusterApi) => Promise<Found>,
+): Promise<Found | undefined> =>
+  sharedConnection(parent)
+    .then((api) => api && read(api))
+    .catch(() => undefined);
+
 export interface LiveCheck<Known> {
   /** What a warning says was left undone: "the check of BGP sessions". */
   readonly what: string;
@@ -52,8 +67,7 @@ export function checkLive<Known>(
     const known = await ifKnown(after);
     if (known.length === 0) return report;
     try {
-      if (!connections.has(parent)) connections.set(parent, connect(parent));
-      const api = await connections.get(parent);
+      const api = await sharedConnection(parent);
       if (api) await run(api, report, known[0]);
     } catch (error) {
       const { message } = error as Error;

@@ -1,12 +1,21 @@
 import { z } from "zod";
-import { dnsLabel, dnsSubdomain, interfaceName, ipAddress } from "../../core/fields";
+import { dnsLabel, dnsSubdomain, flag, interfaceName, ipAddress, matching } from "../../core/fields";
+import { annotationsShape, labelsShape } from "../../core/manifests/labels";
 import { object, record, type Shape } from "../../core/shape";
 import { type MultusSbrArgs, type MultusTuningArgs, sbrShape, tuningShape } from "./chained";
 import { interfaceAddress, mac } from "./fields";
 import { hostLocalRangeShape, ipamShape, type MultusHostLocalRangeArgs, type MultusIpamArgs } from "./ipam";
 import { linkShape, type MultusLinkArgs } from "./links";
 
-export const MultusCniVersion = { V031: "0.3.1", V040: "0.4.0", V100: "1.0.0", V110: "1.1.0" } as const;
+export const MultusCniVersion = {
+  V010: "0.1.0",
+  V020: "0.2.0",
+  V030: "0.3.0",
+  V031: "0.3.1",
+  V040: "0.4.0",
+  V100: "1.0.0",
+  V110: "1.1.0",
+} as const;
 export type MultusCniVersion = (typeof MultusCniVersion)[keyof typeof MultusCniVersion];
 
 /** A node's own slice of `ipam.hostLocal`, which it overrides key by key. */
@@ -40,6 +49,20 @@ export interface MultusAttachmentArgs extends MultusLinkArgs {
    * @default "default"
    */
   readonly namespace?: string;
+  /**
+   * Its name in the cluster, where that has a dot, or where two namespaces have attachments of one name.
+   * @default its key in `attachments`
+   */
+  readonly objectName?: string;
+  /** More labels for the NetworkAttachmentDefinition. */
+  readonly labels?: Record<string, string>;
+  /** More annotations for the NetworkAttachmentDefinition. */
+  readonly annotations?: Record<string, string>;
+  /**
+   * Takes over a NetworkAttachmentDefinition that exists, and leaves it in place when it leaves the stack.
+   * @default the component's `adopt`
+   */
+  readonly adopt?: boolean;
   /** Without it, the interface has no address. */
   readonly ipam?: MultusIpamArgs;
   /** Sysctls and link settings, applied once the interface is made. */
@@ -52,19 +75,43 @@ export interface MultusAttachmentArgs extends MultusLinkArgs {
    */
   readonly cniVersion?: MultusCniVersion;
   /**
+   * The `name` in the CNI configuration, under which host-local keeps its record.
+   * @default the object's name
+   */
+  readonly cniNetworkName?: string;
+  /**
+   * The CNI capabilities to declare, such as "ips", "mac" or "deviceID". They go to the link, and "mac" to `tuning` if
+   * there is one. Multus hands a pod's `ips` and `mac` on without them too, in a way that it has deprecated.
+   * @default "ips" and "mac", on each plugin that takes them
+   */
+  readonly capabilities?: string[];
+  /**
    * Limits the attachment to these nodes, by their names in Kubernetes. They are labelled for `nodeSelector`.
    * @example { w1: {}, w2: { master: "enp3s0" } }
    */
   readonly nodes?: Record<string, MultusAttachmentNodeArgs>;
 }
 
+const cniNetworkName = matching(
+  /^[a-z0-9][\w.-]*$/i,
+  "is not a CNI network's name. Start with a letter or a digit, and go on with those and _ . - only.",
+);
+
+const capability = matching(/^[a-z][\w./-]*$/i, "is not a capability. Write it like ips or portMappings.");
+
 export const attachmentShape: Shape<MultusAttachmentArgs> = object({
   namespace: dnsLabel.optional(),
+  objectName: dnsSubdomain.optional(),
+  labels: labelsShape.optional(),
+  annotations: annotationsShape.optional(),
+  adopt: flag.optional(),
   ...linkShape.fields,
   ipam: ipamShape.optional(),
   tuning: tuningShape.optional(),
   sbr: sbrShape.optional(),
   cniVersion: z.enum(MultusCniVersion).optional(),
+  cniNetworkName: cniNetworkName.optional(),
+  capabilities: z.array(capability).optional(),
   nodes: record(dnsSubdomain, attachmentNodeShape).optional(),
 });
 

@@ -40,6 +40,12 @@ export interface MultusAttachmentsArgs {
    * @default true
    */
   readonly install?: boolean;
+  /**
+   * Takes over the NetworkAttachmentDefinitions of `attachments`, which must exist and say the same. They stay when they
+   * leave the stack. Multus and whereabouts are not taken over: see `install` and `provide`.
+   * @default false
+   */
+  readonly adopt?: boolean;
   /** The second networks, by the name that pods ask for. */
   readonly attachments?: Record<string, MultusAttachmentArgs>;
   /**
@@ -126,7 +132,8 @@ export interface MultusAttachmentsArgs {
 export const multusShape: Shape<MultusAttachmentsArgs> = object({
   version: version.optional(),
   install: flag.optional(),
-  // A pod's annotation cannot name an attachment that has a dot.
+  adopt: flag.optional(),
+  // The short form of a pod's annotation cannot name an attachment that has a dot. `objectName` may have one.
   attachments: record(dnsLabel, attachmentShape).optional(),
   flavor: z.enum(MultusFlavor).optional(),
   distribution: z.enum(MultusDistribution).optional(),

@@ -5,8 +5,11 @@ import type { MultusAttachmentArgs, MultusIpamArgs, MultusWhereaboutsArgs } from
 import { capabilitiesOf } from "../spec/attachment";
 import { stableJson } from "../spec/json";
 import { linkConfig, type Plugin } from "./link-config";
+import { networkNameOf } from "../spec/names";
 import { rangesOf } from "./ranges";
 import { parseConfig, pluginsIn } from "../spec/raw";
+
+export const defaultCniVersion = "0.4.0";
 
 /** Undefined where whereabouts finds its settings by itself. */
 const whereaboutsSettings = (cniConfigDir: string): string | undefined =>
@@ -65,8 +68,25 @@ function pluginsOf(attachment: MultusAttachmentArgs, cniConfigDir: string): Plug
   ];
 }
 
+/** Puts the capabilities that the args list in place of those of the link and of tuning. */
+function declaring(capabilities: readonly string[] | undefined, plugins: Plugin[]): Plugin[] {
+  if (!capabilities) return plugins;
+  const [link] = plugins;
+  const tuning = plugins.find(({ type }) => type === "tuning");
+  return plugins.map((plugin) => {
+    if (plugin !== link && plugin !== tuning) return plugin;
+    const own = capabilities.filter((name) => plugin === (name === "mac" ? (tuning ?? link) : link));
+    return {
+      ...plugin,
+      capabilities: own.length > 0 ? Object.fromEntries(own.map((name) => [name, true])) : undefined,
+    };
+  });
+}
+
 /** The JSON text of an attachment. A raw one keeps its own name, which host-local files its addresses under. */
-export function cniConfig(name: string, attachment: MultusAttachmentArgs, cniConfigDir: string): string {
+export function cniConfig(key: string, attachment: MultusAttachmentArgs, cniConfigDir: string): string {
+  if (attachment.raw?.config === "") return "";
+  const name = networkNameOf(key, attachment);
   const raw = attachment.raw && parseConfig(attachment.raw.config);
   if (isRecord(raw)) {
     for (const { ipam } of pluginsIn(raw)) {
@@ -75,8 +95,8 @@ export function cniConfig(name: string, attachment: MultusAttachmentArgs, cniCon
     return stableJson({ name, ...raw });
   }
   return stableJson({
-    cniVersion: attachment.cniVersion ?? "0.4.0",
+    cniVersion: attachment.cniVersion ?? defaultCniVersion,
     name,
-    plugins: pluginsOf(attachment, cniConfigDir),
+    plugins: declaring(attachment.capabilities, pluginsOf(attachment, cniConfigDir)),
   });
 }

@@ -8,11 +8,15 @@ import { mergeNeeds, type MultusPlannedNeed, needsOf } from "./needs";
 import { nodeLabel } from "./pod-networks";
 import { binariesIn } from "../spec/raw";
 import type { MultusAttachmentSpec, MultusSpec } from "../spec";
+import { distributions } from "../spec/distributions";
+import { objectNameOf } from "../spec/names";
 
 /** One NetworkAttachmentDefinition. */
 export interface MultusAttachmentPlan {
   /** The object's namespace. */
   readonly namespace: string;
+  /** The object's name, if the args give one beside its key. */
+  readonly objectName?: string;
   /** The CNI configuration. Absent where each node has its own. */
   readonly config?: string;
   /** The configuration of each node, where they differ. */
@@ -25,7 +29,7 @@ export interface MultusAttachmentPlan {
 export interface MultusNodePlan {
   /** One for each attachment whose `nodes` name this node. */
   readonly labels: Record<string, string>;
-  /** The CNI configurations that are this node's own, by attachment. */
+  /** The CNI configurations that are this node's own, by their objects' names. */
   readonly configs: Record<string, string>;
   /** What this node must have. */
   readonly needs: MultusPlannedNeed[];
@@ -41,10 +45,12 @@ export interface MultusPlan {
   readonly needs: MultusPlannedNeed[];
 }
 
-function planAttachment(name: string, attachment: MultusAttachmentSpec, cniConfigDir: string): MultusAttachmentPlan {
-  const { namespace } = attachment;
+function planAttachment(name: string, attachment: MultusAttachmentSpec, spec: MultusSpec): MultusAttachmentPlan {
+  const { namespace, objectName, adopt } = attachment;
+  // An adopted attachment already leads the cluster's own whereabouts to its settings.
+  const { cniConfigDir } = adopt && !spec.provide.whereabouts ? distributions.kubeadm : spec;
   const resourceName = resourceNameOf(attachment);
-  const common = { namespace, ...(resourceName && { resourceName }) };
+  const common = { namespace, ...(objectName && { objectName }), ...(resourceName && { resourceName }) };
   return differsByNode(attachment)
     ? {
         ...common,
@@ -67,7 +73,7 @@ export function planFromSpec(spec: MultusSpec): MultusPlan {
   const planned = sortedEntries(spec.attachments).map(([name, given]) => ({
     name,
     given,
-    plan: planAttachment(name, given, spec.cniConfigDir),
+    plan: planAttachment(name, given, spec),
   }));
   const needs = mergeNeeds(planned.flatMap(({ name, given, plan }) => planNeeds(name, given, plan)));
   const named = Object.fromEntries(
@@ -77,11 +83,11 @@ export function planFromSpec(spec: MultusSpec): MultusPlan {
   const planNode = (node: string): MultusNodePlan => {
     const limited = planned.filter(({ given }) => lookUp(given.nodes, node));
     return {
-      labels: Object.fromEntries(limited.map(({ name, given }) => [nodeLabel(name, given.namespace), "true"])),
+      labels: Object.fromEntries(limited.map(({ name, given }) => [nodeLabel(name, given), "true"])),
       configs: Object.fromEntries(
-        limited.flatMap(({ name, plan }) => {
+        limited.flatMap(({ name, given, plan }) => {
           const config = lookUp(plan.nodeConfigs, node);
-          return config === undefined ? [] : [[name, config]];
+          return config === undefined ? [] : [[objectNameOf(name, given), config]];
         }),
       ),
       needs: needs.filter(({ nodes }) => nodes?.includes(node) ?? true).map(({ nodes, ...need }) => need),

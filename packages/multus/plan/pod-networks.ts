@@ -6,12 +6,14 @@ import { checkShape, object } from "../../core/shape";
 import type { MultusPodNetwork } from "../args";
 import { podNetworkShape } from "../args/attachment";
 import { checkCommonNode, checkDefaultRouteWorks, checkName, checkPodNetworks } from "../rules/pod-networks";
-import type { MultusSpec } from "../spec";
+import type { MultusAttachmentSpec, MultusSpec } from "../spec";
+import { objectNameOf } from "../spec/names";
 
 type Attachments = MultusSpec["attachments"];
 
 /** The label of the nodes that an attachment is limited to. */
-export const nodeLabel = (name: string, namespace: string): string => `${namespace}.multus.podnet/${name}`;
+export const nodeLabel = (key: string, attachment: MultusAttachmentSpec): string =>
+  `${attachment.namespace}.multus.podnet/${objectNameOf(key, attachment)}`;
 
 export function checkAnnotationRequest(
   networks: readonly MultusPodNetwork[],
@@ -38,7 +40,7 @@ export function annotationsFor(
   attachments: Attachments,
 ): Record<string, string> {
   const selections = networks.map((network) => ({
-    name: network.name,
+    name: objectNameOf(network.name, lookUp(attachments, network.name)),
     namespace: lookUp(attachments, network.name)?.namespace,
     interface: network.interface,
     ips: network.ips?.length ? network.ips : undefined,
@@ -52,6 +54,6 @@ export const selectorFor = (names: readonly string[], attachments: Attachments):
   Object.fromEntries(
     names.flatMap((name) => {
       const attachment = lookUp(attachments, name);
-      return attachment?.nodes ? [[nodeLabel(name, attachment.namespace), "true"]] : [];
+      return attachment?.nodes ? [[nodeLabel(name, attachment), "true"]] : [];
     }),
   );

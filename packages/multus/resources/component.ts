@@ -12,9 +12,10 @@ import { annotationsFor, checkAnnotationRequest, checkSelectorRequest, selectorF
 import type { MultusSpec } from "../spec";
 import { createAgents, createCheck, createRights } from "./agents";
 import type { Context } from "./context";
+import { createDefinitions } from "./definitions";
 import { setUpHosts } from "./hosts";
 import { guardNeeds, guardPrimaryNetwork } from "./needs-check";
-import { createDefinitions, createTestPod, labelNodes } from "./objects";
+import { createTestPod, labelNodes } from "./objects";
 import { guardRuntimes } from "./runtime-check";
 
 /** What a pod needs in order to use one attachment. */

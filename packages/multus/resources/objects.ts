@@ -1,46 +1,15 @@
-// The objects that pods rely on: node labels and NetworkAttachmentDefinitions. And the test pod.
+// The labels of the nodes that attachments are limited to, and the test pod.
 import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { objectLabels } from "../../core/manifests/labels";
-import { lookUp, mapRecord, sortedEntries } from "../../core/records";
-import { ownerAnnotation } from "../../core/resources/cluster-owner";
-import { childOptions } from "../../core/resources/component";
+import { lookUp, sortedEntries } from "../../core/records";
 import { replacedOnChange } from "../../core/resources/data";
 import { requireNode } from "../../core/resources/nodes";
 import type { Dependency } from "../../core/resources/step";
 import { annotationsFor } from "../plan/pod-networks";
-import { attachmentKind } from "../manifests/multus";
 import { testPod } from "../manifests/test-pod";
 import { type Context, waiting } from "./context";
 import type { HostSteps } from "./hosts";
-
-export function createDefinitions(
-  context: Context,
-  after: Dependency[],
-  hosts: Record<string, HostSteps>,
-): Record<string, pulumi.CustomResource> {
-  const { name, plan } = context;
-  return mapRecord(plan.attachments, ({ namespace, config, nodeConfigs, resourceName }, attachment) => {
-    const files = Object.keys(nodeConfigs).flatMap((node) => lookUp(hosts, node)?.apply.passed ?? []);
-    const marks = {
-      // Beside a Multus of our own, the claim on the cluster guards every object.
-      ...(!context.spec.multus && ownerAnnotation(context)),
-      ...(resourceName !== undefined && { "k8s.v1.cni.cncf.io/resourceName": resourceName }),
-    };
-    const annotations = Object.keys(marks).length > 0 ? marks : undefined;
-    return new k8s.apiextensions.CustomResource(
-      `${name}/${attachment}`,
-      {
-        apiVersion: `${attachmentKind.group}/v1`,
-        kind: attachmentKind.kind,
-        metadata: { name: attachment, namespace, labels: { "app.kubernetes.io/part-of": "multus" }, annotations },
-        // An empty configuration sends Multus to the node's own file.
-        spec: { config: config ?? "" },
-      },
-      childOptions(context, [...after, ...files]),
-    );
-  });
-}
 
 /** A node is labelled once it has its attachments, so that no pod is sent there before. */
 export function labelNodes(

@@ -15,6 +15,9 @@ const sharedHostLocal =
   "keeps its record on each node, so pods on two nodes of this link would get the same address. " +
   "Use ipam.whereabouts, or list the attachment's nodes and give each a hostLocal range of its own.";
 
+const configOnNodes =
+  "is empty, so Multus reads the configuration of this name in /etc/cni/multus/net.d on each node. Nothing checks that.";
+
 function checkIpam(attachment: MultusAttachmentArgs, ipam: MultusIpamArgs, report: Report): void {
   const here = report.at("ipam");
   const hasSbr = movesRoutes(attachment);
@@ -74,6 +77,13 @@ function checkNodes(attachment: MultusAttachmentArgs, hosts: Record<string, unkn
   }
 }
 
+function checkOldVersion({ cniVersion, tuning, sbr }: MultusAttachmentArgs, report: Report): void {
+  if (cniVersion !== "0.1.0" && cniVersion !== "0.2.0") return;
+  const cure = 'Give "0.4.0" if in doubt.';
+  if (tuning ?? sbr) report.problem(["cniVersion"], `is ${cniVersion}, which has no chained plugins. ${cure}`);
+  else report.warn(["cniVersion"], `is ${cniVersion}, which reports one address of each family at most. ${cure}`);
+}
+
 /** The rules for one attachment on its own. `hosts` is the component's `nodes`. */
 export function checkAttachment(
   attachment: MultusAttachmentArgs,
@@ -84,13 +94,15 @@ export function checkAttachment(
   checkExactlyOne(attachment, linkKeys, report);
   checkNodes(attachment, hosts, report);
   if (raw) {
-    for (const key of ["ipam", "tuning", "sbr", "cniVersion"] as const) {
+    for (const key of ["ipam", "tuning", "sbr", "cniVersion", "cniNetworkName", "capabilities"] as const) {
       if (attachment[key]) report.problem([key], "does not go with raw. Put it into raw.config.");
     }
     const onOneNode = Object.keys(nodes ?? {}).length === 1;
-    checkCniConfig(raw.config, report.at("raw", "config"), { resourceName: raw.resourceName, onOneNode });
+    if (raw.config === "") report.warn(["raw", "config"], configOnNodes);
+    else checkCniConfig(raw.config, report.at("raw", "config"), { resourceName: raw.resourceName, onOneNode });
     return;
   }
+  checkOldVersion(attachment, report);
   checkLinks(attachment, !report.lacks(attachment, "ipam"), report);
   if (ipam) checkIpam(attachment, ipam, report);
 }

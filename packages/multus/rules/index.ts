@@ -8,6 +8,7 @@ import { type MultusSpec, toSpec } from "../spec";
 import { placementsOf } from "../spec/attachment";
 import { checkAttachment } from "./attachment";
 import { checkInstall, checkOwnWhereabouts } from "./install";
+import { checkNames } from "./names";
 import { checkNics } from "./nics";
 import { checkOverlaps, checkReserved } from "./overlaps";
 import { checkTestPod } from "./test-pod";
@@ -19,6 +20,7 @@ function rules(args: MultusAttachmentsArgs, spec: MultusSpec, report: Report): v
   const attachments = sortedEntries(args.attachments);
   const inAttachments = report.at("attachments");
   for (const [name, attachment] of attachments) checkAttachment(attachment, args.nodes ?? {}, inAttachments.at(name));
+  checkNames(spec, inAttachments);
   const placements = attachments.flatMap(([name, attachment]) => placementsOf(name, attachment));
   checkNics(placements, inAttachments);
   checkOverlaps(placements, inAttachments);

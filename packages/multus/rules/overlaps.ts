@@ -51,9 +51,17 @@ const linkOf = ({ attachment }: Run): string => {
   ]);
 };
 
+/** host-local keeps one record for each network name, as when a node's bridge is offered in two namespaces. */
+function shareLocalRecord(a: Run, b: Run): boolean {
+  const [first, second] = [a.attachment.ipam?.hostLocal, b.attachment.ipam?.hostLocal];
+  if (!first || !second || a.network !== b.network || first.dataDir !== second.dataDir) return false;
+  return a.node === b.node || ![a, b].some(({ attachment }) => sharesLink(attachment));
+}
+
 function mayOverlap(a: Run, b: Run): boolean {
   const [first, second] = [a.attachment.ipam?.whereabouts, b.attachment.ipam?.whereabouts];
   if (a.name === b.name) return a.node === b.node || !a.attachment.ipam?.hostLocal || !sharesLink(a.attachment);
+  if (shareLocalRecord(a, b)) return true;
   if (first && second) {
     // One link with one record, as when it is offered in two namespaces; or two links with a record each.
     const sameRecord = first.networkName === second.networkName;

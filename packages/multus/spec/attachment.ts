@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { overlay, sortedEntries } from "../../core/records";
 import type { MultusAttachmentArgs, MultusAttachmentNodeArgs, MultusMasterArgs } from "../args";
+import { networkNameOf } from "./names";
 import { asAttachment, hasCapability } from "./raw";
 
 /** A `raw` attachment as the typed one that it amounts to, and any other as it is. */
@@ -27,6 +28,8 @@ export function onNode(attachment: MultusAttachmentArgs, node: MultusAttachmentN
 /** An attachment on one node, or on every node. */
 export interface Placement {
   readonly name: string;
+  /** The `name` of its CNI configuration. */
+  readonly network: string;
   /** Undefined for every node. */
   readonly node?: string;
   readonly attachment: MultusAttachmentArgs;
@@ -35,8 +38,9 @@ export interface Placement {
 export function placementsOf(name: string, given: MultusAttachmentArgs): Placement[] {
   const attachment = effective(given);
   const nodes = sortedEntries(attachment.nodes);
-  if (nodes.length === 0) return [{ name, attachment }];
-  return nodes.map(([node, own]) => ({ name, node, attachment: onNode(attachment, own) }));
+  const network = networkNameOf(name, given);
+  if (nodes.length === 0) return [{ name, network, attachment }];
+  return nodes.map(([node, own]) => ({ name, network, node, attachment: onNode(attachment, own) }));
 }
 
 export const canMeet = (a: Placement, b: Placement): boolean =>

@@ -19,6 +19,8 @@ import { sortKeys } from "./json";
 export interface MultusAttachmentSpec extends MultusAttachmentArgs {
   /** The namespace of the NetworkAttachmentDefinition. */
   readonly namespace: string;
+  /** Absent unless it is adopted. */
+  readonly adopt?: true;
 }
 
 /** Multus itself, where the component installs it. */
@@ -84,7 +86,11 @@ function imagesSpec(args: MultusAttachmentsArgs, multus: MultusInstallSpec | und
 }
 
 const attachmentSpecs = (args: MultusAttachmentsArgs): MultusSpec["attachments"] =>
-  mapRecord(args.attachments, (attachment) => ({ ...attachment, namespace: attachment.namespace ?? "default" }));
+  mapRecord(args.attachments, (attachment) => ({
+    ...attachment,
+    namespace: attachment.namespace ?? "default",
+    adopt: (attachment.adopt ?? args.adopt) ? true : undefined,
+  }));
 
 /** A bond comes after the interfaces that it joins. */
 function everyNetwork(attachments: MultusAttachmentsArgs["attachments"] = {}): MultusPodNetwork[] {

@@ -208,6 +208,12 @@ describeUpdates("Multus", multus, [
     "! Attachment storage: macvlan.master changes from eno2 to eno3.",
   ],
   [raw("hunter2"), raw("hunter3"), "! Attachment own: raw.config changes."],
+  [{ adopt: true }, {}, "- Attachment storage: adopt is no longer true."],
+  [
+    { adopt: true, attachments: { storage, spare: { bridge: { bridge: "br9" } } } },
+    { adopt: true },
+    "- Attachment spare is removed (namespace default).",
+  ],
 ]);
 
 describe("a whole component", () => {

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { nonEmptyText } from "../../../core/fields";
 import { object, type Shape } from "../../../core/shape";
-import { resourceName } from "../fields";
 
 /** Any other plugin. */
 export interface MultusRawArgs {
@@ -10,4 +10,5 @@ export interface MultusRawArgs {
   readonly resourceName?: string;
 }
 
-export const rawShape: Shape<MultusRawArgs> = object({ config: z.string(), resourceName: resourceName.optional() });
+// Multus accepts any resource, and hands on a device only if the pod has one of it.
+export const rawShape: Shape<MultusRawArgs> = object({ config: z.string(), resourceName: nonEmptyText.optional() });

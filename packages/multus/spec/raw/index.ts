@@ -79,7 +79,7 @@ const isDeeperThan = (depth: number, value: unknown): boolean =>
   value !== null &&
   (depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner)));
 
-function parseWithinLimits(config: string, report: Report): unknown {
+export function parseWithinLimits(config: string, report = new Report()): unknown {
   const cure = "Check that it is a CNI configuration.";
   if (Buffer.byteLength(config) > rawLimits.bytes) {
     report.problem([], `is longer than the limit of ${rawLimits.bytes / 1024} KiB. ${cure}`);
