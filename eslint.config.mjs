@@ -7,7 +7,7 @@ const packages = path.join(import.meta.dirname, "packages");
 const components = readdirSync(packages).filter(
   (folder) => folder !== "core" && existsSync(path.join(packages, folder, "definition.ts")),
 );
-const consumers = ["policy", "cli", "stack"];
+const consumers = ["policy", "cli", "stack", "plugin"];
 
 // Whatever registers resources lives in a folder called `resources`. All else is pure, so that
 // policies, the CLI and property tests can call it without an engine.
@@ -92,6 +92,6 @@ export default defineConfig(
   restrict(["packages/components.ts"], [runtime, onlyDefinitions]),
   { files: ["packages/components.ts"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   restrict(["packages/policy/**", "packages/cli/**"], [runtime, throughTheList, library, readyStack]),
-  restrict(["packages/stack/**"], [throughTheList]),
+  restrict(["packages/stack/**", "packages/plugin/**"], [throughTheList]),
   { files: ["**/*.mjs", "**/*.js"], extends: [tseslint.configs.disableTypeChecked] },
 );

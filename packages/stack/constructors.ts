@@ -21,13 +21,16 @@ type Classes = {
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- `import()` would start Node's other loader too
 const classesIn = (folder: string): Classes => require(folder) as typeof library;
 
+export const classOf = ({ className, folder }: Definition): Constructor => classesIn(folder)[className as keyof Classes];
+
 /** Makes the component under the name of its config key. */
 export function create(
-  { className, folder, configKey, stackOutputs }: Definition,
+  definition: Definition,
   args: unknown,
   opts: pulumi.ComponentResourceOptions,
 ): { resource: pulumi.Resource; outputs: Record<string, unknown> } {
-  const Component = classesIn(folder)[className as keyof Classes];
+  const { configKey, stackOutputs } = definition;
+  const Component = classOf(definition);
   const resource = new Component(configKey, args as never, opts);
   return { resource, outputs: Object.fromEntries(stackOutputs.map((key) => [key, Reflect.get(resource, key)])) };
 }

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { repoPath } from "../../tools/paths";
 import { TestStack } from "../support/stack";
@@ -7,9 +7,11 @@ const examples = readdirSync(repoPath("examples"), { recursive: true, encoding: 
   .filter((file) => /^[^/]+\/Pulumi\.yaml$/.test(file))
   .map((file) => file.replace(/\/.*/, ""));
 
+const isInTypeScript = (example: string) => existsSync(repoPath("examples", example, "index.ts"));
+
 describe("the examples", () => {
   // Here they would find the checkout's. A copy would get the SDK's own, which is too old for their tsconfig.json.
-  it.each(examples)("%s brings its TypeScript", (example) => {
+  it.each(examples.filter(isInTypeScript))("%s brings its TypeScript", (example) => {
     const manifest: unknown = JSON.parse(readFileSync(repoPath("examples", example, "package.json"), "utf8"));
     expect(manifest).toHaveProperty("devDependencies.typescript", expect.stringMatching(/^\^5\./));
   });

@@ -4,7 +4,7 @@ import os from "node:os";
 import path from "node:path";
 import { repoPath } from "../../tools/paths";
 import { blankStack, passphrase, SecretConfig, type BlankStack } from "./pulumi/blank-stack";
-import { projectFor, shippedConfig } from "./pulumi/project";
+import { isNodeProject, linkLibrary, linkPlugin, projectFor, shippedConfig } from "./pulumi/project";
 import { parsePreview, type Bag, type Preview, type ResourceState } from "./pulumi/results";
 import { start, type Running, type RunResult } from "../../tools/run";
 import type { PluginName } from "../../tools/toolchain/plugins";
@@ -19,6 +19,8 @@ export interface StackOptions {
   program?: string;
   /** In place of `program`: the text of a CommonJS program. */
   source?: string;
+  /** In place of `program`: the `resources`, `outputs` and so on of a Pulumi YAML program. */
+  yaml?: Bag;
   /** The stack's name, by default "test". A project folder's Pulumi.<name>.yaml is the base of the config. */
   name?: string;
   config?: Bag;
@@ -67,24 +69,22 @@ export class TestStack {
 
     if (source !== undefined) await writeFile(inside("index.js"), source);
     const program = source === undefined ? path.resolve(options.program ?? repoPath()) : inside("index.js");
-    const project = projectFor(program);
+    const project = options.yaml ? { name: "podnet", runtime: "yaml", ...options.yaml } : projectFor(program);
     await writeFile(inside("Pulumi.yaml"), JSON.stringify(project, null, 2));
 
-    await writeFile(inside("package.json"), "{}\n");
-    await mkdir(inside("modules"));
-    await symlink(repoPath(), inside("modules", "pulumi-podnet"));
+    const ambient = environmentOf(toolchain);
+    const library = await (isNodeProject(project) ? linkLibrary(dir) : linkPlugin(dir, ambient.PATH));
     await mkdir(inside("home"));
     await symlink(path.join(toolchain.home, "plugins"), inside("home", "plugins"));
 
     const env = {
       ...withoutAmbientSettings(),
-      ...environmentOf(toolchain),
+      ...ambient,
+      ...library,
       PULUMI_HOME: inside("home"),
       PULUMI_BACKEND_URL: `file://${inside("backend")}`,
       PULUMI_CONFIG_PASSPHRASE: passphrase,
-      PULUMI_IGNORE_AMBIENT_PLUGINS: "true",
       PULUMI_NODEJS_TRANSPILE_ONLY: String(!options.typeCheck),
-      NODE_PATH: [inside("modules"), repoPath("node_modules")].join(path.delimiter),
       KUBECONFIG: await kubeconfigFile(options.kubeconfig, inside("kubeconfig")),
     };
     const blank = await blankStack(toolchain.cli, project.name, name, env);
@@ -106,6 +106,12 @@ export class TestStack {
       path.join(this.dir, `Pulumi.${this.name}.yaml`),
       this.blank.settingsFile(Object.fromEntries(qualified)),
     );
+    return this;
+  }
+
+  /** Replaces the program of a stack that was made with `yaml`. */
+  rewrite(yaml: Bag): this {
+    writeFileSync(path.join(this.dir, "Pulumi.yaml"), JSON.stringify({ name: this.project, runtime: "yaml", ...yaml }, null, 2));
     return this;
   }
 

@@ -70,3 +70,14 @@ export const codeOf = (node: ts.Node): string =>
     .printNode(ts.EmitHint.Unspecified, node, node.getSourceFile())
     .replace(/^(export )?(declare )?/, "")
     .replace(/import\("[^"]+"\)\./g, "");
+
+/** A doc comment's text, and that of each of its tags. */
+export function docsOf(node: ts.Node): { text: string; tags: Partial<Record<string, string>> } {
+  const comment = ts.getJSDocCommentsAndTags(node).filter(ts.isJSDoc).at(-1);
+  const tags = (comment?.tags ?? []).map((tag) => [tag.tagName.text, ts.getTextOfJSDocComment(tag.comment) ?? ""]);
+  const [stray] = tags.find(([tag = ""]) => !["default", "example", "throws", "param", "returns"].includes(tag)) ?? [];
+  if (stray)
+    throw new Error(`@${stray} cuts a doc comment short in ${node.getSourceFile().fileName}. Put it in backticks.`);
+  const text = ts.getTextOfJSDocComment(comment?.comment) ?? "";
+  return { text, tags: Object.fromEntries(tags) as Record<string, string> };
+}

@@ -1,7 +1,7 @@
 // docs/reference.md, from the doc comments.
 import ts from "typescript";
 import { definitions } from "../../packages/components";
-import { codeOf, type Declared, isPublic } from "./declarations";
+import { codeOf, type Declared, docsOf, isPublic } from "./declarations";
 
 /** The title of each folder's chapter. Of the components, those that are abandoned come last. */
 function chaptersOf(declared: readonly Declared[]): [folder: string | undefined, title: string][] {
@@ -27,16 +27,6 @@ A key with \`?\` is optional. An \`Input\` may be another resource's output; all
 which are args with their defaults filled in, are in [api.txt](api.txt).`;
 
 const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, " ").trim();
-
-function docsOf(node: ts.Node): { text: string; tags: Partial<Record<string, string>> } {
-  const comment = ts.getJSDocCommentsAndTags(node).filter(ts.isJSDoc).at(-1);
-  const tags = (comment?.tags ?? []).map((tag) => [tag.tagName.text, ts.getTextOfJSDocComment(tag.comment) ?? ""]);
-  const [stray] = tags.find(([tag = ""]) => !["default", "example", "throws", "param", "returns"].includes(tag)) ?? [];
-  if (stray)
-    throw new Error(`@${stray} cuts a doc comment short in ${node.getSourceFile().fileName}. Put it in backticks.`);
-  const text = ts.getTextOfJSDocComment(comment?.comment) ?? "";
-  return { text, tags: Object.fromEntries(tags) as Record<string, string> };
-}
 
 /** Keeps `<node>` outside a code span from being taken for HTML. */
 const prose = (text: string): string => text.replace(/`[^`]*`|</g, (found) => (found === "<" ? "&lt;" : found));

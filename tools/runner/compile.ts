@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
 import { repoPath } from "../paths";
 import { run } from "../run";
@@ -12,11 +12,21 @@ export function removeStaleOutput(sources: string, outputs: string): void {
   }
 }
 
+const changedAt = (...parts: string[]): number => statSync(repoPath(...parts), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+/** Making them takes seconds. tsc rewrites its build info whenever it has compiled anything. */
+function areSchemasCurrent(): boolean {
+  const generators = readdirSync(repoPath("tools", "schema")).map((file) => changedAt("tools", "schema", file));
+  const sources = [changedAt("dist", ".tsbuildinfo"), changedAt("package.json"), ...generators];
+  return changedAt("dist", "stack.schema.json") > Math.max(...sources);
+}
+
 /** Brings dist/ up to date. It is also Vitest's global set-up, which every tier calls: the first call does the work. */
 export default async function compile(): Promise<void> {
   // By folder, because a test's `npm install` builds another copy with this environment.
   if (process.env.PODNET_COMPILED === repoPath()) return;
   removeStaleOutput(repoPath("packages"), repoPath("dist"));
   await run(process.execPath, [repoPath("node_modules", "typescript", "bin", "tsc")], { cwd: repoPath() });
+  if (!areSchemasCurrent()) (await import("../schema/index.js")).writeSchemas();
   process.env.PODNET_COMPILED = repoPath();
 }

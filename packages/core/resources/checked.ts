@@ -11,6 +11,8 @@ export function plainError(text: string, resource: pulumi.Resource): Error {
   return Object.defineProperties(new pulumi.ResourceError(text, resource, true), {
     // The SDK inspects an error before it prints it. With many resources waiting on this one, that would take minutes.
     [inspect.custom]: { value: () => text },
+    // In a plugin, it prints the stack.
+    stack: { value: text },
     // It also puts the name of each property that has waited on the error in front of the message.
     message: { get: () => text, set: () => undefined },
   });

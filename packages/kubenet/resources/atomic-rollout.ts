@@ -1,9 +1,6 @@
-import { createRequire } from "node:module";
-import path from "node:path";
 import { local } from "@pulumi/command";
 import * as pulumi from "@pulumi/pulumi";
 import { entryOf, lookUp, mapRecord, sortedEntries } from "../../core/records";
-import { plainError } from "../../core/resources/checked";
 import type { Context } from "../../core/resources/component";
 import { unknownWith } from "../../core/resources/outputs";
 import type { Dependency } from "../../core/resources/step";
@@ -12,21 +9,7 @@ import { noticesIn, writeJob } from "../rollout/job";
 import type { KubenetSpec } from "../spec";
 import { refuseHalfAtomicRollout } from "./half-rollout";
 import type { Deployment, KubenetNode } from "./node";
-
-/** By name, since a path among the inputs would preview as a change in every other checkout. */
-const program = "pulumi-podnet/internal/rollout";
-
-function checkProgramIsFound({ parent, subject }: Context): void {
-  try {
-    createRequire(path.join(process.cwd(), "index.js")).resolve(program);
-  } catch {
-    const cure = 'Add it to that project\'s own dependencies, or set rollout: "steps".';
-    throw plainError(
-      `${subject}: an atomic rollout runs pulumi-podnet from the project's folder, which lacks it. ${cure}`,
-      parent,
-    );
-  }
-}
+import { rolloutProgram } from "./rollout-program";
 
 /** Has one Command change all hosts together. Returns the last thing that each node waits for. */
 export function rollOutAtomically(
@@ -36,7 +19,7 @@ export function rollOutAtomically(
 ): Record<string, Dependency> {
   const { name, parent, spec } = context;
   const { hub, roster, presharedKey } = deployment;
-  checkProgramIsFound(context);
+  const { interpreter, create } = rolloutProgram(context);
 
   const members = sortedEntries(spec.nodes);
   const handBacks = members
@@ -58,8 +41,8 @@ export function rollOutAtomically(
   const rollout = new local.Command(
     `${name}/rollout`,
     {
-      interpreter: ["node", "--eval"],
-      create: unknownWith(job, `require("${program}")`),
+      interpreter,
+      create: unknownWith(job, create),
       stdin: pulumi.secret(job),
       logging: local.Logging.Stderr,
       addPreviousOutputInEnv: false,

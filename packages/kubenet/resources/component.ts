@@ -22,8 +22,8 @@ import { rollOutAtomically } from "./atomic-rollout";
 import { rollOutInSteps } from "./step-rollout";
 import { KubenetExternalPeer, KubenetSettings, KubenetZone } from "./parts";
 
-/** What a mesh knows of one of its nodes. */
-export interface KubenetNodeOutputs {
+/** The addresses that the args give a node. */
+export interface KubenetNodeAddresses {
   /** The subnet of its pods. */
   readonly podCidr: string;
   /** The IPv6 subnet of its pods. */
@@ -32,6 +32,10 @@ export interface KubenetNodeOutputs {
   readonly tunnelAddress: string;
   /** Its IPv6 tunnel address. */
   readonly tunnelAddressV6?: string;
+}
+
+/** What a mesh knows of one of its nodes. */
+export interface KubenetNodeOutputs extends KubenetNodeAddresses {
   /** Its WireGuard key. Empty while it has never been online. */
   readonly publicKey: pulumi.Output<string>;
   /** The address and port at which it is dialled. Empty if it is `behindNat`. */
@@ -65,6 +69,10 @@ export interface KubenetExternalPeerOutputs {
 export class KubenetMesh extends pulumi.ComponentResource {
   /** Each node's addresses and key. */
   readonly nodes: Record<string, KubenetNodeOutputs>;
+  /**
+   * Each node's addresses alone. In other languages than TypeScript, a first preview knows these, but nothing of `nodes`.
+   */
+  readonly addresses: Record<string, KubenetNodeAddresses>;
   /** Each external peer's address and configuration. */
   readonly externalPeers: Record<string, KubenetExternalPeerOutputs>;
   /** The topology, as a Mermaid flowchart. */
@@ -93,11 +101,14 @@ export class KubenetMesh extends pulumi.ComponentResource {
     const rollOut = { steps: rollOutInSteps, atomic: rollOutAtomically }[spec.rollout];
     const lastSteps = rollOut(context, nodes, { hub, roster, views, presharedKey });
 
-    this.nodes = mapRecord(plan.nodes, ({ podCidr, podCidrV6, tunnelAddress, tunnelAddressV6 }, node) => {
+    this.addresses = mapRecord(plan.nodes, ({ podCidr, podCidrV6, tunnelAddress, tunnelAddressV6 }) =>
+      withoutUndefined({ podCidr, podCidrV6, tunnelAddress, tunnelAddressV6 }),
+    );
+    this.nodes = mapRecord(this.addresses, (addresses, node) => {
       const { endpointPort } = entryOf(spec.nodes, node);
       const { entry } = entryOf(nodes, node);
       return {
-        ...withoutUndefined({ podCidr, podCidrV6, tunnelAddress, tunnelAddressV6 }),
+        ...addresses,
         publicKey: entry.apply((known) => known?.publicKey ?? ""),
         endpoint: entry.apply((known) => (known?.endpoint ? joinHostPort(known.endpoint, endpointPort) : "")),
         ready: entryOf(nodes, node).readyAfter(entryOf(lastSteps, node)),

@@ -1,14 +1,33 @@
+import { readFileSync } from "node:fs";
 import { mkdir, mkdtemp, rm, symlink, writeFile } from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
 import { ComponentProvider, getPulumiComponents } from "@pulumi/pulumi/provider/experimental/provider";
-import type { PackageSpec } from "@pulumi/pulumi/provider/experimental/schema";
-import { expect, it, onTestFinished } from "vitest";
-import { definitions } from "../../../packages/components";
+import Ajv from "ajv";
+import { describe, expect, it, onTestFinished } from "vitest";
 import * as podnet from "../../../packages";
+import { isRecord } from "../../../packages/core/records";
+import type { PackageSchema } from "../../../packages/plugin/schema";
 import { repoPath } from "../../../tools/paths";
+import { baseArgs } from "../../support/summaries";
+import { everyFeature } from "../calico/support";
 
-it("Pulumi infers a schema for every component, in a plugin that exports the package", async () => {
+const readJson = (file: string): unknown => JSON.parse(readFileSync(repoPath("dist", file), "utf8"));
+const shipped = readJson("plugin/schema.json") as PackageSchema;
+
+/** Each type's keys, their types, and which are required. */
+function outline({ resources, types }: PackageSchema): unknown {
+  const prose = ["description", "language", "plain", "name", "required", "requiredInputs"];
+  const required = Object.entries({ ...types, ...resources }).map(([token, one]) => [
+    token,
+    ("required" in one ? one.required : []).toSorted(),
+  ]);
+  const isKeyword = (key: string, value: unknown) => prose.includes(key) && (key === "language" || !isRecord(value));
+  const keys = JSON.stringify({ resources, types }, (key, value: unknown) => (isKeyword(key, value) ? undefined : value));
+  return [JSON.parse(keys), Object.fromEntries(required)];
+}
+
+it("ships the schema that Pulumi's own inference finds in the source", async () => {
   const dirname = await mkdtemp(path.join(os.tmpdir(), "podnet-schema-"));
   onTestFinished(() => rm(dirname, { recursive: true }));
   await mkdir(path.join(dirname, "node_modules"));
@@ -24,17 +43,39 @@ it("Pulumi infers a schema for every component, in a plugin that exports the pac
   for (const [file, text] of Object.entries(files)) await writeFile(path.join(dirname, file), text);
 
   const provider = new ComponentProvider({ name: "podnet", dirname, components: getPulumiComponents(podnet) });
-  const { resources, types } = JSON.parse(await provider.getSchema()) as PackageSpec;
+  const inferred = JSON.parse(await provider.getSchema()) as PackageSchema;
 
-  expect(Object.keys(resources).sort()).toEqual(
-    definitions()
-      .map(({ className }) => `podnet:index:${className}`)
-      .sort(),
-  );
-  expect(resources["podnet:index:KubenetMesh"]?.requiredInputs).toEqual(["nodes", "podCidr"]);
-  expect(types["podnet:index:KubenetNodeArgs"]?.properties).toMatchObject({
-    index: { type: "number", plain: true },
-    host: { type: "string" },
+  expect(Object.keys(shipped.resources).sort()).toEqual(Object.keys(inferred.resources).sort());
+  expect(outline(shipped)).toEqual(outline(inferred));
+  expect(shipped.types["podnet:index:KubenetNodeArgs"]).toMatchObject({
+    properties: { index: { type: "number", plain: true }, host: { type: "string" } },
   });
-  expect(types["podnet:index:CalicoEncapsulation"]?.enum?.map(({ value }) => value)).toContain("vxlanCrossSubnet");
+});
+
+it("describes every arg", () => {
+  const objects = [...Object.values(shipped.types), ...Object.values(shipped.resources)];
+  const properties = objects.flatMap((one) => ("properties" in one ? Object.entries(one.properties) : []));
+  expect(properties.filter(([, { description }]) => !description)).toEqual([]);
+});
+
+describe("the JSON Schema of a stack's config", () => {
+  const validate = new Ajv().compile(readJson("stack.schema.json") as object);
+  const { mesh } = baseArgs;
+  const isValid = (config: object) => validate({ encryptionsalt: "v1:salt", config });
+
+  it.each(Object.entries({ ...baseArgs, calico: everyFeature }))("accepts the args of %s", (key, args) => {
+    expect(isValid({ [`podnet:${key}`]: args, "kubernetes:context": "home" }), JSON.stringify(validate.errors)).toBe(true);
+  });
+
+  it("accepts an encrypted login", () => {
+    expect(isValid({ "podnet:mesh": { ...mesh, ssh: { password: { secure: "v1:abc" } } } })).toBe(true);
+  });
+
+  it.each([{ podCIDR: "10.0.0.0/16" }, { rollout: "atomically" }, { nodes: { a: { host: "a.example" } } }])(
+    "marks %j, in a project of any name",
+    (mistake) => {
+      expect(isValid({ "podnet:mesh": { ...mesh, ...mistake } })).toBe(false);
+      expect(isValid({ "home:mesh": { ...mesh, ...mistake } })).toBe(false);
+    },
+  );
 });

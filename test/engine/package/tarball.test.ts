@@ -22,7 +22,7 @@ describe("the tarball", () => {
   it("holds nothing but the library, its source and its pack", async () => {
     const files = (await run("tar", ["-tzf", tarball])).trim().split("\n");
     const shipped =
-      /^package\/(dist\/.*\.(js|d\.ts)|(packages|policy-pack)\/.*|LICENSE|README\.md|(package|tsconfig)\.json)$/;
+      /^package\/(dist\/.*\.(js|d\.ts)|dist\/(plugin\/|stack\.)schema\.json|(packages|policy-pack)\/.*|LICENSE|README\.md|(package|tsconfig)\.json)$/;
     expect(files.filter((file) => !shipped.test(file))).toEqual([]);
     expect(files).toContain("package/packages/core/host/prelude.sh");
   });

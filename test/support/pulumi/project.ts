@@ -1,10 +1,14 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
+import { mkdir, symlink, writeFile } from "node:fs/promises";
 import path from "node:path";
 import YAML from "yaml";
+import { pluginName } from "../../../packages/core/plugin";
+import { repoPath } from "../../../tools/paths";
 
 export interface Project {
   name: string;
-  main: string;
+  runtime: string | { name: string; options?: object };
+  main?: string;
   [setting: string]: unknown;
 }
 
@@ -17,6 +21,7 @@ export function projectFor(program: string): Project {
   const isFolder = statSync(program).isDirectory();
   const projectFile = path.join(program, "Pulumi.yaml");
   const own = isFolder && existsSync(projectFile) ? (readYaml(projectFile) as Partial<Project>) : {};
+  if (own.runtime === "yaml") return own as Project;
 
   const entry = isFolder ? path.resolve(program, own.main ?? ".") : program;
   const candidates = [entry, path.join(entry, "index.ts"), path.join(entry, "index.js")];
@@ -26,6 +31,26 @@ export function projectFor(program: string): Project {
   // Without TypeScript, the SDK starts about a second sooner.
   const runtime = { name: "nodejs", options: { typescript: main.endsWith(".ts") } };
   return { name: "podnet", runtime, ...own, main };
+}
+
+export const isNodeProject = ({ runtime }: Project): boolean =>
+  (typeof runtime === "string" ? runtime : runtime.name) === "nodejs";
+
+/** Lets a Node program in this folder import the checkout. Returns the variables that it takes. */
+export async function linkLibrary(dir: string): Promise<NodeJS.ProcessEnv> {
+  const modules = path.join(dir, "modules");
+  await writeFile(path.join(dir, "package.json"), "{}\n");
+  await mkdir(modules);
+  await symlink(repoPath(), path.join(modules, "pulumi-podnet"));
+  return { NODE_PATH: [modules, repoPath("node_modules")].join(path.delimiter), PULUMI_IGNORE_AMBIENT_PLUGINS: "true" };
+}
+
+/** Puts the checkout's plugin on PATH, as a global install does. The folder gets nothing of Node's. */
+export async function linkPlugin(dir: string, searchPath = ""): Promise<NodeJS.ProcessEnv> {
+  const bin = path.join(dir, "bin");
+  await mkdir(bin);
+  await symlink(repoPath("dist", "plugin", "main.js"), path.join(bin, pluginName));
+  return { PATH: [bin, searchPath].join(path.delimiter), NODE_PATH: undefined };
 }
 
 /** The config that a project folder ships for a stack, if any. */
