@@ -7,5 +7,10 @@ export {
   type KubenetZoneLink,
   planKubenet,
 } from "./plan";
-export { type KubenetExternalPeerOutputs, KubenetMesh, type KubenetNodeAddresses, type KubenetNodeOutputs } from "./resources/component";
+export {
+  type KubenetExternalPeerOutputs,
+  KubenetMesh,
+  type KubenetNodeAddresses,
+  type KubenetNodeOutputs,
+} from "./resources/component";
 export type { KubenetExternalPeerSpec, KubenetNodeSpec, KubenetSpec, KubenetZoneSpec } from "./spec";

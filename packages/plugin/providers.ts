@@ -11,5 +11,8 @@ export function withKnownProviders(options: pulumi.ComponentResourceOptions): pu
   if (!reference || "kubeconfig" in reference) return options;
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- a mesh alone never waits for this SDK
   const { Provider } = require("@pulumi/kubernetes") as typeof k8s;
-  return { ...options, providers: { ...providers, kubernetes: new Provider("kubernetes", undefined, { urn: reference.urn as never }) } };
+  return {
+    ...options,
+    providers: { ...providers, kubernetes: new Provider("kubernetes", undefined, { urn: reference.urn as never }) },
+  };
 }

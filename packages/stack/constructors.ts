@@ -21,7 +21,8 @@ type Classes = {
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- `import()` would start Node's other loader too
 const classesIn = (folder: string): Classes => require(folder) as typeof library;
 
-export const classOf = ({ className, folder }: Definition): Constructor => classesIn(folder)[className as keyof Classes];
+export const classOf = ({ className, folder }: Definition): Constructor =>
+  classesIn(folder)[className as keyof Classes];
 
 /** Makes the component under the name of its config key. */
 export function create(

@@ -6,7 +6,9 @@ import type { Row } from "./row";
 const limitSeconds = 2;
 
 async function compare(size: number): Promise<Row> {
-  const nodes = Object.entries(numbered(size)).map(([name, index]) => [name, { index, host: `${name}.example` }] as const);
+  const nodes = Object.entries(numbered(size)).map(
+    ([name, index]) => [name, { index, host: `${name}.example` }] as const,
+  );
   const mesh = { podCidr: "172.18.0.0/16", nodes: Object.fromEntries(nodes) };
   const resources = { mesh: { type: "podnet:KubenetMesh", properties: mesh } };
   const direct = await TestStack.create({ config: { mesh }, plugins: ["command"] });

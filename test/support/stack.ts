@@ -111,7 +111,10 @@ export class TestStack {
 
   /** Replaces the program of a stack that was made with `yaml`. */
   rewrite(yaml: Bag): this {
-    writeFileSync(path.join(this.dir, "Pulumi.yaml"), JSON.stringify({ name: this.project, runtime: "yaml", ...yaml }, null, 2));
+    writeFileSync(
+      path.join(this.dir, "Pulumi.yaml"),
+      JSON.stringify({ name: this.project, runtime: "yaml", ...yaml }, null, 2),
+    );
     return this;
   }
 

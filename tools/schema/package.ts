@@ -20,7 +20,10 @@ const scalars = new Map<ts.SyntaxKind, TypeSpec>([
 /** A default goes into the text alone. As a value, every SDK would send it, and freeze it in users' programs. */
 function descriptionOf(node: ts.Node): string {
   const { text, tags } = docsOf(node);
-  return [text, tags.default && `Default: ${tags.default}`].filter(Boolean).join("\n\n").replace(/(?<!\n)\n(?!\n)/g, " ");
+  return [text, tags.default && `Default: ${tags.default}`]
+    .filter(Boolean)
+    .join("\n\n")
+    .replace(/(?<!\n)\n(?!\n)/g, " ");
 }
 
 class Types {
@@ -35,7 +38,10 @@ class Types {
   /** @param isPlain Whether its values must be plain, where they are no `Input`. Outputs have no such rule. */
   object(name: string, isPlain: boolean): ObjectSpec {
     const members = this.membersOf(name);
-    const propertyOf = (member: Member) => ({ ...this.typeOf(member.type, isPlain), description: descriptionOf(member) });
+    const propertyOf = (member: Member) => ({
+      ...this.typeOf(member.type, isPlain),
+      description: descriptionOf(member),
+    });
     return {
       type: "object",
       description: descriptionOf(this.nodeOf(name)),
@@ -75,7 +81,8 @@ class Types {
     const marked = (spec: TypeSpec): TypeSpec => (isPlain ? { ...spec, plain: true } : spec);
     const scalar = node && scalars.get(node.kind);
     if (scalar) return marked(scalar);
-    if (node && ts.isArrayTypeNode(node)) return marked({ type: "array", items: this.typeOf(node.elementType, isPlain) });
+    if (node && ts.isArrayTypeNode(node))
+      return marked({ type: "array", items: this.typeOf(node.elementType, isPlain) });
 
     const name = node && codeOf(ts.isTypeReferenceNode(node) ? node.typeName : node).replace(/^pulumi\./, "");
     const inner = node && ts.isTypeReferenceNode(node) ? node.typeArguments?.at(-1) : undefined;

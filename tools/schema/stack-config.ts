@@ -14,7 +14,11 @@ const nameIn = (token: string): string => token.replace(/.*:/, "");
 
 function valueOf({ type, $ref, items, additionalProperties }: TypeSpec): object {
   if ($ref?.startsWith("#/types/")) return { allOf: [{ $ref: `#/definitions/${nameIn($ref)}` }] };
-  return { type, items: items && propertyOf(items), additionalProperties: additionalProperties && propertyOf(additionalProperties) };
+  return {
+    type,
+    items: items && propertyOf(items),
+    additionalProperties: additionalProperties && propertyOf(additionalProperties),
+  };
 }
 
 function propertyOf(spec: TypeSpec): object {
@@ -41,7 +45,11 @@ export function stackConfigSchema({ name: project, resources, types }: PackageSc
     type: "object",
     properties: {
       // The properties give completion in the ready stack, and the patterns serve a project of any other name.
-      config: { type: "object", properties: keyed((key) => `${project}:${key}`), patternProperties: keyed((key) => `:${key}$`) },
+      config: {
+        type: "object",
+        properties: keyed((key) => `${project}:${key}`),
+        patternProperties: keyed((key) => `:${key}$`),
+      },
     },
     definitions: {
       Encrypted: encrypted,

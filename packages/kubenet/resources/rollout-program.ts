@@ -22,7 +22,8 @@ const isOnPath = (name: string): boolean =>
   (process.env.PATH ?? "").split(path.delimiter).some((folder) => existsSync(path.join(folder, name)));
 
 export function rolloutProgram({ parent, subject }: Context): { interpreter: string[]; create: string } {
-  const refusal = (text: string) => plainError(`${subject}: an atomic rollout runs ${text}, or set rollout: "steps".`, parent);
+  const refusal = (text: string) =>
+    plainError(`${subject}: an atomic rollout runs ${text}, or set rollout: "steps".`, parent);
   if (isPlugin()) {
     if (!isOnPath(pluginName)) throw refusal(`${pluginName}, which is not on PATH. Add its folder to PATH`);
     return { interpreter: [pluginName, runVerb], create: "rollout" };

@@ -17,13 +17,16 @@ const shipped = readJson("plugin/schema.json") as PackageSchema;
 
 /** Each type's keys, their types, and which are required. */
 function outline({ resources, types }: PackageSchema): unknown {
-  const prose = ["description", "language", "plain", "name", "required", "requiredInputs"];
+  const prose = ["description", "language", "plain", "name", "optional", "required", "requiredInputs"];
   const required = Object.entries({ ...types, ...resources }).map(([token, one]) => [
     token,
     ("required" in one ? one.required : []).toSorted(),
   ]);
   const isKeyword = (key: string, value: unknown) => prose.includes(key) && (key === "language" || !isRecord(value));
-  const keys = JSON.stringify({ resources, types }, (key, value: unknown) => (isKeyword(key, value) ? undefined : value));
+  const keys = JSON.stringify({ resources, types }, (key, value: unknown) => {
+    if (key === "enum") return (value as { value: string }[]).map((choice) => choice.value).sort();
+    return isKeyword(key, value) ? undefined : value;
+  });
   return [JSON.parse(keys), Object.fromEntries(required)];
 }
 
@@ -64,7 +67,9 @@ describe("the JSON Schema of a stack's config", () => {
   const isValid = (config: object) => validate({ encryptionsalt: "v1:salt", config });
 
   it.each(Object.entries({ ...baseArgs, calico: everyFeature }))("accepts the args of %s", (key, args) => {
-    expect(isValid({ [`podnet:${key}`]: args, "kubernetes:context": "home" }), JSON.stringify(validate.errors)).toBe(true);
+    expect(isValid({ [`podnet:${key}`]: args, "kubernetes:context": "home" }), JSON.stringify(validate.errors)).toBe(
+      true,
+    );
   });
 
   it("accepts an encrypted login", () => {

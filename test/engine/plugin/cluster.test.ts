@@ -61,9 +61,15 @@ describe.skipIf(skipped("the plugin on an API server", ...needsCluster))("the pl
   it("deploys NetworkPolicyEnforcer, whose verify reaches the cluster through that provider", async () => {
     const args = { version: "1.1.1", timeoutSeconds: 10, nodeAgent: { nodeSelector: { absent: "true" } } };
     const output = await program("NetworkPolicyEnforcer", args, "ready").upFailure();
-    expect(output).toMatch(/NetworkPolicyEnforcer "network" has 1 problem:\s+- verify: finds no node that could enforce/);
+    expect(output).toMatch(
+      /NetworkPolicyEnforcer "network" has 1 problem:\s+- verify: finds no node that could enforce/,
+    );
     expect(output).not.toMatch(/^\s+at /m);
-    await expectLife(program("NetworkPolicyEnforcer", { version: "1.1.1", verify: false }, "ready"), "kube-network-policies", true);
+    await expectLife(
+      program("NetworkPolicyEnforcer", { version: "1.1.1", verify: false }, "ready"),
+      "kube-network-policies",
+      true,
+    );
   });
 
   it("deploys ContivNetwork, against the fake netmaster", async ({ onTestFinished }) => {

@@ -42,9 +42,10 @@ describe.skipIf(skipped("the YAML example", linuxRoot))("the YAML example", () =
   });
 
   it("rolls back a port that a firewall blocks", async () => {
-    await mesh.host("b").run("iptables -I INPUT -p udp --dport 51900 -j DROP; iptables -I OUTPUT -p udp --dport 51900 -j DROP");
+    await mesh
+      .host("b")
+      .run("iptables -I INPUT -p udp --dport 51900 -j DROP; iptables -I OUTPUT -p udp --dport 51900 -j DROP");
     const output = await example({ listenPort: 51900 }).upFailure();
-    if (process.env.SHOW) console.log(output);
     expect(output).toMatch(/rolled back/i);
     expect(output).not.toMatch(/^\s+at /m);
     expect(await mesh.brokenPairs({ seconds: 20 })).toEqual([]);
