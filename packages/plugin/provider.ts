@@ -7,7 +7,6 @@ import { markAsPlugin } from "../core/plugin";
 import { entryOf } from "../core/records";
 import { dropStackTraces } from "../core/resources/stack-traces";
 import { classOf } from "../stack/constructors";
-import { withKnownProviders } from "./providers";
 import type { PackageSchema } from "./schema";
 
 export function serve(argv: string[]): Promise<void> {
@@ -17,7 +16,7 @@ export function serve(argv: string[]): Promise<void> {
   const construct: pulumi.provider.Provider["construct"] = (name, type, inputs, options) => {
     const { language, properties } = entryOf(resources, type);
     const Component = classOf(definitionFor(language.podnet.configKey));
-    const component = new Component(name, inputs as never, withKnownProviders(options));
+    const component = new Component(name, inputs as never, options);
     const state = Object.fromEntries(Object.keys(properties).map((key) => [key, Reflect.get(component, key)]));
     return Promise.resolve({ urn: component.urn, state });
   };

@@ -1,28 +1,39 @@
 // Checks that ask the cluster themselves, with the credentials of the component's Kubernetes provider.
 import * as pulumi from "@pulumi/pulumi";
 import { type ClusterAccess, ClusterApi, NoAccess } from "../cluster/api";
+import { isRecord } from "../records";
 import { Report } from "../report";
 import { enforce, plainError } from "./checked";
-import type { Context } from "./component";
+import { type Context, urnOf } from "./component";
 import { ifKnown } from "./outputs";
 
 type Settings = ClusterAccess & { readonly renderYamlToDirectory?: string };
 
 const settingNames = ["kubeconfig", "context", "cluster", "renderYamlToDirectory"] as const;
 
-function providerSettings(component: pulumi.Resource): pulumi.Output<Settings> {
-  // A provider has an output for each of its args, although its class declares none.
-  const provider = component.getProvider("kubernetes:core/v1:Pod") as pulumi.Inputs | undefined;
-  if (provider && !("kubeconfig" in provider)) throw new NoAccess("its provider's settings are not known here");
-  const settingOf = (name: string): unknown =>
-    provider ? provider[name] : pulumi.runtime.getConfig(`kubernetes:${name}`);
-  return pulumi.output(Object.fromEntries(settingNames.map((name) => [name, settingOf(name)])));
+/**
+ * Asks the engine. The provider's own object will not do: a plugin has only a reference to it, and a preview takes each
+ * setting that it lacks for unknown.
+ */
+async function stateOf(provider: pulumi.ProviderResource): Promise<Record<string, unknown>> {
+  const found = await pulumi.runtime.invoke("pulumi:pulumi:getResource", { urn: await urnOf(provider) });
+  return (found as { state: Record<string, unknown> }).state;
+}
+
+/** The provider also takes a kubeconfig as an object, and Pulumi YAML makes one of any JSON text. */
+const asText = (setting: unknown): unknown => (isRecord(setting) ? JSON.stringify(setting) : setting);
+
+async function providerSettings(component: pulumi.Resource): Promise<pulumi.Inputs> {
+  const provider = component.getProvider("kubernetes:core/v1:Pod");
+  const state = provider && (await stateOf(provider));
+  const settingOf = (name: string) => (state ? state[name] : pulumi.runtime.getConfig(`kubernetes:${name}`));
+  return Object.fromEntries(settingNames.map((name) => [name, pulumi.output(settingOf(name)).apply(asText)]));
 }
 
 async function connect(component: pulumi.Resource): Promise<ClusterApi | undefined> {
   // Under Pulumi's mocks, the kubeconfig at hand is that of a cluster which the program has nothing to do with.
   if (!pulumi.runtime.getEngine()) return undefined;
-  const [settings] = await ifKnown(providerSettings(component));
+  const [settings] = await ifKnown(pulumi.output(providerSettings(component)) as pulumi.Output<Settings>);
   return !settings || settings.renderYamlToDirectory ? undefined : ClusterApi.connect(settings);
 }
 

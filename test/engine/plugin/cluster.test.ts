@@ -46,10 +46,13 @@ describe.skipIf(skipped("the plugin on an API server", ...needsCluster))("the pl
     await lab.dispose();
   });
 
-  it("deploys CalicoNetwork", async () => {
-    const args = { version: "3.32.1", podCidr: "10.233.64.0/18", serviceCidr: "10.96.0.0/16", verify: false };
+  it("deploys CalicoNetwork, whose preview asks the cluster through that provider", async () => {
+    const args = { podCidr: "10.233.64.0/18", serviceCidr: "10.96.0.0/16", verify: false };
     const pools = { main: { cidr: "10.233.64.0/19", encapsulation: "vxlan" } };
-    await expectLife(program("CalicoNetwork", { ...args, pools }, "pools"), "calico-node", { main: { blockSize: 26 } });
+    const calico = (version: string) => program("CalicoNetwork", { ...args, pools, version }, "pools");
+    await calico("3.32.1").up();
+    expect(await calico("3.31.7").previewFailure()).toContain("version: goes back");
+    await expectLife(calico("3.32.1"), "calico-node", { main: { blockSize: 26 } });
   });
 
   it("deploys MultusAttachments", async () => {

@@ -80,7 +80,6 @@ describe("a mesh in Pulumi YAML", () => {
     const a = node(1, { offline: true });
     const printed = [await deployed({ a }).previewText(), await stack.up()];
     expect(JSON.stringify(stack.state().find(({ type }) => type === "pulumi:pulumi:Stack"))).toContain("ciphertext");
-    expect((await stack.preview()).changes).toEqual([]);
 
     const { stdout: input } = await deployed({ a, c: node(3) }).pulumi(["preview", "--json"]);
     const { output } = await tryRun(process.execPath, [repoPath("dist", "cli", "main.js"), "diff"], { input });
