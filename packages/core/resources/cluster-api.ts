@@ -9,15 +9,17 @@ import { ifKnown } from "./outputs";
 
 type Settings = ClusterAccess & { readonly renderYamlToDirectory?: string };
 
+type Setting = pulumi.Input<string | object | undefined>;
+
 const settingNames = ["kubeconfig", "context", "cluster", "renderYamlToDirectory"] as const;
 
 /**
  * Asks the engine. The provider's own object will not do: a plugin has only a reference to it, and a preview takes each
  * setting that it lacks for unknown.
  */
-async function stateOf(provider: pulumi.ProviderResource): Promise<Record<string, unknown>> {
+async function stateOf(provider: pulumi.ProviderResource): Promise<pulumi.Inputs> {
   const found = await pulumi.runtime.invoke("pulumi:pulumi:getResource", { urn: await urnOf(provider) });
-  return (found as { state: Record<string, unknown> }).state;
+  return (found as { state: pulumi.Inputs }).state;
 }
 
 /** The provider also takes a kubeconfig as an object, and Pulumi YAML makes one of any JSON text. */
@@ -26,7 +28,8 @@ const asText = (setting: unknown): unknown => (isRecord(setting) ? JSON.stringif
 async function providerSettings(component: pulumi.Resource): Promise<pulumi.Inputs> {
   const provider = component.getProvider("kubernetes:core/v1:Pod");
   const state = provider && (await stateOf(provider));
-  const settingOf = (name: string) => (state ? state[name] : pulumi.runtime.getConfig(`kubernetes:${name}`));
+  const settingOf = (name: string): Setting =>
+    state ? (state[name] as Setting) : pulumi.runtime.getConfig(`kubernetes:${name}`);
   return Object.fromEntries(settingNames.map((name) => [name, pulumi.output(settingOf(name)).apply(asText)]));
 }
 
