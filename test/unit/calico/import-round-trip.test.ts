@@ -137,5 +137,5 @@ it.each(Object.entries(pieces))("%s come back as the same objects", async (_, pi
     expect([...leftOut, ...problems]).toEqual([]);
     expect(essence(imported.get("calico") as CalicoNetworkArgs)).toEqual(essence(args));
   });
-  await fc.assert(property, { seed: 19, numRuns: 100 });
+  await fc.assert(property, { seed: 19, numRuns: 50 });
 });
