@@ -78,9 +78,20 @@ function describeOverlap(a: Run, b: Run): string {
   return first === last ? (first ?? "") : `${first ?? ""} to ${last ?? ""}`;
 }
 
+/** Equal for the runs of attachments that differ in name alone, as when one is offered in many namespaces. */
+function likenessOf(run: Run): string {
+  const { attachment, network, name, node, family, first, last, subnet } = run;
+  const { hostLocal, whereabouts } = attachment.ipam ?? {};
+  const record = hostLocal
+    ? [network, hostLocal.dataDir, sharesLink(attachment)]
+    : whereabouts && [whereabouts.networkName];
+  return JSON.stringify([family, `${first}-${last}`, subnet, linkOf(run), record, node && [name, node]]);
+}
+
 export function checkOverlaps(placements: readonly Placement[], report: Report): void {
   const runs = distinctRuns(placements).sort((a, b) => a.family - b.family || Number(a.first - b.first));
   const reported = new Set<string>();
+  const known = new Set<string>();
   let open: Run[] = [];
   for (const run of runs) {
     open = open.filter((earlier) => overlaps(earlier, run));
@@ -102,7 +113,10 @@ export function checkOverlaps(placements: readonly Placement[], report: Report):
         );
       }
     }
-    open.push(run);
+    // One stands for all its likes, which keeps this linear.
+    const likeness = likenessOf(run);
+    if (!known.has(likeness)) open.push(run);
+    known.add(likeness);
   }
 }
 

@@ -148,6 +148,30 @@ describe("an imported attachment", () => {
 });
 
 describe("an import of attachments", () => {
+  it.each(["\n", "\r\n"])("reads quoted text that goes on left of its key, as kubectl does (%j)", async (lineEnd) => {
+    const lines = [
+      "apiVersion: k8s.cni.cncf.io/v1",
+      "kind: NetworkAttachmentDefinition",
+      "metadata:",
+      "  name: lan",
+      "  annotations:",
+      "    note: |",
+      "      since: '99",
+      "spec:",
+      "  config: '{",
+      '  "cniVersion": "0.4.0",',
+      '"type": "acme", "owner": "it\'\'s ours"',
+      "}'",
+    ];
+    const { multus } = configOf(await podnet(["import", "lan.yaml"], { "lan.yaml": lines.join(lineEnd) }));
+    expect(multus?.attachments).toEqual({
+      lan: {
+        raw: { config: `{ "cniVersion": "0.4.0", "type": "acme", "owner": "it's ours" }` },
+        annotations: { note: "since: '99\n" },
+      },
+    });
+  });
+
   it("installs nothing and starts no pod", async () => {
     expect(configOf(await importOf([definition("lan", ipvlan)]))).toEqual({
       multus: {

@@ -7,7 +7,8 @@ import { isRecord, textOf } from "../../../core/records";
 import type { Path } from "../../../core/report";
 import { jsonIn } from "../../files/json";
 import { decode, LimitError, mebibyte, readBytes, tooLarge } from "../../files/text";
-import { maxYamlBytes, YamlFile } from "../../files/yaml";
+import { kubectlYaml } from "../../files/kubectl-yaml";
+import { maxYamlBytes } from "../../files/yaml";
 import { filesIn, varsFolders } from "./files";
 
 /** kubectl prints up to 30 KiB of JSON for a Node. */
@@ -69,7 +70,7 @@ function parse(name: string, text: string, json: unknown): Manifest[] {
       throw new InputError(`${name}: is not valid JSON. Give the whole of one kubectl command's output.`);
     throw new LimitError(`${name}: is larger than 1 MiB, the limit for YAML. Have kubectl print it with -o json.`);
   }
-  const file = new YamlFile(name, text, { asDocuments: true });
+  const file = kubectlYaml(name, text);
   return objectsIn(file.value, [], (at) => file.locate(at));
 }
 
