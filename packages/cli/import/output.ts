@@ -1,3 +1,5 @@
+import path from "node:path";
+import { pathToFileURL } from "node:url";
 import { stringify } from "yaml";
 import { definitions } from "../../components";
 import { InputError } from "../../core/input-error";
@@ -19,11 +21,18 @@ function refuseSecureKey(value: unknown, path: Path): void {
   for (const [key, inner] of entries) refuseSecureKey(inner, [...path, key]);
 }
 
+/** Points an editor at the JSON Schema. The path is relative where the package lies in the project, so that it can be committed. */
+function schemaLine(): string {
+  const file = path.join(__dirname, "..", "..", "stack.schema.json");
+  const relative = path.relative(process.cwd(), file).replaceAll(path.sep, "/");
+  return `# yaml-language-server: $schema=${relative.startsWith("..") ? pathToFileURL(file).href : `./${relative}`}\n`;
+}
+
 /** Quoted wherever YAML 1.1 or 1.2 would read text as something else. */
 export function toStackConfig(imported: Imported, project: string): string {
   for (const [key, args] of imported) refuseSecureKey(args, [key]);
   const config = Object.fromEntries([...imported].map(([key, args]) => [`${project}:${key}`, args]));
-  return stringify({ config }, { compat: "yaml-1.1", aliasDuplicateObjects: false, lineWidth: 0 });
+  return schemaLine() + stringify({ config }, { compat: "yaml-1.1", aliasDuplicateObjects: false, lineWidth: 0 });
 }
 
 const maxInlineLength = 80;

@@ -8,6 +8,7 @@ import {
   type Range,
 } from "../../core/addresses";
 import type { Report } from "../../core/report";
+import { linkKeys } from "../args/attachment";
 import { canMeet, lowerLink, masterOptions, type Placement, sharesLink } from "../spec/attachment";
 import { poolOf, rangesOf, subnetsOf } from "../plan/ranges";
 
@@ -73,6 +74,16 @@ function mayOverlap(a: Run, b: Run): boolean {
   );
 }
 
+/** The plugins accept any overlap, so a raw configuration is refused only where two pods of one link would clash. */
+function isOnlyRisky(a: Run, b: Run): boolean {
+  if (!a.isRaw && !b.isRaw) return false;
+  const isKnown = ({ attachment }: Run) => linkKeys.some((key) => attachment[key]);
+  const [first, second] = [a.attachment.ipam?.whereabouts, b.attachment.ipam?.whereabouts];
+  // Within one record, whereabouts itself keeps overlapping ranges from giving out an address twice.
+  const isGuarded = first !== undefined && second !== undefined && first.networkName === second.networkName;
+  return isGuarded || !isKnown(a) || !isKnown(b) || linkOf(a) !== linkOf(b);
+}
+
 function describeOverlap(a: Run, b: Run): string {
   const [first, last] = [b.first, a.last < b.last ? a.last : b.last].map((address) => formatAddress(a.family, address));
   return first === last ? (first ?? "") : `${first ?? ""} to ${last ?? ""}`;
@@ -107,10 +118,8 @@ export function checkOverlaps(placements: readonly Placement[], report: Report):
           `gives out ${addresses}, and so does ${other.node ?? ""} on the same link. Give each node a hostLocal range of its own, or use ipam.whereabouts.`,
         );
       } else {
-        report.problem(
-          [run.name],
-          `gives out ${addresses}, and so does ${other.name}. Give each a subnet or a range of its own.`,
-        );
+        const message = `gives out ${addresses}, and so does ${other.name}. Give each a subnet or a range of its own.`;
+        report[isOnlyRisky(other, run) ? "warn" : "problem"]([run.name], message);
       }
     }
     // One stands for all its likes, which keeps this linear.

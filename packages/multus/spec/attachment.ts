@@ -30,6 +30,7 @@ export interface Placement {
   readonly name: string;
   /** The `name` of its CNI configuration. */
   readonly network: string;
+  readonly isRaw: boolean;
   /** Undefined for every node. */
   readonly node?: string;
   readonly attachment: MultusAttachmentArgs;
@@ -38,9 +39,9 @@ export interface Placement {
 export function placementsOf(name: string, given: MultusAttachmentArgs): Placement[] {
   const attachment = effective(given);
   const nodes = sortedEntries(attachment.nodes);
-  const network = networkNameOf(name, given);
-  if (nodes.length === 0) return [{ name, network, attachment }];
-  return nodes.map(([node, own]) => ({ name, network, node, attachment: onNode(attachment, own) }));
+  const common = { name, network: networkNameOf(name, given), isRaw: given.raw !== undefined };
+  if (nodes.length === 0) return [{ ...common, attachment }];
+  return nodes.map(([node, own]) => ({ ...common, node, attachment: onNode(attachment, own) }));
 }
 
 export const canMeet = (a: Placement, b: Placement): boolean =>

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import { readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
@@ -65,4 +67,26 @@ describe("a config file, read by Pulumi and by podnet plan", () => {
     expect(await stack.previewFailure()).toContain(fault);
     expect((await plan(text)).err).toContain(fault);
   });
+});
+
+it("podnet import points an editor at the JSON Schema, by a path that works from where it runs", async () => {
+  const spec = { config: JSON.stringify({ cniVersion: "0.4.0", type: "macvlan" }) };
+  const object = {
+    apiVersion: "k8s.cni.cncf.io/v1",
+    kind: "NetworkAttachmentDefinition",
+    metadata: { name: "lan" },
+    spec,
+  };
+  const firstLineIn = async (cwd: string) => {
+    const output = await run(process.execPath, [repoPath("dist", "cli", "main.js"), "import", "-"], {
+      cwd,
+      input: JSON.stringify(object),
+    });
+    return output.split("\n")[0];
+  };
+  expect(await firstLineIn(repoPath())).toBe("# yaml-language-server: $schema=./dist/stack.schema.json");
+  expect(await firstLineIn(repoPath("docs"))).toBe(
+    `# yaml-language-server: $schema=${pathToFileURL(repoPath("dist", "stack.schema.json")).href}`,
+  );
+  expect(existsSync(repoPath("dist", "stack.schema.json"))).toBe(true);
 });

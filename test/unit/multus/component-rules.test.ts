@@ -64,7 +64,10 @@ describe("between attachments", () => {
     [
       "gives out",
       { macvlan, ipam: cluster() },
-      { raw: raw({ type: "ovs", ipam: { type: "host-local", subnet: "10.56.0.0/28" } }) },
+      {
+        raw: raw({ type: "macvlan", ...macvlan, ipam: { type: "host-local", subnet: "10.56.0.0/28" } }),
+        nodes: { w1: {} },
+      },
     ],
     ["have one mode", { ipvlan: macvlan, ipam: cluster() }, { ipvlan: { ...macvlan, mode: "l3" }, ipam }],
     ["a passthru macvlan", { macvlan }, { macvlan: { ...macvlan, mode: "passthru" } }],

@@ -79,6 +79,20 @@ describe("whereabouts", () => {
   });
 });
 
+describe("an overlap that the plugins can live with", () => {
+  const onBridge = (bridge: string) => ({
+    raw: raw({ type: "bridge", bridge, ipam: { type: "host-local", subnet: "10.7.0.0/24" } }),
+  });
+  const inRange = (range: string) => ({ raw: raw({ type: "macvlan", ipam: { type: "whereabouts", range } }) });
+
+  it.each([
+    ["on two links", { a: onBridge("br1"), b: onBridge("br2") }],
+    ["within one record of whereabouts", { a: inRange("10.7.0.0/24"), b: inRange("10.7.0.0/25") }],
+  ])("is a warning %s", (_, attachments) => {
+    expect(findingsOf(attachments)).toEqual({ problems: [], warnings: [expect.stringContaining("gives out 10.7.0.")] });
+  });
+});
+
 describe("plugins from elsewhere", () => {
   const links = [{ name: "net1" }, { name: "net2" }];
 
