@@ -8,7 +8,7 @@ import {
   type Range,
 } from "../../core/addresses";
 import type { Report } from "../../core/report";
-import { linkKeys } from "../args/attachment";
+import { linkKeys } from "../args/links/index";
 import { canMeet, lowerLink, masterOptions, type Placement, sharesLink } from "../spec/attachment";
 import { poolOf, rangesOf, subnetsOf } from "../plan/ranges";
 
