@@ -105,9 +105,10 @@ export class RoleDefaults {
     const open = used.filter((name) => this.older[name] !== this.newer[name]);
     if (open.length > 0) {
       const differences = open.map((name) => `${name} (${this.older[name]} or ${this.newer[name]})`);
+      const options = this.age.candidates.map(({ release }) => `--kubespray 2.${release}`);
       throw new InputError(
         `The inventory's age is in doubt: ${why}. That decides ${listWords(differences)}. ` +
-          "Name the release that last ran on the cluster, as in --kubespray 2.18.",
+          `Name the release that last ran on the cluster, such as ${listWords(options, "or")}.`,
       );
     }
     if (used.length === 0) return;

@@ -42,6 +42,10 @@ function firstBadLine(bytes: Buffer): number {
   }
 }
 
+/** In pieces, as one `replace` keeps all of its matches in memory. No piece ends between a CR and its LF. */
+const withPlainNewlines = (text: string): string =>
+  text.includes("\r") ? text.replace(/[^]{1,65536}\n?/g, (piece) => piece.split(/\r\n?/).join("\n")) : text;
+
 /** UTF-8, or the UTF-16 that PowerShell's `>` writes. */
 export function decode(bytes: Buffer, name: string): string {
   let text: string;
@@ -52,7 +56,7 @@ export function decode(bytes: Buffer, name: string): string {
   }
   if (text.includes("\0"))
     throw new InputError(`${name}: has NUL bytes, as UTF-16 with no byte order mark does. Save the file as UTF-8.`);
-  return text.replace(/\r\n?/g, "\n");
+  return withPlainNewlines(text);
 }
 
 /** A file's text with plain newlines and no byte order mark. `-` is standard input. */

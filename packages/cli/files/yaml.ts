@@ -3,6 +3,7 @@ import {
   isMap,
   isScalar,
   isSeq,
+  Lexer,
   LineCounter,
   type Node,
   parseAllDocuments,
@@ -21,6 +22,30 @@ export const maxYamlBytes = mebibyte;
 const maxValues = 200_000;
 const maxCharacters = 16 * mebibyte;
 const maxDepth = 64;
+
+/** The parser needs up to 1 KiB for each, before anything can be counted. 1 MiB of config has about 150,000. */
+const maxTokens = 250_000;
+
+/** Words and punctuation. The lexer keeps nothing, so this is cheap. */
+function hasTooManyTokens(text: string): boolean {
+  let tokens = 0;
+  for (const token of text.length > maxTokens ? new Lexer().lex(text) : []) {
+    // Blanks and the lexer's own markers sort before "!".
+    if (token >= "!" && ++tokens > maxTokens) return true;
+  }
+  return false;
+}
+
+/** The parser makes an Error for each fault, and half a million stack traces would fill the memory. */
+function untraced<T>(work: () => T): T {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    return work();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
 
 /** Ansible's tags, under the keys that `ansible-inventory` gives them in JSON. */
 const tagKeys: Record<string, string> = { "!vault": "__ansible_vault", "!unsafe": "__ansible_unsafe" };
@@ -82,9 +107,15 @@ export class YamlFile {
     private readonly options: YamlOptions = {},
   ) {
     if (Buffer.byteLength(text) > maxYamlBytes) throw tooLarge(name, maxYamlBytes);
+    if (hasTooManyTokens(text))
+      throw new LimitError(
+        `${name}: has more than 250,000 words and signs, the limit for YAML. Leave out what is not about the network.`,
+      );
     // The library's check for repeated keys, and its search for anchors, take quadratic time.
     const parsing = { uniqueKeys: false, prettyErrors: false, lineCounter: this.lines };
-    const documents = options.asDocuments ? parseAllDocuments(text, parsing) : [parseDocument(text, parsing)];
+    const documents = untraced(() =>
+      options.asDocuments ? parseAllDocuments(text, parsing) : [parseDocument(text, parsing)],
+    );
     const [error] = documents.flatMap(({ errors }) => errors);
     if (error?.code === "RESOURCE_EXHAUSTION") throw this.tooDeep(error.pos[0]);
     if (error) this.malformed(error.pos[0], causeOf(error, text));

@@ -28,7 +28,7 @@ const within = ({ from, to }: Span, release: number): number => Math.min(Math.ma
 
 const pointsTo = ({ name }: Sign, release: number): Age => ({
   candidates: [{ release }],
-  why: `${name} points to Kubespray 2.${release}`,
+  why: `${name} points to Kubespray 2.${release}${release === oldestRelease ? " or earlier" : ""}`,
 });
 
 function ageBySigns(signs: readonly Sign[]): Age {

@@ -1,3 +1,4 @@
+import { InputError } from "../input-error";
 import { formatPath, listWords, type Path } from "../report";
 import type { Inventory } from "./inventory";
 
@@ -15,6 +16,9 @@ export interface Remark {
   readonly message: string;
 }
 
+/** 5,000 nodes may each have 20 variables that are left out. */
+const maxRemarks = 100_000;
+
 const keyOf = ({ path, host }: Origin): string => JSON.stringify([path, host]);
 
 /** What is said of variables. The same thing about several hosts is one line. */
@@ -30,6 +34,10 @@ class Remarks {
     const entry = this.entries.get(key) ?? { path, message, hosts: new Set() };
     this.entries.set(key, entry);
     if (!this.has(origin)) this.subjects.set(keyOf(origin), { origin, message });
+    if (this.subjects.size > maxRemarks)
+      throw new InputError(
+        "More than 100,000 variables cannot be carried over, which is the limit. Remove those that are unused.",
+      );
     if (host) entry.hosts.add(host);
   }
 

@@ -76,6 +76,7 @@ describe.each([
 
   it("is refused past each limit", async () => {
     expect((await read(clean + "#".repeat(2 ** 20))).err).toContain(`${name}: is larger than 1 MiB, the limit`);
+    expect((await read(`a: [${"[],".repeat(90_000)}]`)).err).toContain("has more than 250,000 words and signs");
     expect((await read(laughs("lol"))).err).toContain(
       `${name}:7: with its aliases written out, the file passes the limit of 200,000`,
     );
@@ -101,6 +102,20 @@ describe("limits and listings", () => {
     expect(await errorOf(`[${"{},".repeat(1_000_000)}{}]`)).toContain("a.json: has more than 2 million values");
     expect(await errorOf("[".repeat(257) + "]".repeat(257))).toContain("a.json: is nested more than 256 deep");
     expect(await errorOf(JSON.stringify({ text: '"['.repeat(600) }))).not.toContain("the limit");
+  });
+
+  it("reads CRLF as one line's end wherever it falls in a long file", async () => {
+    for (const padding of [65_533, 65_534, 65_535]) {
+      expect((await plan(`#${"x".repeat(padding)}\r\n\r\n\ta: 1\r\n`)).err).toContain("dev.yaml:3: ");
+    }
+  });
+
+  it("stops at too many hosts, and at too many variables to list", async () => {
+    const names = Array.from({ length: 20_001 }, (_, n) => `calico_${n}`);
+    expect((await importListing(listing({ k8s: names }, {}))).err).toContain("has more than 20,000 hosts, the limit");
+    const ownOf = (host: string) => [host, Object.fromEntries(names.slice(1).map((name) => [name + host, 1]))] as const;
+    const own = Object.fromEntries(["a", "b", "c", "d", "e", "f"].map(ownOf));
+    expect((await importListing(listing({}, {}, own))).err).toContain("More than 100,000 variables");
   });
 
   it("stops at groups whose members multiply", async () => {

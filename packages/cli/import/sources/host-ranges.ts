@@ -3,9 +3,7 @@ import { isRecord } from "../../../core/records";
 import type { Path } from "../../../core/report";
 import { LimitError } from "../../files/text";
 import type { YamlFile } from "../../files/yaml";
-
-/** Kubernetes allows 5,000 nodes, and an inventory names each in up to four groups. */
-const maxHosts = 20_000;
+import { maxHosts } from "./listing";
 
 const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 const range = /\[(\d*|[a-z]):(\d+|[a-z])(?::(\d+))?\]/gi;

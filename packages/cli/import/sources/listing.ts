@@ -4,12 +4,14 @@ import type { Host } from "../../../core/ansible/inventory";
 import { InputError } from "../../../core/input-error";
 import { compareText, isRecord, lookUp } from "../../../core/records";
 import { formatPath } from "../../../core/report";
-import { pathOf } from "../../../core/shape";
+import { pathOf, valueAt } from "../../../core/shape";
 import { LimitError, mebibyte } from "../../files/text";
 
 /** Each host repeats all of its variables, which is about 10 kB with Kubespray. */
 export const maxListingBytes = 32 * mebibyte;
 
+/** Kubernetes allows 5,000 nodes, and an inventory names each in up to four groups. */
+export const maxHosts = 20_000;
 /** 5,000 nodes may each be in 200 groups. */
 const maxMemberships = 1_000_000;
 
@@ -37,6 +39,12 @@ function membersOf(name: string, groups: Groups, count: (members: number) => voi
 }
 
 export function hostsIn(value: unknown, source: string): Host[] {
+  const refuseTooMany = (count: number, what: string) => {
+    if (count > maxHosts)
+      throw new LimitError(`${source}: has more than 20,000 ${what}, the limit. Leave out what is not this cluster's.`);
+  };
+  refuseTooMany(Object.keys(value ?? {}).length, "groups");
+  refuseTooMany(Object.keys(valueAt(value, ["_meta", "hostvars"]) ?? {}).length, "hosts");
   const { data, error } = listing.safeParse(value);
   if (!data) {
     const at = formatPath(error.issues[0] ? pathOf(error.issues[0]) : []);
@@ -45,6 +53,7 @@ export function hostsIn(value: unknown, source: string): Host[] {
     );
   }
   const { _meta, ...groups } = data;
+  for (const own of Object.values(_meta.hostvars)) refuseTooMany(Object.keys(own).length, "variables for one host");
   const groupsOf = new Map<string, Map<string, number>>();
   let memberships = 0;
   const count = (members: number) => {
@@ -60,6 +69,7 @@ export function hostsIn(value: unknown, source: string): Host[] {
     }
     for (const [position, host] of [...new Set(membersOf(name, groups, count))].entries()) {
       groupsOf.set(host, (groupsOf.get(host) ?? new Map<string, number>()).set(name, position));
+      refuseTooMany(groupsOf.size, "hosts");
     }
   }
   const hosts = [...new Set([...groupsOf.keys(), ...Object.keys(_meta.hostvars)])].sort(compareText);
