@@ -22,6 +22,8 @@ export interface MultusFlannelArgs {
   readonly isDefaultGateway?: boolean;
   /** Lets a pod's frames return to it. */
   readonly hairpinMode?: boolean;
+  /** Replaces another address that the bridge has, as after flannel has given the node a new subnet. */
+  readonly forceAddress?: boolean;
 }
 
 export const flannelShape: Shape<MultusFlannelArgs> = object({
@@ -30,4 +32,5 @@ export const flannelShape: Shape<MultusFlannelArgs> = object({
   bridge: interfaceName.optional(),
   isDefaultGateway: flag.optional(),
   hairpinMode: flag.optional(),
+  forceAddress: flag.optional(),
 });
