@@ -6,30 +6,36 @@ import { overlay, withoutUndefined } from "./records";
 import { input, inputRules, object, type Shape } from "./shape";
 import { sudoPasswordRule } from "./sudo-password";
 
-/** How to log in. With no key or password, the SSH agent is used. */
+/** The settings of an SSH login. If you set neither a private key nor a password, the SSH agent is used. */
 export interface SshLoginArgs {
   /**
-   * A user other than root runs the steps through sudo.
+   * The user to log in as. A user other than root must be allowed to use sudo.
    * @default "root"
    */
   readonly user?: Input<string>;
-  /** @default 22 */
+  /**
+   * The SSH server's TCP port.
+   * @default 22
+   */
   readonly port?: Input<number>;
-  /** The private key's contents, not its path. */
+  /** The contents of the private key file, not its path. */
   readonly privateKey?: Input<string>;
   /** The passphrase of `privateKey`. */
   readonly privateKeyPassword?: Input<string>;
-  /** The user's password. */
+  /** The user's SSH password. For sudo's password, use `sudoPassword`. */
   readonly password?: Input<string>;
-  /** @default the value of `SSH_AUTH_SOCK` */
+  /**
+   * The path of the SSH agent's socket.
+   * @default the value of `SSH_AUTH_SOCK`
+   */
   readonly agentSocketPath?: Input<string>;
   /**
-   * Failed attempts before giving up; -1 never does.
+   * How many connection attempts may fail before Pulumi gives up. -1 means no limit.
    * @default 10
    */
   readonly dialErrorLimit?: Input<number>;
   /**
-   * Seconds for each attempt.
+   * The timeout of each connection attempt, in seconds.
    * @default 15
    */
   readonly perDialTimeout?: Input<number>;
@@ -55,11 +61,11 @@ export const hostKeyRule = matching(
   "is not a host key. Give one line like `ssh-ed25519 AAAA…`: what ssh-keyscan prints, without the host's name.",
 );
 
-/** A bastion. It inherits the user and the credentials that it doesn't set. */
+/** A bastion, or jump host. Login settings that you leave out are taken from the node, except for `port`. */
 export interface SshProxyArgs extends SshLoginArgs {
-  /** The bastion's address or DNS name. */
+  /** The bastion's IP address or DNS name. */
   readonly host: Input<string>;
-  /** The bastion's public host key, in authorized_keys form. It overrides `ssh.knownHosts`. */
+  /** The bastion's public host key, such as `ssh-ed25519 AAAA…`. It overrides `ssh.knownHosts`. */
   readonly hostKey?: Input<string>;
 }
 
@@ -69,15 +75,18 @@ const proxyShape: Shape<SshProxyArgs> = object({
   hostKey: input(hostKeyRule).optional(),
 });
 
-/** How to reach hosts over SSH. A node's `ssh` overrides the component's, key by key. */
+/** How to reach hosts over SSH. Each setting in a node's `ssh` overrides the same setting in the component's `ssh`. */
 export interface SshArgs extends SshLoginArgs {
-  /** A bastion to go through. */
+  /** A bastion through which to connect. */
   readonly proxy?: SshProxyArgs;
-  /** What sudo asks `user` for. It is tried once, and only if sudo asks. Without it, sudo must not ask. */
+  /**
+   * The password that sudo asks `user` for. It is tried once, and only if sudo asks. If you leave it unset, sudo must
+   * work without a password.
+   */
   readonly sudoPassword?: Input<string>;
   /**
-   * The contents of a known_hosts file, not its path. It pins every node and bastion that has no `hostKey`, and one that
-   * it lacks is an error.
+   * The contents of a known_hosts file, not its path. Every node and bastion without a `hostKey` is checked against
+   * this file, and must be listed in it.
    */
   readonly knownHosts?: Input<string>;
 }
@@ -89,16 +98,23 @@ export const sshShape: Shape<SshArgs> = object({
   knownHosts: input(knownHostsRule).optional(),
 });
 
-/** All about a machine but its address, for nodes that may do without SSH. */
+/** The settings of a machine other than its address. Components whose nodes do not always need SSH use them too. */
 export interface HostOptions {
-  /** The host's public key, in authorized_keys form. It overrides `ssh.knownHosts`. With neither, the host's identity is not checked. */
+  /**
+   * The host's public SSH key, such as `ssh-ed25519 AAAA…`. It overrides `ssh.knownHosts`. If you set neither, the
+   * host's identity is not checked.
+   */
   readonly hostKey?: Input<string>;
-  /** Overrides the component's `ssh`, key by key. */
+  /** SSH settings for this host. Each one overrides the same setting in the component's `ssh`. */
   readonly ssh?: SshArgs;
-  /** A new value means a rebuilt machine: every step runs again. */
+  /**
+   * Any text that identifies this installation of the machine, such as a cloud server's id. When the value changes, the
+   * next `up` sets the host up again.
+   */
   readonly instanceId?: Input<string>;
   /**
-   * Never dial this host: the others go on, and after one `up` it can be removed. Unset, it catches up.
+   * Skips this host while it is down: Pulumi does not log in to it, and still updates the other hosts. When you unset
+   * this, the next `up` brings the host up to date. To remove a dead machine, run one `up` with this set first.
    * @default false
    */
   readonly offline?: boolean;
@@ -113,7 +129,7 @@ export const hostOptionsShape: Shape<HostOptions> = object({
 
 /** A machine that is set up over SSH. */
 export interface HostArgs extends HostOptions {
-  /** The address or DNS name to log in to. */
+  /** The IP address or DNS name to log in to over SSH. */
   readonly host: Input<string>;
 }
 
@@ -122,13 +138,13 @@ export const hostShape: Shape<HostArgs> = object({ host: input(hostAddress), ...
 export const mergeSsh = (shared: SshArgs | undefined, own: SshArgs | undefined): SshArgs =>
   overlay(withoutUndefined(shared ?? {}), own);
 
-/** A login, told without its values. */
+/** Whether a login checks the host key and uses a password, without the values themselves. */
 export interface LoginFacts {
   readonly hostKeyPinned: boolean;
   readonly passwordLogin: boolean;
 }
 
-/** What a spec says of a host: plain, and free of anything unknown or secret. */
+/** What a spec records about a host. It holds no unknown or secret value. */
 export interface HostFacts extends LoginFacts {
   readonly offline: boolean;
   readonly proxy?: LoginFacts;

@@ -14,22 +14,24 @@ const version = matching(
   "is not a supported release. Give one of the series 1, such as 1.1.1.",
 );
 
+/** The args of `NetworkPolicyEnforcer`. */
 export interface NetworkPolicyEnforcerArgs {
-  /** The release of kube-network-policies, from 1.0.0 on. The tests run 1.1.1. */
+  /** The release of kube-network-policies to install. Releases from 1.0.0 on are accepted, and 1.1.1 is tested. */
   readonly version: string;
   /**
-   * Where the enforcer and the probes of `verify` run. It must exist, and admit pods on the host's network.
+   * The namespace of the enforcer, and of the test pods that `verify` starts. The namespace must exist, and must allow
+   * pods on the host network.
    * @default "kube-system"
    */
   readonly namespace?: string;
   /**
-   * Lets new connections pass unfiltered while the enforcer has crashed or is overloaded, instead of dropping them.
-   * With this, the enforcer leaves its nftables table behind when it is removed.
+   * Lets new connections pass unfiltered, instead of dropping them, while the enforcer is crashed or overloaded. With
+   * this setting, removing the enforcer leaves its nftables table on the nodes.
    * @default false
    */
   readonly failOpen?: boolean;
   /**
-   * Logs every connection that the enforcer judges, with its verdict.
+   * Logs every connection that the enforcer checks, and whether it was allowed or denied.
    * @default false
    */
   readonly logVerdicts?: boolean;
@@ -38,24 +40,26 @@ export interface NetworkPolicyEnforcerArgs {
    * @default false
    */
   readonly metrics?: boolean;
-  /** How nodes reach the API server, where they cannot use its service address. */
+  /** The address of the API server, for nodes that cannot reach it through the `kubernetes` Service. */
   readonly apiServer?: EnforcerApiServerArgs;
-  /** The pods of the enforcer's DaemonSet. */
+  /** The node selector and resources of the enforcer's pods. */
   readonly nodeAgent?: EnforcerNodeAgentArgs;
-  /** A mirror, or other images. */
+  /** A registry mirror, replacement images and pull secrets. */
   readonly images?: EnforcerImagesArgs;
   /**
-   * How many nodes restart the enforcer at once, and so are unfiltered at once. A dead node uses up one.
+   * How many nodes may restart the enforcer at the same time during an update. Traffic on those nodes is unfiltered
+   * meanwhile. A dead node counts towards this number.
    * @default a tenth of the nodes, rounded up
    */
   readonly maxUnavailable?: number;
   /**
-   * Makes `up` wait until every node has dropped a connection that a policy denies, and passed one that it allows.
+   * Makes every `up` test that each node drops a connection that a policy denies, and passes one that the policy
+   * allows.
    * @default true
    */
   readonly verify?: boolean;
   /**
-   * How long `verify` waits for the enforcer to run on every node.
+   * How many seconds `verify` waits for the enforcer to run on every node.
    * @default 600
    */
   readonly timeoutSeconds?: number;

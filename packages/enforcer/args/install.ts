@@ -6,15 +6,18 @@ import { labelsShape } from "../../core/manifests/labels";
 import { quantities } from "../../core/manifests/quantities";
 import { object, type Shape } from "../../core/shape";
 
-/** Other images than upstream's, and the way to pull them. */
+/** Where the enforcer's images come from. */
 export interface EnforcerImagesArgs {
-  /** A mirror for every image that is not given whole. */
+  /**
+   * A registry to pull from instead of upstream's. It does not apply to an image that you set in `enforcer` or
+   * `busybox`.
+   */
   readonly registry?: string;
-  /** The whole reference of kube-network-policies. Its program must be `/bin/netpol`. */
+  /** The full image reference of kube-network-policies. The image must have the program at `/bin/netpol`. */
   readonly enforcer?: string;
-  /** The whole reference of busybox, which the probes of `verify` run. */
+  /** The full image reference of busybox, which the test pods of `verify` run. */
   readonly busybox?: string;
-  /** The names of Secrets in the enforcer's namespace to pull with. */
+  /** The names of image pull Secrets in the enforcer's namespace. */
   readonly pullSecrets?: string[];
 }
 
@@ -25,17 +28,20 @@ export const imagesShape: Shape<EnforcerImagesArgs> = object({
   pullSecrets: z.array(dnsSubdomain).optional(),
 });
 
-/** The pods of the enforcer's DaemonSet. They tolerate every taint. */
+/** Settings for the pods of the enforcer's DaemonSet. The pods tolerate every taint. */
 export interface EnforcerNodeAgentArgs {
-  /** Labels that a node must have to run the enforcer, beside `kubernetes.io/os: linux`. Other nodes filter nothing. */
+  /**
+   * Labels that a node must have to run the enforcer, in addition to `kubernetes.io/os: linux`. Other nodes enforce no
+   * policies.
+   */
   readonly nodeSelector?: Record<string, string>;
   /**
-   * The resources that the enforcer requests.
+   * The resource requests of each enforcer pod.
    * @default { cpu: "100m", memory: "50Mi" }
    */
   readonly requests?: Record<string, string>;
   /**
-   * The enforcer's resource limits. It keeps every pod of the cluster in memory.
+   * The resource limits of each enforcer pod. Memory use grows with the number of pods in the cluster.
    * @default none
    */
   readonly limits?: Record<string, string>;
@@ -47,12 +53,12 @@ export const nodeAgentShape: Shape<EnforcerNodeAgentArgs> = object({
   limits: quantities.optional(),
 });
 
-/** Where the enforcer finds the API server, if not at its service address. */
+/** The address at which the enforcer reaches the API server, instead of the `kubernetes` Service. */
 export interface EnforcerApiServerArgs {
-  /** An address or a DNS name from the API server's certificate. */
+  /** An IP address or DNS name that the API server's certificate lists. */
   readonly host: Input<string>;
   /**
-   * The port on which it serves HTTPS.
+   * The API server's HTTPS port.
    * @default 6443
    */
   readonly port?: number;

@@ -7,17 +7,23 @@ import { input, object, record, type Shape } from "../../core/shape";
 import { index, name } from "./fields";
 import { type KubenetNodeArgs, nodeShape } from "./nodes";
 
-/** A link that some nodes share. Between them, traffic is routed over it **unencrypted** instead of being tunnelled. */
+/**
+ * A link that several nodes share, such as a switch or a VLAN. The members route traffic to each other over this link,
+ * **unencrypted**, instead of through a tunnel.
+ */
 export interface KubenetZoneArgs {
-  /** The link's IPv4 network. It may lie in an unused part of `podCidr`. */
+  /**
+   * An IPv4 network for the link, in which each member gets the host address numbered by its `index`. The network may
+   * lie in an unused part of `podCidr`.
+   */
   readonly transferCidr: string;
   /**
-   * Each member's NIC on that link, by node name.
+   * The members of the zone. Each key is a node's name, and each value is that node's NIC on the link.
    * @example { dione: "eno2", helene: "eno2" }
    */
   readonly interfaces: Record<string, string>;
   /**
-   * A pair whose link dies moves to the tunnel, and back when it returns.
+   * Moves two members' traffic to WireGuard while the link between them is down, and back when the link works again.
    * @default false
    */
   readonly fallback?: boolean;
@@ -37,13 +43,13 @@ export const publicKeyRule = matching(
 
 /** A WireGuard client that runs no pods, such as a laptop. */
 export interface KubenetExternalPeerArgs {
-  /** Its host number in the tunnel network, unique among nodes and external peers. */
+  /** The peer's host number in the tunnel network. No node or other external peer may have the same index. */
   readonly index: number;
-  /** What `wg pubkey` prints for its private key. */
+  /** The peer's WireGuard public key, as `wg pubkey` prints it. */
   readonly publicKey: Input<string>;
   /**
-   * The node that it connects to, which carries all of its traffic.
-   * @default of the nodes that are not `behindNat`, the one with the lowest index
+   * The name of the node that the peer connects to. That node forwards all traffic between the peer and the mesh.
+   * @default the node with the lowest index that is not `behindNat`
    */
   readonly relay?: string;
 }
@@ -61,115 +67,122 @@ export type KubenetRollout = (typeof KubenetRollout)[keyof typeof KubenetRollout
 /** The args of `KubenetMesh`. */
 export interface KubenetMeshArgs {
   /**
-   * The IPv4 range of all pods.
+   * The IPv4 range of all pods. The mesh cuts it into subnets called slices, numbered from 0, and gives each node the
+   * slice numbered by its `index`.
    * @example "172.18.0.0/16"
    */
   readonly podCidr: string;
   /**
-   * The size of each node's slice of `podCidr`.
+   * The prefix length of each slice of `podCidr`, and so of each node's pod subnet.
    * @default 24
    */
   readonly nodePrefixLength?: number;
   /**
-   * Turns on dual stack: each node gets the /64 of its index.
+   * The IPv6 range of all pods. Setting it turns on dual stack, and gives each node the /64 numbered by its `index`.
    * @example "fd00:18::/48"
    */
   readonly podCidrV6?: string;
   /**
-   * The network of the tunnel addresses. It may lie outside `podCidr`, or in a part of it that no node uses.
-   * @default slice 0 of `podCidr`
+   * The network from which nodes and external peers get their tunnel addresses. It may lie outside `podCidr`, or in a
+   * part of `podCidr` that no node uses.
+   * @default the first slice of `podCidr`
    * @example "172.19.0.0/24"
    */
   readonly tunnelCidr?: string;
   /**
-   * The network of the IPv6 tunnel addresses.
+   * The network from which nodes and external peers get their IPv6 tunnel addresses.
    * @default the first /64 of `podCidrV6`
    */
   readonly tunnelCidrV6?: string;
-  /** The cluster's Service range. It may lie inside `podCidr`, clear of the slices in use. */
+  /**
+   * The cluster's IPv4 Service range, which hosts and external peers route into the mesh. It may lie inside `podCidr`,
+   * in slices that no node uses.
+   */
   readonly serviceCidr?: string;
-  /** The cluster's IPv6 Service range. */
+  /** The cluster's IPv6 Service range, which hosts and external peers route into the mesh. */
   readonly serviceCidrV6?: string;
-  /** How to log in to the hosts. */
+  /** How to log in to the hosts. Each node can override these settings. */
   readonly ssh?: SshArgs;
-  /** The machines, by name. At most 1,000. */
+  /** The machines of the mesh, by name. A mesh accepts at most 1,000. */
   readonly nodes: Record<string, KubenetNodeArgs>;
-  /** Direct links, by name. */
+  /** Links that some nodes share and use instead of tunnels, by name. Traffic in a zone is not encrypted. */
   readonly zones?: Record<string, KubenetZoneArgs>;
-  /** WireGuard clients that may reach pods and Services, by name. */
+  /** WireGuard clients, such as laptops, that may reach pods and Services, by name. */
   readonly externalPeers?: Record<string, KubenetExternalPeerArgs>;
   /**
-   * The UDP port of the tunnels.
+   * The UDP port on which WireGuard listens on each node. Open this port between the nodes.
    * @default 51820
    */
   readonly listenPort?: number;
   /**
-   * Seconds between keepalives; 0 sends none.
+   * The interval of WireGuard's keepalive packets, in seconds. 0 turns them off. If a node is `behindNat`, use 1 to 25.
    * @default 10
    */
   readonly keepaliveSeconds?: number;
   /**
-   * The MTU of pods and tunnels: that of the narrowest link, less 80. It is never measured, so that one new host
-   * cannot change all the others.
+   * The MTU of all pods and tunnels. Set it to the smallest MTU between your hosts, minus 80. After a change, restart
+   * all pods.
    * @default 1420
    */
   readonly mtu?: number;
   /**
-   * Traffic that leaves the mesh takes the node's address.
+   * Rewrites the source of traffic that leaves the mesh to the node's own address.
    * @default true
    */
   readonly masquerade?: boolean;
   /**
-   * Adds a preshared key to every tunnel. It comes from `@pulumi/random`, and is a secret in the state.
+   * Adds a WireGuard preshared key to every tunnel. `@pulumi/random` generates the key, and the state stores it as a
+   * secret.
    * @default false
    */
   readonly usePresharedKey?: boolean;
   /**
-   * Installs what a host lacks, with apt or dnf. If false, the error says what to install.
+   * Installs missing packages on each host, with apt or dnf. If this is false, `up` fails and lists what to install.
    * @default true
    */
   readonly installPackages?: boolean;
   /**
-   * Takes the CNI plugins that a host lacks from upstream's tarball, whatever `installPackages` says.
+   * Makes each host download missing CNI plugins from upstream's release, even if `installPackages` is false.
    * @default the distribution's package
    */
   readonly cniPlugins?: CniPluginsArgs;
   /**
-   * `up` ends only when a full-size packet from every node's pod network has reached every other node.
+   * Makes `up` test the network, by sending full-size packets between the nodes' pod subnets. If they do not arrive,
+   * `up` fails.
    * @default true
    */
   readonly verify?: boolean;
   /**
-   * With `atomic`, all hosts change together, and all go back if any of them fails. With `steps`, each host changes
-   * in Commands of its own, and a failed `up` leaves the hosts as far as they got.
+   * How a change reaches the hosts. With `atomic`, all hosts change together, and all roll back if any host fails. With
+   * `steps`, each host changes separately, and a failed `up` leaves each host as far as it got.
    * @default "steps"
    */
   readonly rollout?: KubenetRollout;
   /**
-   * Takes over hosts that run flannel or the Ansible role, or that belong to this mesh under an earlier name. While it
-   * is set, removing a node hands its host back to flannel or the role.
+   * Allows the mesh to take over hosts that run flannel or the kubenet Ansible role, or that belong to this mesh under
+   * an earlier name. While `adopt` is set, removing a node hands its host back to flannel or the role.
    * @default false
    */
   readonly adopt?: boolean;
   /**
-   * The pods' bridge on each host.
+   * The name of the Linux bridge that connects the pods on each host. After a change, restart all pods.
    * @default "kube-br0"
    */
   readonly bridge?: string;
   /**
-   * The CNI network's name, under which hosts keep their pods' address leases.
+   * The name of the CNI network, under which each host records its pods' addresses. After a change, restart all pods.
    * @default "k8s"
    */
   readonly cniNetworkName?: string;
   /**
-   * Where the container runtime reads CNI files. Unless it is set, each host's runtime is asked, and its folder is
-   * served beside the default.
+   * The folder in which the container runtime reads CNI configuration files. If you leave this unset and a host's
+   * runtime uses another folder, the mesh writes its file to both.
    * @default "/etc/cni/net.d"
    */
   readonly cniConfigDir?: string;
   /**
-   * Where the container runtime looks for CNI plugins. Unless it is set, each host's runtime is asked, and its folder is
-   * served beside the default.
+   * The folder in which the container runtime looks for CNI plugins. If you leave this unset and a host's runtime uses
+   * another folder, the mesh provides the plugins in both.
    * @default "/opt/cni/bin"
    */
   readonly cniBinDir?: string;

@@ -8,67 +8,76 @@ import { index, name } from "./fields";
 /** One machine of the mesh. */
 export interface KubenetNodeArgs extends HostArgs {
   /**
-   * The node's number, unique in the mesh. It gets host number `index` in `tunnelCidr` (its tunnel address) and in each
-   * of its zones.
+   * The node's number, from 1 up and unique in the mesh. It selects the node's slice of the mesh's `podCidr`, and its
+   * host address in the tunnel network and in each of its zones.
    */
   readonly index: number;
   /**
-   * The subnet of its pods, inside the mesh's `podCidr`. Set it to follow `Node.spec.podCIDR`.
-   * @default slice `index` of the mesh's `podCidr`
+   * The subnet of the node's pods, inside the mesh's `podCidr`. Set it to keep an existing `Node.spec.podCIDR`.
+   * @default the slice of the mesh's `podCidr` numbered by `index`
    */
   readonly podCidr?: string;
   /**
-   * The IPv6 subnet of its pods, inside the mesh's `podCidrV6`.
-   * @default /64 number `index` of the mesh's `podCidrV6`
+   * The IPv6 subnet of the node's pods, inside the mesh's `podCidrV6`.
+   * @default the /64 of the mesh's `podCidrV6` numbered by `index`
    */
   readonly podCidrV6?: string;
   /**
-   * Where the others dial its tunnel: an IPv4 or IPv6 address, or a DNS name, which they keep resolving.
-   * @default the address of the host's default route
+   * The IP address or DNS name at which other nodes reach this node's WireGuard port. Hosts resolve a name again every
+   * 15 seconds.
+   * @default the host's own address on its default route
    */
   readonly endpoint?: Input<string>;
   /**
-   * The UDP port that the others dial, where a router forwards another one.
+   * The UDP port that other nodes connect to. Set it if a router forwards a different port to the node's `listenPort`.
    * @default the node's `listenPort`
    */
   readonly endpointPort?: number;
   /**
-   * The UDP port of this node's tunnel.
+   * The UDP port on which WireGuard listens on this node.
    * @default the mesh's `listenPort`
    */
   readonly listenPort?: number;
   /**
-   * Nobody can dial this node: it dials out, and keeps the way back open.
+   * Says that other nodes cannot connect to this node. The node opens its tunnels itself, and keeps them open with
+   * keepalive packets.
    * @default false
    */
   readonly behindNat?: boolean;
-  /** A node that is not `behindNat`. It carries this node's traffic to those that it has no direct path to. */
+  /**
+   * The name of the node that forwards traffic between this node and others that are also `behindNat`. The relay must
+   * not be `behindNat` itself.
+   */
   readonly relay?: string;
   /**
-   * In place of `relay`: several, in order of preference. A pair takes the first one that both ends reach, and moves by
-   * itself when that changes.
+   * Several relays in order of preference, as an alternative to `relay`. Two nodes use the first relay that both can
+   * reach, and fail over without an `up`.
    * @example ["cloud1", "cloud2"]
    */
   readonly relays?: string[];
-  /** Nodes of one site tunnel over their `siteEndpoint`s, whether or not they are `behindNat`. */
+  /**
+   * A name for the private network that this node is in. Nodes with the same `site` tunnel directly between their
+   * `siteEndpoint` addresses, even if they are `behindNat`.
+   */
   readonly site?: string;
   /**
-   * Where the nodes of its site dial this one, at its `listenPort`.
-   * @default the address of the host's default route
+   * The IP address or DNS name at which nodes of the same `site` reach this node's `listenPort`.
+   * @default the host's own address on its default route
    */
   readonly siteEndpoint?: Input<string>;
   /**
-   * Networks behind this node, which every pod can then reach.
+   * Networks behind this node, such as its LAN. All pods and external peers can reach them through this node.
    * @example ["192.168.7.0/24"]
    */
   readonly routes?: string[];
   /**
-   * Change it to replace the node's key.
+   * Change this number to replace the node's WireGuard key.
    * @default 1
    */
   readonly keyVersion?: number;
   /**
-   * With `adopt`: this host stays with the Ansible role, or goes back to it. The mesh only reads its public key.
+   * Leaves this host with the kubenet Ansible role, or hands it back to the role. The mesh only reads the host's public
+   * key. Requires `adopt`.
    * @default false
    */
   readonly leaveToAnsible?: boolean;
