@@ -23,7 +23,7 @@ function refuseSecureKey(value: unknown, path: Path): void {
 
 /** Points an editor at the JSON Schema. The path is relative where the package lies in the project, so that it can be committed. */
 function schemaLine(): string {
-  const file = path.join(__dirname, "..", "..", "stack.schema.json");
+  const file = path.join(__dirname, "..", "..", "..", "dist", "stack.schema.json");
   const relative = path.relative(process.cwd(), file).replaceAll(path.sep, "/");
   return `# yaml-language-server: $schema=${relative.startsWith("..") ? pathToFileURL(file).href : `./${relative}`}\n`;
 }

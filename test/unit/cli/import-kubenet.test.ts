@@ -51,7 +51,7 @@ describe("importing the kubenet role", () => {
       /dione +101 +172\.18\.101\.0\/24 +172\.18\.0\.101 +encoder=172\.18\.191\.101/,
     );
     expect((await importVars(roleVars, "--no-adopt", "--project", "net")).out).toMatch(
-      /^config:\n {2}net:mesh:\n {4}podCidr/,
+      /^# yaml-language-server: .*\nconfig:\n {2}net:mesh:\n {4}podCidr/,
     );
   });
 
