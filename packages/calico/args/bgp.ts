@@ -23,16 +23,17 @@ export const CalicoBgpLogSeverity = {
 } as const;
 export type CalicoBgpLogSeverity = (typeof CalicoBgpLogSeverity)[keyof typeof CalicoBgpLogSeverity];
 
-/** The service addresses that nodes advertise. */
+/** The Service addresses that nodes advertise over BGP. */
 export interface CalicoAdvertiseArgs {
-  /** Advertise `serviceCidr` and `serviceCidrV6`. */
+  /** Whether to advertise `serviceCidr` and `serviceCidrV6`. */
   readonly clusterIps?: boolean;
-  /** The networks that services' external addresses come from. */
+  /** The networks to advertise for Services' external IPs. */
   readonly externalIps?: string[];
-  /** The networks that load balancers' addresses come from. */
+  /** The networks to advertise for Services of type LoadBalancer. */
   readonly loadBalancerIps?: string[];
   /**
-   * Advertise each of `loadBalancerIps` as a whole. False advertises only the addresses that services have.
+   * Whether to advertise each network of `loadBalancerIps` as one route. With false, nodes advertise only the addresses
+   * that Services have.
    * @default true
    */
   readonly aggregateLoadBalancerIps?: boolean;
@@ -45,7 +46,10 @@ const advertiseShape: Shape<CalicoAdvertiseArgs> = object({
   aggregateLoadBalancerIps: flag.optional(),
 });
 
-/** The communities of the routes inside one network. It tags what nodes advertise anyway, and adds no route. */
+/**
+ * Attaches BGP communities to the routes inside one network. It tags routes that nodes already advertise, and adds
+ * none.
+ */
 export interface CalicoPrefixAdvertisementArgs {
   /** The network whose routes are tagged, such as a pool's. */
   readonly cidr: string;
@@ -58,7 +62,7 @@ const prefixAdvertisementShape: Shape<CalicoPrefixAdvertisementArgs> = object({
   communities: someOf(z.string()),
 });
 
-/** The BGPConfiguration `default`, with its peers and filters. */
+/** Calico's BGP settings: the BGPConfiguration named `default`, the peers and the filters. */
 export interface CalicoBgpArgs {
   /**
    * The AS number of nodes that have none of their own.
@@ -66,46 +70,48 @@ export interface CalicoBgpArgs {
    */
   readonly asNumber?: number;
   /**
-   * Let every node peer with every other.
+   * Whether every node peers with every other node.
    * @default true until there are peers or reflectors; with `install: false`, left as it is
    */
   readonly nodeMesh?: boolean;
   /** The password of the node mesh's sessions. It is kept in a Secret. */
   readonly nodeMeshPassword?: Input<string>;
   /**
-   * How long the node mesh keeps a node's routes while its BIRD restarts, such as "5m".
+   * How long the other nodes keep a node's routes while its BGP daemon, BIRD, restarts, such as "5m".
    * @default "120s"
    */
   readonly nodeMeshMaxRestartTime?: string;
   /**
-   * The TCP port on which nodes take BGP sessions.
+   * The TCP port on which nodes accept BGP sessions.
    * @default 179
    */
   readonly listenPort?: number;
   /**
-   * Where nodes listen for BGP sessions. A node takes a change of it when its calico-node next restarts.
+   * The addresses on which nodes listen for BGP sessions. A change takes effect when calico-node next restarts.
    * @default "none", which is every address
    */
   readonly bindMode?: CalicoBindMode;
-  /** Routers, and peerings among nodes. */
+  /** BGP sessions with routers or between nodes. Each entry becomes a BGPPeer. */
   readonly peers?: Record<string, CalicoPeerArgs>;
   /**
-   * Let every node peer with every reflector. Turn it off to give each group of nodes its own, through `peers`.
+   * Whether every node peers with every route reflector. To give each group of nodes its own reflectors, set this to
+   * false and list the sessions in `peers`.
    * @default true
    */
   readonly peerWithAllReflectors?: boolean;
-  /** Route filters for peers to name, by the name of their BGPFilter. */
+  /** Route filters, keyed by the name of their BGPFilter. A peer uses one by listing its key in `filters`. */
   readonly filters?: Record<string, CalicoFilterArgs>;
-  /** Service addresses to advertise. */
+  /** The Service addresses to advertise. */
   readonly advertise?: CalicoAdvertiseArgs;
   /**
-   * Names for communities, for `prefixAdvertisements` to use. A value is `aa:nn`, or `aa:nn:mm` for a large one.
+   * Names for BGP communities, for use in `prefixAdvertisements`. A value is `aa:nn`, or `aa:nn:mm` for a large
+   * community.
    * @example
    * { edge: "64512:120" }
    */
   readonly communities?: Record<string, string>;
   /**
-   * The communities that advertised routes carry.
+   * The communities to attach to advertised routes, by network.
    * @example
    * [{ cidr: "10.233.64.0/18", communities: ["edge"] }]
    */

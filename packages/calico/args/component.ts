@@ -32,25 +32,29 @@ import { type CalicoPolicyArgs, type CalicoTierArgs, policyShape, tierShape } fr
 import { type CalicoPoolArgs, poolShape } from "./pools";
 import { type CalicoTyphaArgs, typhaShape } from "./typha";
 
-/** What brings routes to a node: BIRD over BGP, Felix for VXLAN, or something outside Calico. */
+/** What distributes routes to the nodes: BIRD over BGP, Felix for VXLAN, or something outside Calico. */
 export const CalicoBackend = { Bird: "bird", Vxlan: "vxlan", None: "none" } as const;
 export type CalicoBackend = (typeof CalicoBackend)[keyof typeof CalicoBackend];
 
 /**
- * Calico on a Kubernetes cluster.
+ * The args of CalicoNetwork, which installs and configures Calico on a Kubernetes cluster.
  *
  * @example
  * new CalicoNetwork("calico", { version: "3.32.1", podCidr: "10.233.64.0/18", serviceCidr: "10.233.0.0/18" });
  */
 export interface CalicoNetworkArgs {
-  /** A release of 3.31 or 3.32, such as "3.32.1". With `install: false`, the one that the cluster runs, up to 3.33. */
+  /**
+   * The Calico release to install, from the 3.31 or 3.32 series, such as "3.32.1". With `install: false`, give the
+   * release that the cluster runs, which may also be 3.33.
+   */
   readonly version: string;
   /**
-   * Accept a `version` of an earlier minor release than the one that runs. Calico does not support that.
+   * Whether to accept a `version` of an earlier minor release than the cluster runs. Calico does not support
+   * downgrades.
    * @default false
    */
   readonly allowDowngrade?: boolean;
-  /** The cluster's IPv4 pod range. Leave it out for IPv6 only. */
+  /** The cluster's IPv4 pod range. Leave it out for an IPv6-only cluster. */
   readonly podCidr?: string;
   /** The cluster's IPv6 pod range. */
   readonly podCidrV6?: string;
@@ -59,50 +63,56 @@ export interface CalicoNetworkArgs {
   /** The cluster's IPv6 service range. */
   readonly serviceCidrV6?: string;
   /**
-   * The address pools, by the name of their IPPool.
+   * The IP pools, keyed by the name of their IPPool.
    * @default one VXLAN pool per family, `default-pool` and `default-pool-ipv6`; none with `install: false`
    */
   readonly pools?: Record<string, CalicoPoolArgs>;
-  /** Addresses of the pools that Calico does not give out, by the name of their IPReservation. */
+  /** Addresses in the pools that Calico must not assign automatically, keyed by the name of their IPReservation. */
   readonly reservations?: Record<string, CalicoReservationArgs>;
-  /** Calico's network policies, by name. */
+  /** Calico's network policies, keyed by name. */
   readonly policies?: Record<string, CalicoPolicyArgs>;
-  /** Labelled lists of addresses for the policies' rules to select, by name. */
+  /** Labelled lists of addresses that policy rules can select, keyed by name. */
   readonly networkSets?: Record<string, CalicoNetworkSetArgs>;
-  /** Ordered groups of policies, by the name of their Tier. */
+  /** Ordered groups of policies, keyed by the name of their Tier. */
   readonly tiers?: Record<string, CalicoTierArgs>;
-  /** AS numbers, routers and what to advertise. */
+  /** The BGP settings: AS numbers, peers, filters, and what to advertise. */
   readonly bgp?: CalicoBgpArgs;
   /**
-   * What brings routes to the nodes.
+   * What distributes routes to the nodes. You seldom need to set it.
    * @default "bird" if a pool, a node or `bgp` needs it, else "vxlan"
    */
   readonly backend?: CalicoBackend;
-  /** The nodes that have settings or host steps of their own. Calico runs on the others too. */
+  /**
+   * The nodes that need their own settings or an SSH `host`, keyed by Node name. Calico also runs on the nodes that are
+   * not listed.
+   */
   readonly nodes?: Record<string, CalicoNodeArgs>;
   /** How to log in to the nodes that have a `host`. */
   readonly ssh?: SshArgs;
   /**
-   * False manages only pools, policies, BGP and Felix settings, on a cluster that already runs Calico.
+   * Whether the component installs Calico. With false, it manages only pools, policies, BGP and Felix settings, on a
+   * cluster that already runs Calico.
    * @default true
    */
   readonly install?: boolean;
   /**
-   * Take over what Kubespray installed. Objects keep their names, and `destroy` leaves them running.
+   * Whether to take over an existing Calico, such as one that Kubespray installed. Its objects keep their names, and
+   * `destroy` leaves them in place.
    * @default false
    */
   readonly adopt?: boolean;
   /**
-   * Where calico-node runs.
+   * The namespace in which calico-node runs.
    * @default "kube-system"
    */
   readonly namespace?: string;
   /**
-   * The MTU of the links between nodes. Pods get what the encapsulation and WireGuard leave of it.
+   * The MTU of the links between nodes. The pods' MTU is this value minus the overhead of the encapsulation or of
+   * WireGuard.
    * @default detected by each node
    */
   readonly underlayMtu?: number;
-  /** The pods' MTU, instead of `underlayMtu`. */
+  /** The pods' MTU. Set either this or `underlayMtu`. */
   readonly podMtu?: number;
   /**
    * How a node finds its IPv4 address.
@@ -114,62 +124,63 @@ export interface CalicoNetworkArgs {
    * @default the Node's InternalIP
    */
   readonly addressDetectionV6?: CalicoAddressDetectionArgs;
-  /** Run Typha, which shields the API server in clusters of more than about 50 nodes. */
+  /** Runs Typha, a cache that takes load off the API server in clusters of more than about 50 nodes. */
   readonly typha?: CalicoTyphaArgs;
-  /** Keep Calico's data in etcd instead of the Kubernetes API. It cannot change later. */
+  /** Keeps Calico's data in etcd instead of the Kubernetes API. The datastore cannot change later. */
   readonly etcd?: CalicoEtcdArgs;
-  /** The API server's real endpoint, for nodes that cannot reach its service address. */
+  /** The API server's real endpoint, for nodes that cannot reach it through the `kubernetes` Service. */
   readonly apiServer?: CalicoApiServerArgs;
   /**
-   * Encrypt pod traffic between nodes.
+   * Whether to encrypt pod traffic between nodes with WireGuard.
    * @default false
    */
   readonly wireguard?: boolean;
   /**
-   * Use the eBPF data plane, which replaces kube-proxy. It needs `apiServer`.
+   * Whether to use the eBPF data plane, which replaces kube-proxy. It requires `apiServer`.
    * @default false
    */
   readonly ebpf?: boolean;
   /**
-   * Serve Prometheus metrics, from Felix on port 9091 and from Typha on 9093.
+   * Whether to serve Prometheus metrics, from Felix on port 9091 and from Typha on port 9093.
    * @default false
    */
   readonly metrics?: boolean;
-  /** Fields of the FelixConfiguration, by Calico's own names: `{ logSeverityScreen: "Warning" }`. */
+  /** Fields of the FelixConfiguration, under Calico's own names, such as `{ logSeverityScreen: "Warning" }`. */
   // eslint-disable-next-line @typescript-eslint/no-explicit-any -- Pulumi's schema inference refuses `unknown`
   readonly felix?: Record<string, any>;
   /** How pods get their addresses. */
   readonly ipam?: CalicoIpamArgs;
   /** The CNI configuration on each node. */
   readonly cni?: CalicoCniArgs;
-  /** The pods of the calico-node DaemonSet. */
+  /** The placement, resources and environment of calico-node's pods. */
   readonly nodeAgent?: CalicoNodeAgentArgs;
-  /** Other images than upstream's. */
+  /** A registry mirror, or your own images. */
   readonly images?: CalicoImagesArgs;
   /**
    * Where the CRDs come from.
    * @default this library's compact ones; none with `adopt`, `etcd` or `install: false`
    */
   readonly crds?: CalicoCrdsArgs;
-  /** Where hosts get calicoctl. */
+  /** Where the nodes with a `host` download and install calicoctl. */
   readonly calicoctl?: CalicoctlArgs;
   /**
-   * Let hosts install curl and openssl if they lack them.
+   * Whether to install curl and openssl on hosts that lack them.
    * @default true
    */
   readonly installPackages?: boolean;
   /**
-   * How many nodes restart calico-node at once. Each offline node adds one.
-   * @default 1; 2 while the node mesh runs and all pods are on VXLAN, as a node is not ready until a second one has BIRD
+   * How many nodes may restart calico-node at once. Each offline node raises the limit by one. With the node mesh, a
+   * node is not ready until a second node runs BIRD, so starting BIRD takes two at once.
+   * @default 1; 2 while the node mesh runs and all pods are on VXLAN
    */
   readonly maxUnavailable?: number;
   /**
-   * Make `up` wait until Calico is ready on every node, check its BGP sessions, and send packets between pods.
+   * Whether `up` waits until Calico is ready on every node, checks the BGP sessions, and sends packets between pods.
    * @default true
    */
   readonly verify?: boolean;
   /**
-   * How long `verify` waits for each rollout.
+   * How many seconds `verify` waits for each DaemonSet or Deployment to roll out.
    * @default 600
    */
   readonly rolloutTimeoutSeconds?: number;

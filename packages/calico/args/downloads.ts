@@ -6,19 +6,19 @@ import { object, record, type Shape } from "../../core/shape";
 /** Calico's images. */
 export interface CalicoImagesArgs {
   /**
-   * A mirror that holds `calico/node` and the others.
+   * A registry mirror that holds `calico/node` and Calico's other images.
    * @default "quay.io"
    */
   readonly registry?: string;
-  /** The whole reference of calico/node. */
+  /** The full image reference to use for calico/node. */
   readonly node?: string;
-  /** The whole reference of calico/cni. */
+  /** The full image reference to use for calico/cni. */
   readonly cni?: string;
-  /** The whole reference of calico/kube-controllers. */
+  /** The full image reference to use for calico/kube-controllers. */
   readonly kubeControllers?: string;
-  /** The whole reference of calico/typha. */
+  /** The full image reference to use for calico/typha. */
   readonly typha?: string;
-  /** The names of Secrets in Calico's namespace to pull with. */
+  /** The names of image pull Secrets in Calico's namespace. */
   readonly pullSecrets?: string[];
 }
 
@@ -31,17 +31,22 @@ export const imagesShape: Shape<CalicoImagesArgs> = object({
   pullSecrets: z.array(dnsSubdomain).optional(),
 });
 
-/** Where the CRDs come from. Set one of `compact`, `file`, `url` and `none`. They stay on `destroy`. */
+/**
+ * Where Calico's CRDs come from. Set one of `compact`, `file`, `url` and `none`. `destroy` leaves the CRDs in place.
+ */
 export interface CalicoCrdsArgs {
-  /** This library's own, which carry Calico's defaults but no schema. They never overwrite upstream's. */
+  /**
+   * Installs this library's small CRDs, which have Calico's defaults but no schema. They never overwrite upstream's
+   * CRDs.
+   */
   readonly compact?: boolean;
-  /** The path of upstream's `manifests/crds.yaml` for this version, absolute or from the program's folder. */
+  /** The path of upstream's `manifests/crds.yaml` for this version, absolute or relative to the program's folder. */
   readonly file?: string;
-  /** The URL of that file. It is fetched in every preview. */
+  /** The URL of upstream's `manifests/crds.yaml`. Every preview downloads the file. */
   readonly url?: string;
-  /** The SHA-256 that `file` or `url` must have. */
+  /** The SHA-256 checksum that `file` or `url` must have. */
   readonly sha256?: string;
-  /** Something else installs them. */
+  /** Installs no CRDs, for a cluster where something else does. */
   readonly none?: boolean;
 }
 
@@ -53,25 +58,26 @@ export const crdsShape: Shape<CalicoCrdsArgs> = object({
   none: flag.optional(),
 });
 
-/** calicoctl on the hosts. */
+/** How the nodes with a `host` get calicoctl, Calico's command line. */
 export interface CalicoctlArgs {
   /**
-   * False downloads nothing, and the wrapper runs the calicoctl that is in `binDir`.
+   * Whether to download calicoctl. With false, the wrapper `calicoctl.sh` runs the calicoctl that is already in
+   * `binDir`.
    * @default true
    */
   readonly download?: boolean;
   /**
-   * `{version}` and `{arch}` stand for `3.32.1` and `amd64`.
+   * The URL to download from. `{version}` and `{arch}` are replaced with values such as `3.32.1` and `amd64`.
    * @default Calico's release on GitHub
    */
   readonly url?: string;
   /**
-   * The checksum for each architecture: `{ amd64: "…" }`.
+   * The download's SHA-256 checksum for each architecture, such as `{ amd64: "…" }`.
    * @default read from the file SHA256SUMS beside the download
    */
   readonly sha256?: Record<string, string>;
   /**
-   * The folder for calicoctl and its wrapper.
+   * The folder for calicoctl and its wrapper, `calicoctl.sh`.
    * @default "/usr/local/bin"
    */
   readonly binDir?: string;

@@ -31,11 +31,11 @@ const pathOnNode = textRule(
 export interface CalicoEtcdFilesArgs {
   /** The certificate of etcd's CA. */
   readonly ca: string;
-  /** The client's certificate: `/etc/ssl/etcd/ssl/node-{node}.pem`. */
+  /** The client's certificate, such as `/etc/ssl/etcd/ssl/node-{node}.pem`. */
   readonly cert: string;
   /** The client's private key. */
   readonly key: string;
-  /** Change it after the files were renewed: they are linked again, and the pods restart. */
+  /** A marker to change after you renew the files. `up` then links them again and restarts Calico's pods. */
   readonly revision?: string;
 }
 
@@ -54,14 +54,17 @@ export const etcdEndpoint = textRule((text) => {
 
 /** The etcd datastore. For https endpoints, set one of `pem` and `files`. */
 export interface CalicoEtcdArgs {
-  /** The members' client URLs: `https://192.0.2.10:2379`. */
+  /** The client URLs of etcd's members, such as `https://192.0.2.10:2379`. */
   readonly endpoints: Input<string>[];
-  /** One certificate for all nodes. */
+  /** One client certificate for all nodes, as PEM text. */
   readonly pem?: CalicoEtcdPemArgs;
-  /** Certificates that the hosts have. Every node of the cluster must then be in `nodes`, with a `host`. */
+  /**
+   * The paths of a client certificate that each host already has. Every node of the cluster must then be in `nodes`,
+   * with a `host`.
+   */
   readonly files?: CalicoEtcdFilesArgs;
   /**
-   * The node on whose host calicoctl writes the objects.
+   * The key of the node whose host runs calicoctl to write Calico's objects.
    * @default the first by name that has a host and is not offline
    */
   readonly controlNode?: string;

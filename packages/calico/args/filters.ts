@@ -14,16 +14,16 @@ export type CalicoFilterAction = (typeof CalicoFilterAction)[keyof typeof Calico
 export const CalicoFilterMatch = { In: "in", NotIn: "notIn", Equal: "equal", NotEqual: "notEqual" } as const;
 export type CalicoFilterMatch = (typeof CalicoFilterMatch)[keyof typeof CalicoFilterMatch];
 
-/** A peer in another AS than the node's, or in the same. */
+/** Whether a peer is in another AS than the node, or in the same AS. */
 export const CalicoPeerType = { External: "external", Internal: "internal" } as const;
 export type CalicoPeerType = (typeof CalicoPeerType)[keyof typeof CalicoPeerType];
 
-/** One rule of a filter. Without `cidr`, it holds for IPv4 and IPv6, unless `ipVersion` keeps it to one. */
+/** One rule of a BGP filter. A rule without `cidr` applies to both IPv4 and IPv6, unless it has an `ipVersion`. */
 export interface CalicoFilterRuleArgs {
   /** What happens to a route that matches. */
   readonly action: CalicoFilterAction;
   /**
-   * 4 or 6.
+   * The IP version of the routes that the rule applies to: 4 or 6.
    * @default that of `cidr`, or else both
    */
   readonly ipVersion?: number;
@@ -42,19 +42,19 @@ export interface CalicoFilterRuleArgs {
   readonly interface?: string;
   /** Match only routes that were learnt from other peers. */
   readonly fromRemotePeers?: boolean;
-  /** Apply the rule only to peers of this type. From Calico 3.32. */
+  /** Apply the rule only to peers of this type. Requires Calico 3.32. */
   readonly peerType?: CalicoPeerType;
-  /** Match only routes that carry this community, such as "64512:120". From Calico 3.32. */
+  /** Match only routes that carry this community, such as "64512:120". Requires Calico 3.32. */
   readonly community?: string;
-  /** Match only routes whose AS path starts with these numbers. From Calico 3.32. */
+  /** Match only routes whose AS path starts with these numbers. Requires Calico 3.32. */
   readonly asPathPrefix?: number[];
-  /** Match only routes with this priority, which is their metric in the kernel. From Calico 3.32. */
+  /** Match only routes with this priority, which is their metric in the kernel. Requires Calico 3.32. */
   readonly priority?: number;
-  /** Tag an accepted route with these communities. From Calico 3.32. */
+  /** Tag an accepted route with these communities. Requires Calico 3.32. */
   readonly addCommunities?: string[];
-  /** Put up to 10 numbers in front of an accepted route's AS path. From Calico 3.32. */
+  /** Put up to 10 numbers in front of an accepted route's AS path. Requires Calico 3.32. */
   readonly prependAsPath?: number[];
-  /** Give an accepted route this priority; the lower one wins. From Calico 3.32. */
+  /** Give an accepted route this priority. The route with the lower number wins. Requires Calico 3.32. */
   readonly setPriority?: number;
 }
 
@@ -78,14 +78,14 @@ const filterRuleShape: Shape<CalicoFilterRuleArgs> = object({
   setPriority: routePriority.optional(),
 });
 
-/** A BGPFilter. The first rule that matches decides. */
+/** A BGPFilter. The first rule that matches a route decides what happens to it. */
 export interface CalicoFilterArgs {
-  /** For the routes that a peer sends. */
+  /** The rules for routes that the node receives from a peer. */
   readonly import?: CalicoFilterRuleArgs[];
-  /** For the routes that a peer is sent. */
+  /** The rules for routes that the node sends to a peer. */
   readonly export?: CalicoFilterRuleArgs[];
   /**
-   * The BGPFilter exists already: take it over, and leave it on removal.
+   * Whether to take over an existing BGPFilter. An adopted filter stays in the cluster when you remove this entry.
    * @default the component's `adopt`
    */
   readonly adopt?: boolean;

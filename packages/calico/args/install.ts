@@ -11,15 +11,15 @@ import { someOf } from "./fields";
 
 /** How a node finds its own address. Set one key. */
 export interface CalicoAddressDetectionArgs {
-  /** The address from which the node reaches this address or DNS name. */
+  /** Use the address from which the node reaches this address or DNS name. */
   readonly canReach?: string;
-  /** The address of the first interface whose name matches this regular expression. */
+  /** Use the address of the first interface whose name matches this regular expression. */
   readonly interface?: string;
-  /** The address of the first interface whose name does not match this regular expression. */
+  /** Use the address of the first interface whose name does not match this regular expression. */
   readonly skipInterface?: string;
-  /** The first address inside one of these networks. */
+  /** Use the node's first address inside one of these networks. */
   readonly cidrs?: string[];
-  /** The first address found, which can be that of a Docker bridge. */
+  /** Use the first address that Calico finds. That can be the address of a Docker bridge. */
   readonly firstFound?: boolean;
 }
 
@@ -32,7 +32,7 @@ export const addressDetectionShape = (family: Family): Shape<CalicoAddressDetect
     firstFound: flag.optional(),
   });
 
-/** Where nodes reach the Kubernetes API without a service address. */
+/** Where nodes reach the Kubernetes API directly, without the `kubernetes` Service. */
 export interface CalicoApiServerArgs {
   /** An address or DNS name that the API server's certificate covers. */
   readonly host: Input<string>;
@@ -43,25 +43,25 @@ export interface CalicoApiServerArgs {
   readonly port?: number;
 }
 
-/** The IPAMConfig `default`. */
+/** How pods get their addresses. Calico keeps its own settings for this in the IPAMConfig named `default`. */
 export interface CalicoIpamArgs {
   /**
-   * Take addresses from each Node's `podCIDR` instead of Calico's blocks.
+   * Whether pods get addresses from their Node's `podCIDR` instead of from Calico's blocks.
    * @default false
    */
   readonly hostLocal?: boolean;
   /**
-   * Never borrow an address from another node's block.
+   * Whether to forbid a node to borrow addresses from another node's block.
    * @default false
    */
   readonly strictAffinity?: boolean;
   /**
-   * Let nodes claim blocks as they need them.
+   * Whether nodes claim new address blocks as they need them.
    * @default true
    */
   readonly autoAllocateBlocks?: boolean;
   /**
-   * The most blocks that a node claims; set `strictAffinity` with it. 0 leaves Calico's limit of 20.
+   * The most blocks that one node may claim. Set `strictAffinity` with it. With 0, Calico's own limit of 20 applies.
    * @default 0
    */
   readonly maxBlocksPerHost?: number;
@@ -76,10 +76,10 @@ export const ipamShape: Shape<CalicoIpamArgs> = object({
 
 const networkName = matching(/^[A-Za-z0-9][\w.-]*$/, "is not a CNI network's name. Use letters, digits and . _ -.");
 
-/** The file `10-calico.conflist`. */
+/** The settings of `10-calico.conflist`, Calico's CNI file on each node. */
 export interface CalicoCniArgs {
   /**
-   * Running pods' addresses are filed under this name, so keep it.
+   * The CNI network's name. Calico records pods' addresses under this name, so do not change it while pods run.
    * @default "k8s-pod-network"
    */
   readonly networkName?: string;
@@ -94,27 +94,27 @@ export interface CalicoCniArgs {
    */
   readonly binDir?: string;
   /**
-   * The plugin's log on each node.
+   * The path of the CNI plugin's log on each node.
    * @default "/var/log/calico/cni/cni.log"
    */
   readonly logFile?: string;
   /**
-   * Let pods forward packets.
+   * Whether pods may forward packets.
    * @default false
    */
   readonly allowIpForwarding?: boolean;
   /**
-   * Chain the bandwidth plugin. Calico does not bring it, so every node must have it in `binDir`.
-   * @default the component's `adopt`, as Kubespray chains it
+   * Whether to chain the bandwidth plugin. Calico does not ship that plugin, so every node must have it in `binDir`.
+   * @default the component's `adopt`, because Kubespray chains the plugin
    */
   readonly bandwidth?: boolean;
   /**
-   * Honour the pod annotation `cni.projectcalico.org/floatingIPs`.
+   * Whether to honour the pod annotation `cni.projectcalico.org/floatingIPs`.
    * @default false
    */
   readonly floatingIps?: boolean;
   /**
-   * Honour the pod annotation `cni.projectcalico.org/ipAddrsNoIpam`.
+   * Whether to honour the pod annotation `cni.projectcalico.org/ipAddrsNoIpam`.
    * @default false
    */
   readonly ipAddrsNoIpam?: boolean;
@@ -135,7 +135,7 @@ const envName = matching(/^[A-Za-z_]\w*$/, "is not a variable's name. Use letter
 
 /** The pods of the calico-node DaemonSet. */
 export interface CalicoNodeAgentArgs {
-  /** Labels that a node must have to run Calico, beside `kubernetes.io/os: linux`. */
+  /** Labels that a node must have to run Calico, in addition to `kubernetes.io/os: linux`. */
   readonly nodeSelector?: Record<string, string>;
   /**
    * The resources that calico-node requests.
@@ -147,7 +147,7 @@ export interface CalicoNodeAgentArgs {
    * @default none
    */
   readonly limits?: Record<string, string>;
-  /** More environment variables. Felix's settings go into `felix`. */
+  /** More environment variables for calico-node. Put Felix's settings into `felix` instead. */
   readonly env?: Record<string, string>;
 }
 

@@ -5,25 +5,26 @@ import { object, type Shape } from "../../core/shape";
 import { net } from "../rules/upstream/policy-fields";
 
 /**
- * Addresses that rules select by label: a NetworkSet if it has a `namespace`, and else a GlobalNetworkSet.
+ * A list of addresses that policy rules select by label. It becomes a NetworkSet if it has a `namespace`, and otherwise
+ * a GlobalNetworkSet.
  *
  * @example
  * { nets: ["198.51.100.0/24"], labels: { site: "office" } }
  */
 export interface CalicoNetworkSetArgs {
-  /** Networks or addresses, of either family. */
+  /** The set's networks or single addresses, IPv4 or IPv6. */
   readonly nets: string[];
-  /** What a rule's `selector` sees. */
+  /** The labels that a rule's `selector` matches. */
   readonly labels?: Record<string, string>;
-  /** The namespace that it is in, which must exist. */
+  /** The set's namespace, which must already exist. */
   readonly namespace?: string;
   /**
-   * Its name in the cluster.
+   * The set's name in the cluster.
    * @default the key
    */
   readonly objectName?: string;
   /**
-   * The set exists already: take it over, and leave it on removal.
+   * Whether to take over an existing set. An adopted set stays in the cluster when you remove this entry.
    * @default the component's `adopt`
    */
   readonly adopt?: boolean;
@@ -39,10 +40,10 @@ export const networkSetShape: Shape<CalicoNetworkSetArgs> = object({
 
 /** An IPReservation: addresses of a pool that Calico gives only to a pod that asks for them. */
 export interface CalicoReservationArgs {
-  /** Networks or addresses. A pod that has one of them already keeps it. */
+  /** The networks or single addresses to reserve. A pod that already has one of these addresses keeps it. */
   readonly cidrs: string[];
   /**
-   * The reservation exists already: take it over, and leave it on removal.
+   * Whether to take over an existing IPReservation. An adopted one stays in the cluster when you remove this entry.
    * @default the component's `adopt`
    */
   readonly adopt?: boolean;

@@ -6,11 +6,17 @@ import { input, object, record, type Shape } from "../../core/shape";
 import { asNumber } from "../rules/upstream/fields";
 import { type CalicoNodePeerArgs, nodePeerShape } from "./peers";
 
-/** What is special about one node. Its key is its name in `kubectl get nodes`. */
+/** The settings of one node. Its key must be the name that `kubectl get nodes` shows. */
 export interface CalicoNodeArgs extends HostOptions {
-  /** The address or DNS name to log in to. With it, the host gets calicoctl and the NetworkManager drop-in. */
+  /**
+   * The address or DNS name to log in to over SSH. If it is set, `up` checks the host, installs calicoctl there, and
+   * keeps NetworkManager away from Calico's interfaces.
+   */
   readonly host?: Input<string>;
-  /** The node's address in the cluster. It is only checked, against the ranges, the routers and the other nodes. */
+  /**
+   * The node's address in the cluster. It configures nothing, and is only checked for conflicts with the address
+   * ranges, the routers and the other nodes.
+   */
   readonly address?: Input<string>;
   /**
    * The node's own AS number.
@@ -19,9 +25,9 @@ export interface CalicoNodeArgs extends HostOptions {
   readonly asNumber?: number;
   /** Routers that only this node peers with. */
   readonly peers?: Record<string, CalicoNodePeerArgs>;
-  /** Makes the node a route reflector. It has the form of an IPv4 address: `244.0.0.1`. */
+  /** Makes the node a route reflector with this cluster ID, which looks like an IPv4 address: `244.0.0.1`. */
   readonly routeReflectorClusterId?: string;
-  /** Labels for the Kubernetes Node, which the selectors of pools and peers see. */
+  /** Labels to put on the Kubernetes Node, for the selectors of pools and peers to match. */
   readonly labels?: Record<string, string>;
 }
 

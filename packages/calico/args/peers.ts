@@ -10,7 +10,10 @@ import { anySelector } from "../rules/upstream/selector";
 export const CalicoSourceAddress = { UseNodeIp: "useNodeIp", None: "none" } as const;
 export type CalicoSourceAddress = (typeof CalicoSourceAddress)[keyof typeof CalicoSourceAddress];
 
-/** The next hop of the routes that a peer is sent: as BGP decides, the node itself, or the one that they came with. */
+/**
+ * The next hop of the routes that a node sends to a peer: the one that BGP chooses, the node itself, or the original
+ * one.
+ */
 export const CalicoNextHopMode = { Auto: "auto", Self: "self", Keep: "keep" } as const;
 export type CalicoNextHopMode = (typeof CalicoNextHopMode)[keyof typeof CalicoNextHopMode];
 
@@ -33,14 +36,15 @@ export interface CalicoNodePeerArgs {
   /** The router's AS number. Required with `address` and with `localWorkloadSelector`. */
   readonly asNumber?: number;
   /**
-   * The AS number that the node shows this peer.
+   * The AS number that the node presents to this peer.
    * @default the node's own
    */
   readonly localAsNumber?: number;
   /** Peer with the nodes that match this Calico selector, instead of a router. */
   readonly peerSelector?: string;
   /**
-   * Also configure the far end of each session with `peerSelector`. Without it, those nodes need a peer of their own.
+   * With `peerSelector`, whether to configure the other end of each session too. With false, the selected nodes need
+   * their own peer entry.
    * @default true
    */
   readonly reversePeering?: boolean;
@@ -49,25 +53,26 @@ export interface CalicoNodePeerArgs {
   /** The session's password. It is kept in a Secret. */
   readonly password?: Input<string>;
   /**
-   * The address that the node's end of the session has.
+   * The source address that the node uses for the session.
    * @default "useNodeIp"
    */
   readonly sourceAddress?: CalicoSourceAddress;
-  /** Keys of `bgp.filters`, applied in this order. */
+  /** The filters for this peer's routes, as keys of `bgp.filters`. They apply in this order. */
   readonly filters?: string[];
   /** How often the local AS number may occur in a received path. */
   readonly numAllowedLocalAsNumbers?: number;
-  /** Pass routes on with their original next hop. It excludes `nextHopMode`. */
+  /** Whether to pass routes on with their original next hop. Set either this or `nextHopMode`. */
   readonly keepOriginalNextHop?: boolean;
   /**
-   * The next hop of the routes that the peer is sent.
+   * The next hop of the routes that the node sends to this peer.
    * @default "auto"
    */
   readonly nextHopMode?: CalicoNextHopMode;
-  /** The gateway to a router that is not on the node's link. */
+  /** The gateway through which the node reaches a router that is not on its own link. */
   readonly reachableBy?: string;
   /**
-   * Ignore the peer's packets if they have come more than this many hops (GTSM, RFC 5082). The peer must do the same.
+   * Ignore the peer's packets if they have travelled more than this many hops (GTSM, RFC 5082). The peer must enable
+   * GTSM too.
    * @default 0, which is off
    */
   readonly ttlSecurity?: number;
@@ -77,12 +82,13 @@ export interface CalicoNodePeerArgs {
    */
   readonly maxRestartTime?: string;
   /**
-   * The time between keepalives, such as "10s". From Calico 3.32.
+   * The time between keepalives, such as "10s". Requires Calico 3.32.
    * @default a third of the session's hold time
    */
   readonly keepaliveTime?: string;
   /**
-   * With `verify`, fail `up` unless each of this peer's sessions is established. Otherwise it only warns.
+   * Whether `up` fails if one of this peer's sessions is not established. With false, `up` only warns. The check is
+   * part of `verify`.
    * @default false
    */
   readonly required?: boolean;
@@ -92,7 +98,7 @@ export interface CalicoNodePeerArgs {
    */
   readonly objectName?: string;
   /**
-   * The BGPPeer exists already: take it over, and leave it on removal.
+   * Whether to take over an existing BGPPeer. An adopted peer stays in the cluster when you remove this entry.
    * @default the component's `adopt`
    */
   readonly adopt?: boolean;
@@ -121,10 +127,10 @@ export const nodePeerShape: Shape<CalicoNodePeerArgs> = object({
   adopt: flag.optional(),
 });
 
-/** A BGPPeer of all nodes, or of those that a selector picks. */
+/** A BGPPeer for all nodes, or for the nodes that `nodeSelector` matches. */
 export interface CalicoPeerArgs extends CalicoNodePeerArgs {
   /**
-   * The nodes that peer, as a Calico selector: `rack == 'a'`.
+   * The nodes that connect to this peer, as a Calico selector such as `rack == 'a'`.
    * @default all nodes
    */
   readonly nodeSelector?: string;

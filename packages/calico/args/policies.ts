@@ -9,45 +9,46 @@ export const CalicoPolicyType = { Ingress: "ingress", Egress: "egress" } as cons
 export type CalicoPolicyType = (typeof CalicoPolicyType)[keyof typeof CalicoPolicyType];
 
 /**
- * A NetworkPolicy if it has a `namespace`, and else a GlobalNetworkPolicy. What it selects gets only the traffic that
- * some policy of its tier allows or passes.
+ * A Calico network policy. It becomes a NetworkPolicy if it has a `namespace`, and otherwise a GlobalNetworkPolicy. An
+ * endpoint that the policy selects gets only the traffic that some policy of the same tier allows or passes.
  *
  * @example
  * { selector: "role == 'db'", ingress: [{ action: "allow", source: { selector: "role == 'web'" } }] }
  */
 export interface CalicoPolicyArgs {
-  /** The namespace that it is in and that it selects from, which must exist. */
+  /** The policy's namespace, which must already exist. The policy selects only endpoints in this namespace. */
   readonly namespace?: string;
   /**
-   * Its name in the cluster.
+   * The policy's name in the cluster.
    * @default the key; outside the default tier, `TIER.KEY` for a key with no dot
    */
   readonly objectName?: string;
   /**
-   * A key of `tiers`, or a tier that the cluster has.
+   * The policy's tier: a key of `tiers`, or the name of a tier that the cluster already has.
    * @default "default"
    */
   readonly tier?: string;
   /**
-   * Its place in the tier, lowest first. Kubernetes' own policies are at 1000 in the default tier.
-   * @default after all that have one, by name
+   * The policy's position in its tier; lower numbers apply first. Kubernetes' own NetworkPolicies have 1000 in the
+   * default tier.
+   * @default after all policies with an `order`, sorted by name
    */
   readonly order?: number;
   /**
-   * The pods and host endpoints that it applies to, as a Calico selector: `role == 'db'`.
+   * The pods and host endpoints that the policy applies to, as a Calico selector such as `role == 'db'`.
    * @default all
    */
   readonly selector?: string;
-  /** Narrows a global policy to the namespaces with these labels. */
+  /** Limits a global policy to the namespaces that match this Calico selector. */
   readonly namespaceSelector?: string;
-  /** Narrows it to the pods whose service account has these labels. */
+  /** Limits the policy to the pods whose service account matches this Calico selector. */
   readonly serviceAccountSelector?: string;
   /**
-   * The directions that it governs.
-   * @default those that have rules; ["ingress"] if neither has
+   * The directions of traffic that the policy controls.
+   * @default the directions that have rules; ["ingress"] if there are no rules
    */
   readonly types?: CalicoPolicyType[];
-  /** The rules for incoming connections. The first that matches decides. */
+  /** The rules for incoming connections. The first rule that matches decides. */
   readonly ingress?: CalicoRuleArgs[];
   /** The rules for outgoing connections. */
   readonly egress?: CalicoRuleArgs[];
@@ -66,10 +67,10 @@ export interface CalicoPolicyArgs {
    * @default true with `preDnat` or `doNotTrack`, else false
    */
   readonly applyOnForward?: boolean;
-  /** Advice to Felix. "assumeNeededOnEveryNode" keeps a large policy programmed on nodes where it selects nothing. */
+  /** Hints for Felix. "assumeNeededOnEveryNode" keeps a large policy programmed on nodes where it selects nothing. */
   readonly performanceHints?: string[];
   /**
-   * The policy exists already: take it over, and leave it on removal.
+   * Whether to take over an existing policy. An adopted policy stays in the cluster when you remove this entry.
    * @default the component's `adopt`
    */
   readonly adopt?: boolean;
@@ -98,20 +99,22 @@ export const policyShape: Shape<CalicoPolicyArgs> = object({
 export const CalicoTierAction = { Deny: "deny", Pass: "pass" } as const;
 export type CalicoTierAction = (typeof CalicoTierAction)[keyof typeof CalicoTierAction];
 
-/** A Tier: a group of policies. It is skipped for an endpoint that none of them selects. */
+/**
+ * A Tier, which is a group of policies. Calico skips a tier for an endpoint that none of the tier's policies selects.
+ */
 export interface CalicoTierArgs {
   /**
-   * Its place among the tiers, lowest first. The default tier is at 1000000.
+   * The tier's position; lower numbers apply first. The default tier has 1000000.
    * @default 1000000
    */
   readonly order?: number;
   /**
-   * What becomes of a packet that no rule decides on.
+   * What happens to a packet that no rule of the tier allows, denies or passes.
    * @default "deny"
    */
   readonly defaultAction?: CalicoTierAction;
   /**
-   * The tier exists already: take it over, and leave it on removal.
+   * Whether to take over an existing Tier. An adopted tier stays in the cluster when you remove this entry.
    * @default the component's `adopt`
    */
   readonly adopt?: boolean;

@@ -11,7 +11,7 @@ import { anySelector, selector, selectorRule } from "../rules/upstream/selector"
 export const CalicoRuleAction = { Allow: "allow", Deny: "deny", Log: "log", Pass: "pass" } as const;
 export type CalicoRuleAction = (typeof CalicoRuleAction)[keyof typeof CalicoRuleAction];
 
-/** Pods by their service account. With both keys, an account must match both. */
+/** Matches pods by their service account. If both keys are set, an account must match both. */
 export interface CalicoServiceAccountsArgs {
   /** The accounts' names. */
   readonly names?: string[];
@@ -24,7 +24,7 @@ const serviceAccountsShape: Shape<CalicoServiceAccountsArgs> = object({
   selector: anySelector.optional(),
 });
 
-/** The endpoints of a Kubernetes Service. Calico ignores this with etcd. */
+/** Matches the endpoints of a Kubernetes Service. Calico ignores this match with the etcd datastore. */
 export interface CalicoServiceArgs {
   /** The Service's name. */
   readonly name: string;
@@ -37,28 +37,34 @@ export interface CalicoServiceArgs {
 
 const serviceShape: Shape<CalicoServiceArgs> = object({ name: dnsSubdomain, namespace: dnsSubdomain.optional() });
 
-/** One end of a connection. It must match every key that is set. */
+/** The source or the destination of a connection. It must match every key that is set. */
 export interface CalicoEntityArgs {
-  /** Networks or addresses. All of one rule must be of one family. */
+  /** Match these networks or addresses. One rule cannot mix IPv4 and IPv6. */
   readonly nets?: string[];
-  /** Networks or addresses that it is not in. */
+  /** Exclude these networks or addresses. */
   readonly notNets?: string[];
-  /** Pods, host endpoints and network sets, as a Calico selector: `role == 'web'`. */
+  /** Match the pods, host endpoints and network sets that this Calico selector picks, such as `role == 'web'`. */
   readonly selector?: string;
-  /** A selector that it does not match. */
+  /** Exclude whatever this Calico selector picks. */
   readonly notSelector?: string;
   /**
-   * The namespaces in which the selectors look. `global()` stands for what is in none, such as a global network set.
+   * The namespaces in which the other selectors look. Use `global()` for objects that have no namespace, such as a
+   * global network set.
    * @default the policy's namespace; everywhere for a global policy
    */
   readonly namespaceSelector?: string;
-  /** Numbers, ranges and the names of containers' ports, all as text: `["443", "8000:8080", "metrics"]`. */
+  /**
+   * Match these ports. Give numbers, ranges and named container ports as strings: `["443", "8000:8080", "metrics"]`.
+   */
   readonly ports?: string[];
-  /** Ports that it does not use. */
+  /** Exclude these ports. */
   readonly notPorts?: string[];
-  /** Pods by their service account. */
+  /** Match pods by their service account. */
   readonly serviceAccounts?: CalicoServiceAccountsArgs;
-  /** A Service, in place of the other keys: the source of an ingress rule, or the destination of an egress rule. */
+  /**
+   * Match a Service's endpoints. Use it instead of the other keys, as the source of an ingress rule or the destination
+   * of an egress rule.
+   */
   readonly services?: CalicoServiceArgs;
 }
 
@@ -87,10 +93,10 @@ const entityShape: Shape<CalicoEntityArgs> = object({
 
 /** A kind of ICMP message. */
 export interface CalicoIcmpArgs {
-  /** Its type, such as 8 for an echo request in IPv4. */
+  /** The ICMP type, such as 8 for an echo request in IPv4. */
   readonly type: number;
   /**
-   * Its code.
+   * The ICMP code.
    * @default any
    */
   readonly code?: number;
@@ -100,20 +106,23 @@ const icmpShape: Shape<CalicoIcmpArgs> = object({ type: icmpType, code: icmpCode
 
 /** The path of an HTTP request. Set one key. */
 export interface CalicoHttpPathArgs {
-  /** The whole path. */
+  /** Match exactly this path. */
   readonly exact?: string;
-  /** Its start. */
+  /** Match the paths that start with this text. */
   readonly prefix?: string;
 }
 
 const path = matching(/^\/[^?# ]*$/, "is not a path. Start it with /, and leave out spaces, ? and #.");
 const httpPathShape: Shape<CalicoHttpPathArgs> = object({ exact: path.optional(), prefix: path.optional() });
 
-/** HTTP requests. Only Calico's application layer policy, which this component does not install, looks at these. */
+/**
+ * Matches HTTP requests. It takes effect only with Calico's application layer policy, which this component does not
+ * install.
+ */
 export interface CalicoHttpArgs {
-  /** Any of these methods, such as `GET`. */
+  /** Match any of these methods, such as `GET`. */
   readonly methods?: string[];
-  /** Any of these paths. */
+  /** Match any of these paths. */
   readonly paths?: CalicoHttpPathArgs[];
 }
 
@@ -131,24 +140,27 @@ const httpShape: Shape<CalicoHttpArgs> = object({
 export interface CalicoRuleArgs {
   /** What happens to a packet that matches. */
   readonly action: CalicoRuleAction;
-  /** "tcp", "udp", "icmp", "icmpv6", "sctp", "udplite", or a number as text. Numbered ports and `icmp` need it. */
+  /**
+   * Match this protocol: "tcp", "udp", "icmp", "icmpv6", "sctp", "udplite", or a number as a string. It is required
+   * with numbered ports and with `icmp`.
+   */
   readonly protocol?: string;
-  /** A protocol that the packet is not of. */
+  /** Exclude this protocol. */
   readonly notProtocol?: string;
   /**
-   * 4 or 6.
+   * Match only this IP version: 4 or 6.
    * @default both
    */
   readonly ipVersion?: number;
-  /** A kind of ICMP message. */
+  /** Match this kind of ICMP message. */
   readonly icmp?: CalicoIcmpArgs;
-  /** A kind of ICMP message that the packet is not. */
+  /** Exclude this kind of ICMP message. */
   readonly notIcmp?: CalicoIcmpArgs;
   /** Where the connection comes from. */
   readonly source?: CalicoEntityArgs;
-  /** Where it goes. */
+  /** Where the connection goes. */
   readonly destination?: CalicoEntityArgs;
-  /** The requests that an ingress rule allows. */
+  /** The HTTP requests that an ingress rule allows. */
   readonly http?: CalicoHttpArgs;
   /** Notes, which Felix writes as comments beside the rule in the firewall. */
   readonly annotations?: Record<string, string>;

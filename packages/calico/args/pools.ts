@@ -4,7 +4,9 @@ import { object, type Shape } from "../../core/shape";
 import { selector } from "../rules/upstream/selector";
 import { someOf } from "./fields";
 
-/** How packets between nodes are wrapped. The cross-subnet modes wrap only what leaves the node's subnet. */
+/**
+ * How packets between nodes are encapsulated. The cross-subnet modes encapsulate only what leaves the node's subnet.
+ */
 export const CalicoEncapsulation = {
   Ipip: "ipip",
   IpipCrossSubnet: "ipipCrossSubnet",
@@ -18,15 +20,15 @@ export type CalicoEncapsulation = (typeof CalicoEncapsulation)[keyof typeof Cali
 export const CalicoPoolUse = { Workload: "workload", Tunnel: "tunnel", LoadBalancer: "loadBalancer" } as const;
 export type CalicoPoolUse = (typeof CalicoPoolUse)[keyof typeof CalicoPoolUse];
 
-/** An IPPool. */
+/** An IPPool: a range from which Calico assigns addresses. */
 export interface CalicoPoolArgs {
   /**
-   * It cannot change: migrate to a second pool. A pool of pods belongs inside `podCidr` or `podCidrV6`; one that is
-   * outside must state its `encapsulation` and `natOutgoing`.
+   * The pool's address range. It cannot change; migrate to a second pool instead. A pool for pods belongs inside
+   * `podCidr` or `podCidrV6`. An enabled pool outside them must state `encapsulation` and `natOutgoing`.
    */
   readonly cidr: string;
   /**
-   * The prefix length of the blocks that nodes claim. It cannot change either.
+   * The prefix length of the address blocks that nodes claim from the pool. It cannot change.
    * @default 26, or 122 for IPv6
    */
   readonly blockSize?: number;
@@ -36,13 +38,13 @@ export interface CalicoPoolArgs {
    */
   readonly encapsulation?: CalicoEncapsulation;
   /**
-   * Masquerade what leaves the pools.
+   * Whether to masquerade traffic from this pool to addresses outside all pools.
    * @default true for IPv4 pods, else false
    */
   readonly natOutgoing?: boolean;
   /**
-   * Give out no more addresses. Running pods keep theirs. Outside the pods' range, a disabled pool stands for
-   * another network, and keeps the traffic to it out of NAT.
+   * Whether Calico stops assigning addresses from the pool. Running pods keep theirs. A disabled pool outside the pods'
+   * range exempts traffic to the pool's network from NAT.
    * @default false
    */
   readonly disabled?: boolean;
@@ -54,22 +56,22 @@ export interface CalicoPoolArgs {
   /** The namespaces that use this pool, as a Calico selector. */
   readonly namespaceSelector?: string;
   /**
-   * What takes addresses from the pool.
+   * What may get addresses from the pool.
    * @default ["workload", "tunnel"], or ["workload"] with a `namespaceSelector`
    */
   readonly uses?: CalicoPoolUse[];
   /**
-   * Give addresses only to pods that ask for this pool by annotation.
+   * Whether only pods that ask for this pool in an annotation get its addresses.
    * @default false
    */
   readonly manualAssignment?: boolean;
   /**
-   * Keep the pool's routes out of BGP.
+   * Whether to keep the pool's routes out of BGP.
    * @default false
    */
   readonly disableBgpExport?: boolean;
   /**
-   * The pool exists already: take it over, and leave it on removal.
+   * Whether to take over an existing IPPool. An adopted pool stays in the cluster when you remove this entry.
    * @default the component's `adopt`
    */
   readonly adopt?: boolean;

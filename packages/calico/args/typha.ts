@@ -5,7 +5,7 @@ import { input, inputRules, object, type Shape } from "../../core/shape";
 
 /** Typha's certificates and keys, as PEM text. */
 export interface CalicoTyphaPemArgs {
-  /** The certificate of the CA that signed the other two. */
+  /** The certificate of the CA that signed `serverCert` and `clientCert`. */
   readonly ca: Input<string>;
   /** Typha's certificate, with the common name `serverName`. */
   readonly serverCert: Input<string>;
@@ -33,7 +33,10 @@ export interface CalicoTyphaSecretsArgs {
   readonly server: Input<string>;
   /** The name of calico-node's Secret. */
   readonly client: Input<string>;
-  /** The CA's certificate on every node, for Secrets without `ca.crt`. Kubespray's is `/etc/kubernetes/ssl/ca.crt`. */
+  /**
+   * The path of the CA's certificate on every node, for Secrets that have no `ca.crt`. Kubespray uses
+   * `/etc/kubernetes/ssl/ca.crt`.
+   */
   readonly caHostPath?: string;
 }
 
@@ -47,11 +50,11 @@ const commonName = matching(/^[\w.:-]{1,64}$/, "is not a common name. Use up to 
 
 /** Mutual TLS between calico-node and Typha. Set one of `generateOn`, `pem` and `secrets`. */
 export interface CalicoTyphaTlsArgs {
-  /** The node whose host makes the certificates, once, with openssl. */
+  /** The key of a node whose host generates the certificates, once, with openssl. */
   readonly generateOn?: string;
-  /** Certificates of your own. */
+  /** Your own certificates and keys, as PEM text. */
   readonly pem?: CalicoTyphaPemArgs;
-  /** Secrets that exist already. */
+  /** Existing Secrets that hold the certificates and keys. */
   readonly secrets?: CalicoTyphaSecretsArgs;
   /**
    * The common name in Typha's certificate.
@@ -76,14 +79,17 @@ const tlsShape: Shape<CalicoTyphaTlsArgs> = object({
 /** The Typha Deployment. */
 export interface CalicoTyphaArgs {
   /**
-   * One for every 100 nodes is enough. Each needs a node of its own.
+   * The number of Typha pods. One for every 100 nodes is enough, and each pod needs its own node.
    * @default 1
    */
   readonly replicas?: number;
-  /** Without it, whoever reaches Typha's port can read the cluster's pods and policies. */
+  /**
+   * Mutual TLS between calico-node and Typha. Without it, anyone who reaches Typha's port can read the cluster's pods
+   * and policies.
+   */
   readonly tls?: CalicoTyphaTlsArgs;
   /**
-   * The port for `metrics`.
+   * The port on which Typha serves Prometheus metrics, if `metrics` is on.
    * @default 9093
    */
   readonly metricsPort?: number;

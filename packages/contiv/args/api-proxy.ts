@@ -4,11 +4,11 @@ import { flag, hostAddress, matching } from "../../core/fields";
 import { certificateRule, privateKeyRule } from "../../core/pem";
 import { input, object, type Shape } from "../../core/shape";
 
-/** A certificate of your own. */
+/** Your own certificate for the API proxy. */
 export interface ContivTlsArgs {
-  /** PEM, with any intermediates after it. */
+  /** The certificate as PEM text, followed by any intermediate certificates. */
   readonly certificate: Input<string>;
-  /** PEM: an RSA key with no passphrase. */
+  /** The private key as PEM text. It must be an RSA key with no passphrase. */
   readonly key: Input<string>;
 }
 
@@ -19,21 +19,24 @@ export const adminPasswordRule = matching(
   "is not a usable password. Give 8 to 72 printable ASCII characters.",
 );
 
-/** The web UI, and netmaster's API behind TLS and a login. */
+/** The API proxy, which serves Contiv's web UI and netmaster's API behind TLS and a login. */
 export interface ContivApiProxyArgs {
   /**
    * Whether the proxy runs.
    * @default true
    */
   readonly enabled?: boolean;
-  /** By default a self-signed certificate is made once. */
+  /** Your own certificate and key. Without them, a self-signed certificate is generated once. */
   readonly tls?: ContivTlsArgs;
-  /** DNS names and addresses for that certificate, beside the control-plane nodes'. A change issues a new one. */
+  /**
+   * More DNS names and addresses for the generated certificate, which also covers the control-plane nodes. Changing the
+   * list issues a new certificate.
+   */
   readonly names?: string[];
-  /** By default a random one is made. */
+  /** The password of the user `admin`. Without it, a random password is generated. */
   readonly adminPassword?: Input<string>;
   /**
-   * False leaves the logins admin/admin and ops/ops as they are.
+   * Whether to change admin's password and disable the user ops. With false, the logins admin/admin and ops/ops stay.
    * @default true
    */
   readonly replaceDefaultPasswords?: boolean;

@@ -11,15 +11,15 @@ const routerAddress = textRule((text) => {
     : "is not an IPv4 address with a prefix from /1 to /31. Write it like 192.0.2.21/24.";
 });
 
-/** A node's session with its leaf switch. */
+/** A node's BGP session with its leaf switch. */
 export interface ContivBgpNeighborArgs {
-  /** The node's own address on the uplink, with its prefix length: `192.0.2.21/24`. */
+  /** The node's own address on the uplink, with its prefix length, such as `192.0.2.21/24`. */
   readonly routerAddress: string;
   /** The switch's address. */
   readonly address: string;
-  /** The switch's AS. By default it is `bgp.neighborAsNumber`. */
+  /** The switch's AS number. It defaults to `bgp.neighborAsNumber`. */
   readonly asNumber?: number;
-  /** This node's AS. By default it is `bgp.asNumber`. */
+  /** This node's AS number. It defaults to `bgp.asNumber`. */
   readonly localAsNumber?: number;
 }
 
@@ -30,19 +30,19 @@ const neighborShape: Shape<ContivBgpNeighborArgs> = object({
   localAsNumber: asNumber.optional(),
 });
 
-/** Peering with leaf switches, for routed VLANs. */
+/** BGP peering with leaf switches, for routed VLANs. */
 export interface ContivBgpArgs {
   /**
-   * The nodes' AS.
+   * The AS number of the nodes.
    * @default 65002
    */
   readonly asNumber?: number;
   /**
-   * The switches' AS.
+   * The AS number of the switches.
    * @default 500
    */
   readonly neighborAsNumber?: number;
-  /** By node name. Contiv allows one neighbour a node. */
+  /** Each node's switch, keyed by the node's name. Contiv allows one neighbour per node. */
   readonly neighbors: Record<string, ContivBgpNeighborArgs>;
 }
 

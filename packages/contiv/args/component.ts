@@ -49,31 +49,35 @@ const cniVersion = matching(
   "is not a version that Contiv's plugin speaks. Use 0.1.0, 0.2.0, 0.3.0 or 0.3.1.",
 );
 
-/** Contiv on a cluster, and the networks that it serves. */
+/** The args of ContivNetwork, which installs Contiv and manages its networks. */
 export interface ContivNetworkArgs {
-  /** Contiv's version, such as "1.2.1", its last. */
+  /** The Contiv release to install. The last one is "1.2.1". */
   readonly version: string;
   /** Must be true. Contiv is abandoned, and no release works with containerd, CRI-O or Kubernetes after 1.15. */
   readonly acceptEndOfLife: boolean;
-  /** The cluster's pod range, and the subnet of `default-net`. */
+  /** The cluster's pod range. It is also the subnet of the built-in network `default-net`. */
   readonly podCidr: string;
   /** The cluster's service range. */
   readonly serviceCidr: string;
-  /** Where netplugin and netmaster reach Kubernetes. */
+  /** Where Contiv's agent (netplugin) and controller (netmaster) reach the Kubernetes API. */
   readonly apiServer: ContivApiServerArgs;
   /** How to log in to the nodes. */
   readonly ssh?: SshArgs;
-  /** By Node name. At least one is a control-plane node. */
+  /** The machines of the cluster, keyed by Node name. At least one must have `controlPlane` set. */
   readonly nodes: Record<string, ContivNodeArgs>;
-  /** What runs the pods. Given, the preview checks that the image can work with it; each host checks in any case. */
+  /**
+   * The nodes' container runtime. If you set it, the preview checks that the netplugin image can work with it. `up`
+   * checks each host in any case.
+   */
   readonly containerRuntime?: ContivRuntime;
   /**
-   * It cannot change while networks exist. "bridge" needs `netMode` "vlan".
+   * Whether Contiv routes or bridges pods' packets. "bridge" needs `netMode: "vlan"`. The mode cannot change while
+   * networks exist.
    * @default "routing"
    */
   readonly forwardMode?: ContivForwardMode;
   /**
-   * How packets travel between nodes, unless a network says otherwise.
+   * How packets travel between nodes, for networks that set no `encapsulation`.
    * @default "vxlan"
    */
   readonly netMode?: ContivNetMode;
@@ -82,30 +86,36 @@ export interface ContivNetworkArgs {
    * @default "default"
    */
   readonly fabricMode?: ContivFabricMode;
-  /** The uplink for VLANs, on every node. Open vSwitch takes it over, so it must not carry the node's own address. */
+  /**
+   * The name of the uplink interface for VLANs, the same on every node. Open vSwitch takes the interface over, so it
+   * must not carry the node's own address.
+   */
   readonly vlanInterface?: string;
-  /** The ARP mode and the ranges of the whole fabric. */
+  /** The ARP mode, tag ranges and private subnet, which apply to all networks. */
   readonly globals?: ContivGlobalsArgs;
-  /** Beside `default`, which always exists. */
+  /** More tenants, keyed by name. The tenant `default` always exists. */
   readonly tenants?: Record<string, ContivTenantArgs>;
-  /** Beside `default-net` and `contivh1`, whose settings an entry of that key overrides one by one. */
+  /**
+   * More networks, keyed by name. `default-net` and `contivh1` always exist; an entry with one of these keys overrides
+   * only the settings that it states.
+   */
   readonly networks?: Record<string, ContivSubnetArgs>;
-  /** Beside `default`, on `default-net`. */
+  /** More endpoint groups, keyed by name. The network `default-net` comes with the group `default`. */
   readonly endpointGroups?: Record<string, ContivEndpointGroupArgs>;
-  /** Peering with leaf switches, for routed VLANs. */
+  /** BGP peering with leaf switches, for routed VLANs. */
   readonly bgp?: ContivBgpArgs;
-  /** The web UI, and netmaster's API behind TLS and a login. It runs by default. */
+  /** The API proxy, which serves the web UI and netmaster's API behind TLS and a login. It runs by default. */
   readonly apiProxy?: ContivApiProxyArgs;
-  /** Other ports than the usual ones. */
+  /** The ports that Contiv's programs listen on. */
   readonly ports?: ContivPortsArgs;
-  /** The folders of Contiv's own etcd, and whether its data outlasts it. */
+  /** The folders of Contiv's own etcd, and whether `destroy` deletes its data. */
   readonly etcd?: ContivEtcdArgs;
-  /** A mirror, or images of your own. */
+  /** A registry mirror, or your own images. */
   readonly images?: ContivImagesArgs;
   /** How much each program logs. */
   readonly logLevels?: ContivLogLevelsArgs;
   /**
-   * The version in the CNI config.
+   * The `cniVersion` to write into Contiv's CNI file.
    * @default "0.3.1"
    */
   readonly cniVersion?: string;
@@ -119,20 +129,21 @@ export interface ContivNetworkArgs {
    * @default "/opt/cni/bin"
    */
   readonly cniBinDir?: string;
-  /** Where `netctl` goes. */
+  /** Where to install `netctl`, Contiv's command line. */
   readonly netctl?: ContivNetctlArgs;
   /**
-   * Install the tools and CNI plugins that a host lacks.
+   * Whether to install the tools and CNI plugins that a host lacks, with its package manager.
    * @default true
    */
   readonly installPackages?: boolean;
   /**
-   * Takes the CNI plugins that a host lacks from upstream's tarball, whatever `installPackages` says.
+   * Installs missing CNI plugins from upstream's tarball, even if `installPackages` is false.
    * @default the distribution's package
    */
   readonly cniPlugins?: CniPluginsArgs;
   /**
-   * Wait for each rollout, and until every node's netplugin has registered.
+   * Whether `up` waits for each DaemonSet's rollout, and until every node's netplugin has registered. No test packet is
+   * sent.
    * @default true
    */
   readonly verify?: boolean;

@@ -7,40 +7,43 @@ import { input, object, type Shape } from "../../core/shape";
 export const ContivLogLevel = { Debug: "debug", Info: "info", Warn: "warn", Error: "error" } as const;
 export type ContivLogLevel = (typeof ContivLogLevel)[keyof typeof ContivLogLevel];
 
-/** Where netplugin and netmaster reach Kubernetes. */
+/** Where netplugin and netmaster reach the Kubernetes API. */
 export interface ContivApiServerArgs {
   /** An address or DNS name that every node can reach. */
   readonly host: Input<string>;
-  /** The port that the API servers themselves listen on: netplugin sends the `kubernetes` Service there. */
+  /**
+   * The port that the API servers themselves listen on, not a load balancer's. netplugin forwards the `kubernetes`
+   * Service to this port.
+   */
   readonly port: number;
 }
 
 export const apiServerShape: Shape<ContivApiServerArgs> = object({ host: input(hostAddress), port });
 
-/** The ports that can be chosen. */
+/** The ports that Contiv's programs listen on. */
 export interface ContivPortsArgs {
   /**
-   * netmaster's REST API.
+   * The port of netmaster's REST API.
    * @default 9999
    */
   readonly netmaster?: number;
   /**
-   * The API proxy.
+   * The port of the API proxy.
    * @default 10000
    */
   readonly apiProxy?: number;
   /**
-   * etcd, and its proxy on the workers.
+   * The client port of etcd, and of its proxy on the workers.
    * @default 6666
    */
   readonly etcdClient?: number;
   /**
-   * Between etcd's members. It cannot change once etcd has data.
+   * The port on which etcd's members reach each other. It cannot change once etcd has data.
    * @default 6667
    */
   readonly etcdPeer?: number;
   /**
-   * VXLAN between nodes, over UDP.
+   * The UDP port for VXLAN between nodes.
    * @default 4789
    */
   readonly vxlan?: number;
@@ -54,20 +57,21 @@ export const portsShape: Shape<ContivPortsArgs> = object({
   vxlan: port.optional(),
 });
 
-/** Contiv's own etcd, on the control-plane nodes. */
+/** Contiv's own etcd, which runs on the control-plane nodes and is separate from the cluster's. */
 export interface ContivEtcdArgs {
   /**
-   * For its settings and certificates. The path must have "contiv" in it.
+   * The folder for etcd's settings and certificates. The path must contain "contiv".
    * @default "/etc/contiv/etcd"
    */
   readonly configDir?: string;
   /**
-   * For its data. The path must have "contiv" in it.
+   * The folder for etcd's data. The path must contain "contiv".
    * @default "/var/lib/etcd/contiv-data"
    */
   readonly dataDir?: string;
   /**
-   * Delete the data when a node is removed or the stack destroyed. It counts after one `up`.
+   * Whether to delete etcd's data when a node is removed or the stack is destroyed. Run `up` after you set this, and
+   * before you remove or destroy.
    * @default false
    */
   readonly deleteData?: boolean;
@@ -82,7 +86,7 @@ export const etcdShape: Shape<ContivEtcdArgs> = object({
 /** Contiv's command line, which netplugin's pod puts on every node. */
 export interface ContivNetctlArgs {
   /**
-   * Its folder, which must be writable.
+   * The folder to install `netctl` in. It must be writable.
    * @default "/usr/local/bin"
    */
   readonly binDir?: string;
@@ -90,17 +94,17 @@ export interface ContivNetctlArgs {
 
 export const netctlShape: Shape<ContivNetctlArgs> = object({ binDir: absolutePath.optional() });
 
-/** Whole references, each in place of upstream's. */
+/** Images to use instead of upstream's. Give each as a full reference. */
 export interface ContivImagesArgs {
-  /** A mirror for the images that are not given whole. */
+  /** A registry mirror for the images that you do not set below. */
   readonly registry?: string;
-  /** netplugin, netmaster, the CNI plugin and netctl. containerd and CRI-O need a build of your own. */
+  /** The image with netplugin, netmaster, the CNI plugin and netctl. containerd and CRI-O need your own build. */
   readonly netplugin?: string;
-  /** Open vSwitch. */
+  /** The image of Open vSwitch. */
   readonly ovs?: string;
-  /** etcd 3.5 or older, with `sh`. */
+  /** The image of etcd. It must contain `sh` and etcd 3.5 or older, because Contiv uses etcd's v2 API. */
   readonly etcd?: string;
-  /** The API proxy. */
+  /** The image of the API proxy. */
   readonly apiProxy?: string;
 }
 
@@ -112,15 +116,15 @@ export const imagesShape: Shape<ContivImagesArgs> = object({
   apiProxy: imageReference.optional(),
 });
 
-/** Each is "warn" by default. */
+/** The log level of each program. All default to "warn". */
 export interface ContivLogLevelsArgs {
-  /** For netmaster. */
+  /** The log level of netmaster. */
   readonly netmaster?: ContivLogLevel;
-  /** For netplugin. */
+  /** The log level of netplugin. */
   readonly netplugin?: ContivLogLevel;
-  /** For Open vSwitch's database. */
+  /** The log level of Open vSwitch's database. */
   readonly ovsdbServer?: ContivLogLevel;
-  /** For Open vSwitch's switch daemon. */
+  /** The log level of Open vSwitch's switch daemon. */
   readonly ovsVswitchd?: ContivLogLevel;
 }
 

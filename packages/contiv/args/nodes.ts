@@ -8,11 +8,15 @@ export const nodeAddressRule = ipAddress(4);
 /** A machine of the cluster, keyed by its Node's name. */
 export interface ContivNodeArgs extends HostArgs {
   /**
-   * Runs etcd, netmaster and the API proxy. Its Node must carry the control-plane or the master role label.
+   * Whether this node runs etcd, netmaster and the API proxy. Its Node must have the role label `control-plane` or
+   * `master`.
    * @default false
    */
   readonly controlPlane?: boolean;
-  /** The IPv4 address where other nodes reach its etcd. A control-plane node needs one, and it cannot change. */
+  /**
+   * The IPv4 address at which other nodes reach this node's etcd. It is required on a control-plane node, and cannot
+   * change.
+   */
   readonly address?: Input<string>;
 }
 

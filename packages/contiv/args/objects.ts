@@ -25,28 +25,31 @@ const subnet = textRule((text) => {
     : cidr(4).safeParse(text).error?.issues[0]?.message;
 });
 
-/** One of Contiv's networks. A change replaces it, which is refused while pods use it. */
+/** A Contiv network. Any change replaces the network, and is refused while pods use it. */
 export interface ContivSubnetArgs {
-  /** `10.240.0.0/24`, or a part of one as `10.240.0.10-10.240.0.99/24`. Only the two built-in networks have a default. */
+  /**
+   * The network's addresses, such as `10.240.0.0/24`, or `10.240.0.10-10.240.0.99/24` for a part of a subnet. It is
+   * required, except for `default-net` and `contivh1`.
+   */
   readonly subnet?: string;
   /**
-   * The pods' default route.
+   * The pods' default gateway.
    * @default the subnet's first address in the two built-in networks, and none in others
    */
   readonly gateway?: string;
-  /** An IPv6 network beside `subnet`. */
+  /** An IPv6 subnet, in addition to `subnet`. */
   readonly subnetV6?: string;
-  /** An address in `subnetV6`. */
+  /** The pods' IPv6 gateway, inside `subnetV6`. */
   readonly gatewayV6?: string;
   /**
-   * A key of `tenants`.
+   * The tenant that owns the network, as a key of `tenants`.
    * @default "default"
    */
   readonly tenant?: string;
-  /** The name in Contiv, for tenants that use the same one. By default it is the key. */
+  /** The network's name in Contiv. It defaults to the key; set it to use one name in several tenants. */
   readonly name?: string;
   /**
-   * An infra network gives each host an interface of the network's name.
+   * With "infra", each host gets an interface on the network, named after the network.
    * @default "data"
    */
   readonly type?: ContivNetworkType;
@@ -55,9 +58,9 @@ export interface ContivSubnetArgs {
    * @default the value of `netMode`
    */
   readonly encapsulation?: ContivNetMode;
-  /** The VLAN or VXLAN id. By default netmaster picks the lowest free one, which a later network cannot ask for. */
+  /** The VLAN or VXLAN id. Without it, netmaster picks the lowest free id, which no later network can then use. */
   readonly tag?: number;
-  /** Contiv's `cfgdTag`. */
+  /** Text that Contiv stores with the network, in its field `cfgdTag`. */
   readonly label?: string;
 }
 
@@ -74,9 +77,9 @@ export const subnetShape: Shape<ContivSubnetArgs> = object({
   label: label.optional(),
 });
 
-/** A space of its own for networks and their addresses. */
+/** A tenant, which has its own networks and its own address space. */
 export interface ContivTenantArgs {
-  /** The name of one of the tenant's networks. It can change only while the tenant is empty. */
+  /** The tenant's default network, by name. It can change only while the tenant is empty. */
   readonly defaultNetwork?: string;
 }
 
@@ -86,15 +89,15 @@ const ipPool = textRule((text) =>
   parsePool(text) ? undefined : "is not a rising IPv4 range. Write it like 10.240.0.10-10.240.0.19.",
 );
 
-/** Pods join a group with the label `io.contiv.net-group`. */
+/** A group of pods in one network. A pod joins a group with the label `io.contiv.net-group`. */
 export interface ContivEndpointGroupArgs {
-  /** A key of `networks`. The group belongs to that network's tenant. */
+  /** The group's network, as a key of `networks`. The group belongs to that network's tenant. */
   readonly network: string;
-  /** The name in Contiv, for tenants that use the same one. By default it is the key. */
+  /** The group's name in Contiv. It defaults to the key; set it to use one name in several tenants. */
   readonly name?: string;
-  /** Addresses of the network that only this group gets: `10.240.0.10-10.240.0.19`. */
+  /** A range of the network's addresses that only this group's pods get, such as `10.240.0.10-10.240.0.19`. */
   readonly ipPool?: string;
-  /** Contiv's `cfgdTag`. */
+  /** Text that Contiv stores with the group, in its field `cfgdTag`. */
   readonly label?: string;
 }
 
@@ -119,7 +122,7 @@ const privateSubnet = textRule((text) => {
     : "is not an IPv4 /16, the only size that netmaster takes. Write it like 172.19.0.0/16.";
 });
 
-/** Settings for the whole fabric. They stay in force after netmaster restarts, though it then reports the defaults. */
+/** Settings for all networks. After netmaster restarts, it reports the defaults, but your values stay in force. */
 export interface ContivGlobalsArgs {
   /**
    * Whether each node answers its pods' ARP requests itself, or floods them.
