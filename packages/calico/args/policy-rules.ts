@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { parseAddress } from "../../core/addresses";
 import { cidr, dnsSubdomain, matching, textRule } from "../../core/fields";
-import { labelKey } from "../../core/manifests/labels";
-import { object, record, type Shape } from "../../core/shape";
+import { annotationsShape } from "../../core/manifests/labels";
+import { object, type Shape } from "../../core/shape";
 import { isPort, notAPort, notAProtocol, parseProtocol } from "../rules/upstream/policy-fields";
 import { icmpCode, icmpType, ipVersion } from "../rules/upstream/policy-rule";
 import { anySelector, selector, selectorRule } from "../rules/upstream/selector";
@@ -167,7 +167,6 @@ export interface CalicoRuleArgs {
 }
 
 const protocol = textRule((text) => (parseProtocol(text) === undefined ? notAProtocol : undefined));
-const annotationKey = textRule((text) => labelKey.safeParse(text.toLowerCase()).error?.issues[0]?.message);
 
 export const ruleShape: Shape<CalicoRuleArgs> = object({
   action: z.enum(CalicoRuleAction),
@@ -179,5 +178,5 @@ export const ruleShape: Shape<CalicoRuleArgs> = object({
   source: entityShape.optional(),
   destination: entityShape.optional(),
   http: httpShape.optional(),
-  annotations: record(annotationKey, z.string()).optional(),
+  annotations: annotationsShape.optional(),
 });
