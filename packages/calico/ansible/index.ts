@@ -39,7 +39,7 @@ function ipipModeOf(vars: Variables, defaults: RoleDefaults): Setting {
   return modeOf(defaults.get("calico_ipip_mode", mode));
 }
 
-function poolV4(vars: Variables, podCidr: Setting, defaults: RoleDefaults): Draft<CalicoPoolArgs> {
+function poolV4(vars: Variables, podCidr: Setting, defaults: RoleDefaults) {
   const encapsulation = encapsulationOf(ipipModeOf(vars, defaults), modeOf(defaults.get("calico_vxlan_mode")));
   const blockSize = defaults.get("calico_pool_blocksize");
   const isNatBarred = () => vars.isOn("peer_with_router") && defaults.standard("NAT with routers") === "off";
@@ -48,16 +48,30 @@ function poolV4(vars: Variables, podCidr: Setting, defaults: RoleDefaults): Draf
     blockSize: blockSize.value === nodePrefix ? vars.standard(nodePrefix) : blockSize,
     encapsulation,
     natOutgoing: vars.isOn("nat_outgoing", true) && !isNatBarred(),
-  };
+  } satisfies Draft<CalicoPoolArgs>;
 }
 
-const poolV6 = (vars: Variables, podCidr: Setting, defaults: RoleDefaults) => ({
+/** From 2.19 to 2.27, Kubespray's defaults leave IPv6 without routes. A new cluster need not repeat that. */
+function vxlanModeV6({ vars, context }: Cluster, backend: Setting, defaults: RoleDefaults): Setting {
+  const written = vars.get("calico_vxlan_mode_ipv6");
+  if (written.isSet || context.adopt || backend.value !== "vxlan") return defaults.get("calico_vxlan_mode_ipv6");
+  context.journal.notes.add("calico: calico_vxlan_mode_ipv6 is Always, which the back end vxlan needs to route IPv6.");
+  return written.or("Always");
+}
+
+function refuseUnrouted(backend: Setting, encapsulation: Setting | undefined, family: "IPv4" | "IPv6"): void {
+  if (backend.value !== "vxlan" || !encapsulation?.value || encapsulation.value.startsWith("vxlan")) return;
+  const variable = family === "IPv4" ? "calico_vxlan_mode" : "calico_vxlan_mode_ipv6";
+  backend.refuse(
+    `is vxlan${backend.origin.isUnset ? " by Kubespray's default" : ""} while ${variable} is Never, ` +
+      `so nothing routes ${family} between nodes. Give -e calico_network_backend=bird, or turn ${variable} on.`,
+  );
+}
+
+const poolV6 = (vars: Variables, podCidr: Setting, vxlanMode: Setting, defaults: RoleDefaults) => ({
   cidr: vars.get("calico_pool_cidr_ipv6").or(podCidr),
   blockSize: defaults.get("calico_pool_blocksize_ipv6"),
-  encapsulation: encapsulationOf(
-    modeOf(vars.get("calico_ipip_mode_ipv6").or("Never")),
-    modeOf(defaults.get("calico_vxlan_mode_ipv6")),
-  ),
+  encapsulation: encapsulationOf(modeOf(vars.get("calico_ipip_mode_ipv6").or("Never")), modeOf(vxlanMode)),
   natOutgoing: vars.isOn("nat_outgoing_ipv6"),
 });
 
@@ -69,14 +83,9 @@ function draft(cluster: Cluster): Draft<CalicoNetworkArgs> {
   const podCidr = hasV4 ? vars.standard("kube_pods_subnet") : undefined;
   const podCidrV6 = hasV6 ? vars.standard("kube_pods_subnet_ipv6") : undefined;
   const pool = vars.get("calico_pool_name").value ?? "default-pool";
-  const [v4, v6] = [podCidr && poolV4(vars, podCidr, defaults), podCidrV6 && poolV6(vars, podCidrV6, defaults)];
+  const v4 = podCidr && poolV4(vars, podCidr, defaults);
   const backend = defaults.get("calico_network_backend").choice("bird", "vxlan", "none");
-  if (backend.value === "vxlan" && v6?.encapsulation.value === "none") {
-    v6.encapsulation.refuse(
-      "is Never, and with the back end vxlan nothing then routes IPv6 between nodes. " +
-        "Give -e calico_network_backend=bird, or -e calico_vxlan_mode_ipv6=Always.",
-    );
-  }
+  const v6 = podCidrV6 && poolV6(vars, podCidrV6, vxlanModeV6(cluster, backend, defaults), defaults);
   const version = versionOf(cluster, defaults);
   const installation = calicoInstallation(cluster, {
     defaults,
@@ -85,6 +94,12 @@ function draft(cluster: Cluster): Draft<CalicoNetworkArgs> {
     backend: backend.value,
   });
   defaults.conclude();
+  const felixRoutesAll = installation.felix.programClusterRoutes?.value === "Enabled";
+  // A mode that could not be read has its default here, which is not to blame.
+  if (!felixRoutesAll && context.journal.problems.all.length === 0) {
+    refuseUnrouted(backend, v4?.encapsulation, "IPv4");
+    refuseUnrouted(backend, v6?.encapsulation, "IPv6");
+  }
   const routing = calicoRouting(cluster, backend.value === "bird");
   const logins = cluster.logins("calico");
   return {
@@ -106,8 +121,9 @@ function draft(cluster: Cluster): Draft<CalicoNetworkArgs> {
 const dispensable = [
   "calico_(loglevel|bpf_log_level|cni_log_file_path|healthhost|usage_reporting|felix_reporting_interval)",
   "(calico_felix|typha)_prometheus\\w+|typha_replicas|calico_node_(cpu|memory)_(requests|limit)",
-  // Those that choose a node's address, its pools or its MTU are not.
-  "calico_node_extra_envs\\.(?!IP|CALICO_(IPV|NETWORKING|ROUTER)|.*MTU).*",
+  // Of the environment, what Calico does not read, and what is only about its logs and metrics.
+  "calico_node_extra_envs\\.(?!IP|(FELIX|CALICO|ETCD|KUBERNETES)_|(AS|NODENAME|DATASTORE_TYPE|USE_POD_CIDR)$).*",
+  "calico_node_extra_envs\\.(FELIX_(LOG|PROMETHEUS|USAGEREPORTING|REPORTING)\\w+|\\w+LOGLEVEL)",
   "bin_dir|calicoctl_download_url|enable_network_policy|kube_apiserver_node_port_range",
 ];
 
@@ -119,6 +135,7 @@ export const role: Role = {
     /^((calico|calicoctl|typha|ipip|nat_outgoing|peer_with)(_.*)?|peers|local_as|global_as_num|cluster_id|nodeToNodeMeshEnabled)$/i,
   dispensable: new RegExp(`^(${dispensable.join("|")})$`),
   unreadReasons: [
+    [/^calico_veth_mtu$/, "the role reads it only where calico_mtu is set too."],
     [/^nodeToNodeMeshEnabled$/, "the role turns the mesh off where there are routers or reflectors."],
     [/^calico_apiserver_[^A-Z.]*(\.|$)/, "Calico's API server is not managed. One that runs is left alone."],
     [/^(peers|local_as)$/, "the role reads it only with peer_with_router, and local_as only without reflectors."],

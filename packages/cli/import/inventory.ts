@@ -1,4 +1,5 @@
 // Has each component draft its args from an Ansible inventory.
+import path from "node:path";
 import type { Context } from "../../core/ansible/context";
 import { hostsOrVars } from "../../core/ansible/inventory";
 import { Journal, type Origin, type Remark } from "../../core/ansible/journal";
@@ -24,8 +25,8 @@ export interface InventoryOptions extends SourceOptions, Pick<Context, "adopt" |
 const sharedDispensable = /^(\w+_image_(repo|tag)|ansible_(ssh_)?(user|port|common_args))$/;
 
 /** The origin of the value at the path, or of one around it. */
-function originOf(path: string, origins: ReadonlyMap<string, Origin>): Origin | undefined {
-  const steps = parsePath(path);
+function originOf(place: string, origins: ReadonlyMap<string, Origin>): Origin | undefined {
+  const steps = parsePath(place);
   return steps.map((_, cut) => origins.get(formatPath(steps.slice(0, steps.length - cut)))).find(Boolean);
 }
 
@@ -92,6 +93,9 @@ export async function importInventory(
   if (otherPlugin && !hasDrafts)
     throw new InputError(`${inventory.locate(["kube_network_plugin"])}: kube_network_plugin: ${otherPlugin}`);
   if (hasDrafts || problems.length === 0) listUnreadVariables(hostsOrVars(inventory), [...roles.values()], journal);
+
+  if (inventory.hosts.length === 0 && path.resolve(source).split(path.sep).includes("group_vars"))
+    journal.notes.add(`${source} is read without the other files of group_vars. Add each of them with -e @FILE.`);
 
   const whyEmpty =
     `${nameOf(source)}: has the variables of no role that a component replaces: ` +

@@ -3,7 +3,7 @@ import { textOf } from "../records";
 import type { Checkout } from "./inventory";
 import type { Cluster } from "./kubespray";
 import { newestRelease, oldestRelease, type Span, spanOfKubernetes } from "./releases";
-import { type Sign, signsOf, versionSign } from "./signs";
+import { nameSigns, type Sign, signsOf, versionSign } from "./signs";
 
 export interface Candidate {
   readonly release: number;
@@ -61,25 +61,26 @@ function ageBySigns(signs: readonly Sign[]): Age {
   return pointsTo({ ...first, name: `${first.name} with ${(from === newest.from ? newest : oldest).name}` }, from);
 }
 
-/** A checkout may have been pulled since it last ran, so it has to fit the version of Kubernetes. */
-function ageByCheckout(checkout: Checkout, kubernetes: Sign | undefined): Age {
+/** A checkout may have been pulled since it last ran, so it has to fit `kube_version`, or else the inventory's names. */
+function ageByCheckout(checkout: Checkout, cluster: Cluster): Age {
   // Since 2.28, its default is a template.
   const likely = spanOfKubernetes(textOf(checkout.defaults.kube_version) ?? "")?.likely ?? [28, newestRelease];
   const [from, to] = [Math.min(...likely), Math.max(...likely)];
   const own = { release: from, checkout };
   const name = `the Kubespray checkout in ${checkout.folder}`;
-  if (!kubernetes || (kubernetes.from <= to + 1 && kubernetes.to >= from))
+  const sign = versionSign(cluster, "kube_version") ?? nameSigns(cluster, from).find((named) => named.to < from);
+  if (!sign || (sign.from <= to + 1 && sign.to >= from))
     return { candidates: [own], why: `the inventory belongs to ${name}` };
-  const other = { release: Math.max(...(kubernetes.likely ?? [kubernetes.to])) };
+  const other = { release: Math.max(...(sign.likely ?? [sign.to])) };
   return {
     candidates: other.release < from ? [other, own] : [own, other],
-    why: `${kubernetes.name} fits Kubespray ${describeSpan(kubernetes)}, but ${name} does not`,
+    why: `${sign.name} fits Kubespray ${describeSpan(sign)}, but ${name} does not`,
   };
 }
 
 export function ageOf(cluster: Cluster): Age {
   const { kubespray: release, inventory } = cluster.context;
   if (release !== undefined) return { candidates: [{ release }], why: `--kubespray names Kubespray 2.${release}` };
-  if (inventory.checkout) return ageByCheckout(inventory.checkout, versionSign(cluster, "kube_version"));
+  if (inventory.checkout) return ageByCheckout(inventory.checkout, cluster);
   return ageBySigns(signsOf(cluster));
 }

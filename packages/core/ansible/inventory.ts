@@ -27,6 +27,8 @@ export interface Inventory {
   /** The names of its files, without their folders. */
   readonly fileNames?: ReadonlySet<string>;
   readonly checkout?: Checkout;
+  /** The variables that the command line has set. */
+  readonly extraVars?: ReadonlySet<string>;
   /** Where a variable is written: `file:line` if that is known, else the source's name. */
   readonly locate: (path: Path, host?: string) => string;
 }

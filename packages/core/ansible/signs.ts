@@ -25,9 +25,8 @@ const added: Record<number, string[]> = {
 
 /** By the last release that has them. Later ones ignore them, so they stay in an inventory that is kept up. */
 const dropped: Record<number, string[]> = {
-  12: ["docker_options"],
   14: ["kube_api_pwd", "kube_users", "helm_deployment_type", "k8s-net-contiv.yml"],
-  15: ["force_certificate_regeneration", "kube-master", "kube_master", "k8s-cluster"],
+  15: ["force_certificate_regeneration"],
   17: ["ingress_ambassador_enabled"],
   18: ["etcd_kubeadm_enabled"],
   19: ["kube_apiserver_insecure_port", "dynamic_kubelet_configuration"],
@@ -36,10 +35,14 @@ const dropped: Record<number, string[]> = {
   27: ["krew_enabled"],
 };
 
+/** Later releases accept them too, but a cluster that is older than the new names may still have its first network. */
+const renamedGroups: Record<number, string[]> = { 15: ["kube-master", "kube_master", "k8s-cluster"] };
+
 /** Later releases stop where these are set. */
 const refused: Record<number, string[]> = { 18: ["ipip", "ipip_mode"] };
 
-function nameSigns({ nodes, vars, context }: Cluster): Sign[] {
+/** @param reached A release that has run on this inventory, as far as a version or a checkout shows. */
+export function nameSigns({ nodes, vars, context }: Cluster, reached: number): Sign[] {
   const hasGroup = (name: string) => nodes.some(({ groups }) => groups.has(name));
   const describe = (name: string) => {
     if (name.endsWith(".yml")) return context.inventory.fileNames?.has(name) ? `the file ${name}` : undefined;
@@ -56,12 +59,14 @@ function nameSigns({ nodes, vars, context }: Cluster): Sign[] {
   const hasNewGroup = hasGroup("kube_control_plane") && !hasGroup("kube-master") && !hasGroup("kube_master");
   const since = [...(hasNewGroup ? [{ name: "the group kube_control_plane", release: 16 }] : []), ...found(added)];
   const keptUpTo = Math.max(oldestRelease, ...since.map(({ release }) => release));
+  const until = [
+    ...found(renamedGroups).filter(({ release }) => release >= keptUpTo),
+    ...found(dropped).filter(({ release }) => release >= Math.max(keptUpTo, reached)),
+    ...found(refused),
+  ];
   return [
     ...since.map(({ name, release }) => ({ name, from: release, to: newestRelease })),
-    ...found(dropped).flatMap(({ name, release }) =>
-      release < keptUpTo ? [] : { name, from: oldestRelease, to: release },
-    ),
-    ...found(refused).map(({ name, release }) => ({ name, from: oldestRelease, to: release })),
+    ...until.map(({ name, release }) => ({ name, from: oldestRelease, to: release })),
   ];
 }
 
@@ -71,8 +76,15 @@ export function versionSign({ vars }: Cluster, variable: "kube_version" | "calic
   return span && { name: `${variable} ${version}`, ...span };
 }
 
+/** On the command line, today's Calico is the one to install, and says nothing of the one that runs. */
+function calicoSign(cluster: Cluster): Sign | undefined {
+  const sign = versionSign(cluster, "calico_version");
+  const isWish = cluster.context.inventory.extraVars?.has("calico_version") && sign?.likely?.includes(newestRelease);
+  return isWish ? undefined : sign;
+}
+
 /** The most telling comes first. */
-export const signsOf = (cluster: Cluster): Sign[] => [
-  ...[versionSign(cluster, "kube_version"), versionSign(cluster, "calico_version")].flatMap((sign) => sign ?? []),
-  ...nameSigns(cluster),
-];
+export function signsOf(cluster: Cluster): Sign[] {
+  const versions = [versionSign(cluster, "kube_version"), calicoSign(cluster)].flatMap((sign) => sign ?? []);
+  return [...versions, ...nameSigns(cluster, versions[0]?.from ?? oldestRelease)];
+}

@@ -97,6 +97,12 @@ describe.skipIf(skipped("importing through ansible-inventory", linuxRoot))("podn
     expect(err).toMatch(/kube_version v1.19.7 fits Kubespray 2.15 to 2.17, but the Kubespray checkout .* --kubespray/);
   });
 
+  it("asks for the release where the inventory has a variable that the checkout would refuse", async () => {
+    const files = { ...checkout, "roles/kubespray-defaults/defaults/main.yaml": "kube_version: v1.28.6\n" };
+    const { err } = await importFiles(files, ["inventory/prod/hosts.ini", "-e", "ipip=true"]);
+    expect(err).toMatch(/the variable ipip fits Kubespray 2.18 or earlier, but the Kubespray checkout .* --kubespray/);
+  });
+
   it("tells the age by the name of a file", async () => {
     const files = { hosts: "[kube_node]\na\n", "group_vars/k8s_cluster/k8s-net-canal.yml": "{}" };
     expect((await importFiles(files, ["hosts"])).err).toContain("the file k8s-net-canal.yml points to Kubespray 2.21");

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { configOf, type Outcome } from "../../support/podnet";
+import { configOf, type Outcome, podnet } from "../../support/podnet";
 import { current, importCluster, old, type Vars } from "./samples";
 
 /** What the age decides, in short. */
@@ -26,6 +26,8 @@ describe("the age of an inventory", () => {
     [{ kube_version: "1.40.0" }, "vxlan/26", "kube_version 1.40.0 points to"],
     [{ calico_version: "v3.19.2" }, "ipip/24 cni0", "calico_version v3.19.2 points to Kubespray 2.17"],
     [{ etcd_kubeadm_enabled: false }, "ipip/24 cni0", "the variable etcd_kubeadm_enabled points to Kubespray 2.18"],
+    [{ kube_version: "v1.28.6", etcd_kubeadm_enabled: false }, "vxlan/26", "v1.28.6 points to Kubespray 2.24"],
+    [{ docker_options: "--debug" }, "ipip/24 cni0", "the group kube-master points to Kubespray 2.15", old],
     [{}, "ipip/24 cni0", "the group kube-master points to Kubespray 2.15", old],
     [{ kube_version: "v1.21.5" }, "ipip/24 cni0", "fits 2.17 to 2.19. Either way", old],
     [{ calico_cni_name: "k8s-pod-network" }, "vxlan/26", "calico_cni_name fits Kubespray 2.19 or later", old],
@@ -71,6 +73,25 @@ describe("the age of an inventory", () => {
     expect(networkOf(imported)).toBe("ipip/25 cni0");
     const between = await importCluster(current, { kube_version: "v1.24.2", calico_pool_blocksize: 25 });
     expect(networkOf(between)).toBe("vxlan/25");
+  });
+
+  it("is not told from the Calico that the command line asks for", async () => {
+    const given = (groups: typeof old | typeof current, version: string) =>
+      importCluster(groups, {}, {}, "-e", `calico_version=${version}`);
+    expect(networkOf(await given(old, "v3.31.7"))).toBe("ipip/24 cni0");
+    expect(networkOf(await given(current, "v3.19.2"))).toBe("ipip/24 cni0");
+  });
+
+  it("does not leave a new cluster's IPv6 without routes", async () => {
+    const vars = { kube_version: "v1.28.6", enable_dual_stack_networks: true };
+    expect(networkOf(await importCluster(current, vars, {}, "--no-adopt"))).toBe("vxlan/26 vxlan/122");
+  });
+
+  it("is told from one file of group_vars, with a reminder of the others", async () => {
+    const file = "group_vars/k8s_cluster/k8s-cluster.yml";
+    const imported = await podnet(["import", file], { [file]: "kube_version: v1.21.4\nkube_network_plugin: calico\n" });
+    expect(networkOf(imported)).toBe("ipip/24 cni0");
+    expect(imported.err).toContain("is read without the other files of group_vars");
   });
 
   it("is given by --kubespray as a release, old or current", async () => {

@@ -261,7 +261,18 @@ describe("importing Calico", () => {
     const withEntry = (name: string) =>
       importCluster(current, { calico_node_extra_envs: { TZ: "UTC", [name]: "{{ x }}" } });
     expect(configOf(await withEntry("GOMAXPROCS")).calico).toMatchObject({ nodeAgent: { env: { TZ: "UTC" } } });
-    expect((await withEntry("IP_AUTODETECTION_METHOD")).status).toBe(1);
+    expect((await withEntry("FELIX_LOGSEVERITYFILE")).status).toBe(0);
+    for (const name of ["IP_AUTODETECTION_METHOD", "FELIX_VXLANPORT", "FELIX_WIREGUARDENABLED", "AS"])
+      expect((await withEntry(name)).status, name).toBe(1);
+  });
+
+  it("takes an unencapsulated pool without BIRD where Felix makes all routes", async () => {
+    const imported = await importCluster(current, {
+      calico_version: "3.32.1",
+      calico_vxlan_mode: "Never",
+      calico_node_extra_envs: { FELIX_PROGRAMCLUSTERROUTES: "Enabled" },
+    });
+    expect(configOf(imported).calico).toMatchObject({ backend: "vxlan", felix: { programClusterRoutes: "Enabled" } });
   });
 
   it("leaves out advertisements that no BIRD makes", async () => {
@@ -288,7 +299,14 @@ describe("importing Calico", () => {
       { kube_version: "v1.21.5", calico_vxlan_mode: "Always" },
       "calico_vxlan_mode: is on, and so is IPIP, by Kubespray's",
     ],
-    [{ kube_version: "v1.28.6", enable_dual_stack_networks: true }, "calico_vxlan_mode_ipv6: is Never"],
+    [
+      { kube_version: "v1.28.6", enable_dual_stack_networks: true },
+      "calico_network_backend: is vxlan by Kubespray's default while calico_vxlan_mode_ipv6 is Never",
+    ],
+    [
+      { calico_vxlan_mode: "Never" },
+      "calico_network_backend: is vxlan by Kubespray's default while calico_vxlan_mode is",
+    ],
     [{ calico_pool_cidr: "10.233.64.0/24", calico_pool_blocksize: 19 }, "calico_pool_blocksize: becomes"],
     [
       { peer_with_router: true, peers: [{ router_id: "192.0.2.1", as: 1 }] },

@@ -75,7 +75,7 @@ export function hostsIn(value: unknown, source: string): Host[] {
   const hosts = [...new Set([...groupsOf.keys(), ...Object.keys(_meta.hostvars)])].sort(compareText);
   if (hosts.length === 0) {
     throw new NoHostsError(
-      `${source}: has no hosts, so Ansible reports no variables. Add the hosts, or give a vars file.`,
+      `${source}: has no hosts, so Ansible reports no variables. Add the hosts, or give a vars file, and each further one with -e @FILE.`,
     );
   }
   return hosts.map((name) => ({

@@ -121,6 +121,7 @@ function withVariable(vars: Vars, path: Path, value: unknown): Vars {
 
 function overridden(
   inventory: Inventory,
+  names: readonly string[],
   change: (vars: Vars) => Vars,
   locate: (path: Path) => string | false,
 ): Inventory {
@@ -128,6 +129,7 @@ function overridden(
     ...inventory,
     hosts: inventory.hosts.map((host) => ({ ...host, vars: change(host.vars) })),
     vars: change(inventory.vars),
+    extraVars: new Set([...(inventory.extraVars ?? []), ...names]),
     locate: (path, host) => locate(path) || inventory.locate(path, host),
   };
 }
@@ -151,11 +153,11 @@ async function withExtraVars(given: string, inventory: Inventory): Promise<Inven
     const file = yamlIn(nameOf(given.slice(1)), await readText(given.slice(1), maxYamlBytes));
     const extra = varsOf(file);
     const locate = (path: Path) => Object.hasOwn(extra, String(path[0])) && file.locate(path);
-    return overridden(inventory, (vars) => ({ ...vars, ...extra }), locate);
+    return overridden(inventory, Object.keys(extra), (vars) => ({ ...vars, ...extra }), locate);
   }
   return assignmentsIn(given).reduce((earlier, [steps, value]) => {
     const locate = (path: Path) => steps.every((step, depth) => step === path[depth]) && "--extra-vars";
-    return overridden(earlier, (vars) => withVariable(vars, steps, value), locate);
+    return overridden(earlier, steps.slice(0, 1), (vars) => withVariable(vars, steps, value), locate);
   }, inventory);
 }
 
