@@ -90,7 +90,11 @@ export function innerLinks(attachment: MultusAttachmentArgs): string[] {
 /** What a pod's annotation may ask for: `ips` and `mac`. */
 export function capabilitiesOf(attachment: MultusAttachmentArgs): { ips: boolean; mac: boolean } {
   const { raw, ipam, macvlan, bridge, sriov, ovs, macvtap, tuning, ipvlan } = attachment;
-  if (raw) return { ips: hasCapability(raw.config, "ips"), mac: hasCapability(raw.config, "mac") };
+  if (raw) {
+    // Multus also passes both in CNI_ARGS, where the reference plugins take them with no capability.
+    const { ips, mac } = capabilitiesOf(effective(attachment));
+    return { ips: ips || hasCapability(raw.config, "ips"), mac: mac || hasCapability(raw.config, "mac") };
+  }
   return {
     ips: Boolean(ipam?.static ?? ipam?.hostLocal),
     mac: !ipvlan && Boolean(macvlan ?? bridge ?? sriov ?? ovs ?? macvtap ?? tuning),

@@ -73,11 +73,16 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
         fixed: { macvlan: { master: "eno2" }, ipam: { static: {}, routes: halves } },
         near: { bridge: { bridge: "br1" }, ipam: { hostLocal: { subnet: "10.57.0.0/24" } } },
         loose: { raw: { config: JSON.stringify({ type: "macvlan", master: "eno2", ipam: loose }) } },
+        bare: {
+          raw: {
+            config: JSON.stringify({ cniVersion: "0.3.1", type: "macvlan", master: "eno2", ipam: { type: "static" } }),
+          },
+        },
         hidden: { namespace: "kube-public", macvlan: { master: "eno2" } },
       },
       testPod: { networks: [{ name: "near" }], node: "a" },
     };
-    const mac = "02:00:00:00:56:63";
+    const [mac, bareMac] = ["02:00:00:00:56:63", "02:00:00:00:59:09"];
     const pods: Pods = {
       one: {
         node: "a",
@@ -87,7 +92,14 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
         ],
       },
       two: { node: "b", networks: [{ name: "storage" }] },
-      picky: { node: "b", networks: [{ name: "fixed", ips: ["10.56.0.99/24"], mac }, { name: "loose" }] },
+      picky: {
+        node: "b",
+        networks: [
+          { name: "fixed", ips: ["10.56.0.99/24"], mac },
+          { name: "loose" },
+          { name: "bare", ips: ["10.59.0.9/24"], mac: bareMac },
+        ],
+      },
     };
     let primaryFiles: string[];
 
@@ -135,6 +147,11 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
 
     it("runs a loosely written raw configuration as its warnings say: a pod gets the router's address", async () => {
       expect(await addressOf(await cluster.pod("picky"), "net2")).toBe("10.58.0.65");
+    });
+
+    it("passes a pod's ips and mac to a raw configuration that declares no capabilities", async () => {
+      const picky = await cluster.pod("picky");
+      expect([await addressOf(picky, "net3"), (await linkOf(picky, "net3")).address]).toEqual(["10.59.0.9", bareMac]);
     });
 
     it("joins the test pod to another over a bridge", async () => {
