@@ -23,9 +23,9 @@ interface Entry {
 const besideMultus = { install: false, provide: { whereabouts: false }, verify: false };
 
 /** By key. Each problem is a line whose path starts at its attachment. */
-function problemsOf(entries: readonly Pick<Entry, "key" | "args">[]): Map<string, string> {
+function problemsOf(entries: readonly Pick<Entry, "key" | "args">[], { adopt }: ImportWishes): Map<string, string> {
   const attachments = Object.fromEntries(entries.map(({ key, args }) => [key, args]));
-  const found = checkMultus({ ...besideMultus, attachments }).report.problems.map(({ path, message }) => {
+  const found = checkMultus({ ...besideMultus, adopt, attachments }).report.problems.map(({ path, message }) => {
     const [, key = "", rest] = /^attachments\.([\w-]+)(?:\.raw\.config)?\.?(.*)$/s.exec(path) ?? [];
     return { key, line: rest ? `${rest} ${message}` : `It ${message}` };
   });
@@ -48,9 +48,9 @@ function losesMaster({ config }: FoundDefinition): boolean {
   return isRecord(parsed) && pluginsIn(parsed).some(hasIdleMaster);
 }
 
-function entryOf(key: string, found: FoundDefinition): Entry {
+function entryOf(key: string, found: FoundDefinition, wishes: ImportWishes): Entry {
   const { config, resourceName } = found;
-  const faultOf = (args: MultusAttachmentArgs) => problemsOf([{ key, args }]).get(key);
+  const faultOf = (args: MultusAttachmentArgs) => problemsOf([{ key, args }], wishes).get(key);
   const args = argsOf(key, found, { raw: withoutUndefined({ config, resourceName }) });
   const fault = faultOf(args);
   // Such an attachment is typed all the same, for the day when `--set` names its node.
@@ -63,19 +63,23 @@ function entryOf(key: string, found: FoundDefinition): Entry {
   if (!typing.typed) return { ...raw, note: `stays raw, as typed args cannot state its ${listWords(typing.lacks)}.` };
   const typed = argsOf(key, found, typing.typed);
   const objection = faultOf({ ...typed, ...placement });
-  if (objection) return { ...raw, note: `stays raw, as typed args are held to more: ${objection}` };
+  if (objection) return { ...raw, note: `stays raw, because the checks of typed args are stricter: ${objection}` };
   const note = losesMaster(found) ? "has no master, since the bridge plugin reads none." : undefined;
   return { ...raw, args: typed, note };
 }
 
 /** An attachment that fails the checks does not stop the others. One that `--set` has touched is the user's to mend. */
-function acceptable(all: readonly Entry[], manifests: Manifests, { given }: ImportWishes): Entry[] {
+function acceptable(all: readonly Entry[], manifests: Manifests, wishes: ImportWishes): Entry[] {
+  const { given } = wishes;
   const isTouched = ({ key }: Entry) => isRecord(given.attachments) && Object.hasOwn(given.attachments, key);
   const faults = new Map(all.flatMap((entry) => (entry.fault && !isTouched(entry) ? [[entry.key, entry.fault]] : [])));
   // Only the sound ones meet, so that none goes for a clash with one that goes anyway.
   for (let known = -1; known < faults.size;) {
     known = faults.size;
-    const clashes = problemsOf(all.filter((entry) => !isTouched(entry) && !faults.has(entry.key)));
+    const clashes = problemsOf(
+      all.filter((entry) => !isTouched(entry) && !faults.has(entry.key)),
+      wishes,
+    );
     for (const [key, clash] of clashes) faults.set(key, clash);
   }
   return all.filter(({ key, found }) => {
@@ -127,7 +131,7 @@ function settingsOf(manifests: Manifests, wishes: ImportWishes): MultusAttachmen
 export const importer: Importer = {
   resources: "net-attach-def",
   draft(manifests, wishes) {
-    const all = keyed(readDefinitions(manifests)).map(([key, found]) => entryOf(key, found));
+    const all = keyed(readDefinitions(manifests)).map(([key, found]) => entryOf(key, found, wishes));
     const entries = acceptable(all, manifests, wishes);
     if (entries.length === 0) return undefined;
     const settings = settingsOf(manifests, wishes);

@@ -19,7 +19,8 @@ export const ranges: Ranges<MultusSpec> = {
     const placements = [earlier, later].flatMap((component) =>
       sortedEntries(component.spec.attachments)
         .filter(([name]) => covers(component, name))
-        .flatMap(([name, attachment]) => placementsOf(`${component.name}/${name}`, attachment)),
+        // A policy has exemptions of its own, so it judges adopted attachments like any others.
+        .flatMap(([name, attachment]) => placementsOf(`${component.name}/${name}`, { ...attachment, adopt: false })),
     );
     const report = new Report();
     checkOverlaps(placements, report.at("attachments"));

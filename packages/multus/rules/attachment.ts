@@ -39,7 +39,8 @@ function checkIpam(attachment: MultusAttachmentArgs, ipam: MultusIpamArgs, repor
   checkRoutes(ipam, variants, hasSbr, here);
   checkRouters(attachment, variants, report);
   if (ipam.hostLocal && sharesLink(attachment) && sharing > 1 && report.isSound("nodes")) {
-    here.problem(["hostLocal"], sharedHostLocal);
+    // An adopted attachment runs that way already, so a refusal would prevent nothing but its take-over.
+    here[attachment.adopt ? "warn" : "problem"](["hostLocal"], sharedHostLocal);
   }
   // Unlike a Linux bridge's, its ports are hidden from the check of a node.
   if (ipam.hostLocal && attachment.ovs && sharing > 1) {
@@ -98,8 +99,9 @@ export function checkAttachment(
       if (attachment[key]) report.problem([key], "does not go with raw. Put it into raw.config.");
     }
     const onOneNode = Object.keys(nodes ?? {}).length === 1;
+    const context = { resourceName: raw.resourceName, onOneNode, isAdopted: attachment.adopt };
     if (raw.config === "") report.warn(["raw", "config"], configOnNodes);
-    else checkCniConfig(raw.config, report.at("raw", "config"), { resourceName: raw.resourceName, onOneNode });
+    else checkCniConfig(raw.config, report.at("raw", "config"), context);
     return;
   }
   checkOldVersion(attachment, report);

@@ -1,5 +1,5 @@
 import { checkHosts } from "../../core/host-rules";
-import { sortedEntries } from "../../core/records";
+import { mapRecord, sortedEntries } from "../../core/records";
 import type { Checked, Report } from "../../core/report";
 import { checkArgs } from "../../core/rules";
 import type { MultusAttachmentsArgs } from "../args";
@@ -17,7 +17,9 @@ function rules(args: MultusAttachmentsArgs, spec: MultusSpec, report: Report): v
   checkInstall(args, report);
   checkHosts(args.nodes, args.ssh, report);
 
-  const attachments = sortedEntries(args.attachments);
+  const attachments = sortedEntries(
+    mapRecord(args.attachments, (given) => ({ ...given, adopt: given.adopt ?? args.adopt })),
+  );
   const inAttachments = report.at("attachments");
   for (const [name, attachment] of attachments) checkAttachment(attachment, args.nodes ?? {}, inAttachments.at(name));
   checkNames(spec, inAttachments);

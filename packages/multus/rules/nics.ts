@@ -1,7 +1,7 @@
 // What two attachments cannot both do with one NIC.
 import { duplicates, pairsOf } from "../../core/records";
 import type { Report } from "../../core/report";
-import { bondedNics, canMeet, lowerLink, masterOptions, type Placement } from "../spec/attachment";
+import { bondedNics, canMeet, clashSeverity, lowerLink, masterOptions, type Placement } from "../spec/attachment";
 
 interface Use extends Placement {
   readonly nic: string;
@@ -44,11 +44,13 @@ export function checkNics(placements: readonly Placement[], report: Report): voi
     const kinds = [...new Set(group.map((use) => use.as))];
     if (kinds.length === 1 && kinds[0] !== "passthru") continue;
     for (const [a, b] of pairsOf(group)) {
-      const reason = a.name !== b.name && canMeet(a, b) && !reported.has(b.name) && clash(a.as, b.as);
+      const severity = clashSeverity(a, b);
+      const key = `${severity} ${b.name}`;
+      const reason = a.name !== b.name && canMeet(a, b) && !reported.has(key) && clash(a.as, b.as);
       if (!reason) continue;
-      reported.add(b.name);
+      reported.add(key);
       const node = a.node ?? b.node;
-      report.problem([b.name], `shares ${b.nic}${node ? ` on ${node}` : ""} with ${a.name}, but ${reason}`);
+      report[severity]([b.name], `shares ${b.nic}${node ? ` on ${node}` : ""} with ${a.name}, but ${reason}`);
     }
   }
 }

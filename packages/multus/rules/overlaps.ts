@@ -9,7 +9,7 @@ import {
 } from "../../core/addresses";
 import type { Report } from "../../core/report";
 import { linkKeys } from "../args/links/index";
-import { canMeet, lowerLink, masterOptions, type Placement, sharesLink } from "../spec/attachment";
+import { canMeet, clashSeverity, lowerLink, masterOptions, type Placement, sharesLink } from "../spec/attachment";
 import { poolOf, rangesOf, subnetsOf } from "../plan/ranges";
 
 interface Run extends Placement, Range {
@@ -91,12 +91,12 @@ function describeOverlap(a: Run, b: Run): string {
 
 /** Equal for the runs of attachments that differ in name alone, as when one is offered in many namespaces. */
 function likenessOf(run: Run): string {
-  const { attachment, network, name, node, family, first, last, subnet } = run;
+  const { attachment, network, name, node, family, first, last, subnet, isAdopted } = run;
   const { hostLocal, whereabouts } = attachment.ipam ?? {};
   const record = hostLocal
     ? [network, hostLocal.dataDir, sharesLink(attachment)]
     : whereabouts && [whereabouts.networkName];
-  return JSON.stringify([family, `${first}-${last}`, subnet, linkOf(run), record, node && [name, node]]);
+  return JSON.stringify([family, `${first}-${last}`, subnet, linkOf(run), record, node && [name, node], isAdopted]);
 }
 
 export function checkOverlaps(placements: readonly Placement[], report: Report): void {
@@ -119,7 +119,7 @@ export function checkOverlaps(placements: readonly Placement[], report: Report):
         );
       } else {
         const message = `gives out ${addresses}, and so does ${other.name}. Give each a subnet or a range of its own.`;
-        report[isOnlyRisky(other, run) ? "warn" : "problem"]([run.name], message);
+        report[isOnlyRisky(other, run) ? "warn" : clashSeverity(other, run)]([run.name], message);
       }
     }
     // One stands for all its likes, which keeps this linear.

@@ -31,6 +31,7 @@ export interface Placement {
   /** The `name` of its CNI configuration. */
   readonly network: string;
   readonly isRaw: boolean;
+  readonly isAdopted: boolean;
   /** Undefined for every node. */
   readonly node?: string;
   readonly attachment: MultusAttachmentArgs;
@@ -39,13 +40,22 @@ export interface Placement {
 export function placementsOf(name: string, given: MultusAttachmentArgs): Placement[] {
   const attachment = effective(given);
   const nodes = sortedEntries(attachment.nodes);
-  const common = { name, network: networkNameOf(name, given), isRaw: given.raw !== undefined };
+  const common = {
+    name,
+    network: networkNameOf(name, given),
+    isRaw: given.raw !== undefined,
+    isAdopted: given.adopt === true,
+  };
   if (nodes.length === 0) return [{ ...common, attachment }];
   return nodes.map(([node, own]) => ({ ...common, node, attachment: onNode(attachment, own) }));
 }
 
 export const canMeet = (a: Placement, b: Placement): boolean =>
   a.node === undefined || b.node === undefined || a.node === b.node;
+
+/** Two adopted attachments clash in the cluster already, so a refusal would prevent nothing but their take-over. */
+export const clashSeverity = (a: Placement, b: Placement): "warn" | "problem" =>
+  a.isAdopted && b.isAdopted ? "warn" : "problem";
 
 /** Whether each node has a configuration of its own, as a file. */
 export const differsByNode = (attachment: MultusAttachmentArgs): boolean =>

@@ -215,23 +215,41 @@ describe("an import of attachments", () => {
     const { attachments, err } = await attachmentsOf([
       definition("lan", ipvlan),
       definition("broken", '{"type": '),
-      definition("mixed", { type: "macvlan", master: "eno2" }),
       definition("made", ipvlan, { ownerReferences: [{ kind: "Network", name: "cluster" }] }),
       definition("going", ipvlan, { deletionTimestamp: "2026-01-01T00:00:00Z" }),
     ]);
     expect(Object.keys(attachments)).toEqual(["lan"]);
     expect(err).toMatch(/default\/broken: fails the checks. .*not valid JSON/);
-    expect(err).toMatch(/default\/mixed: fails the checks. It shares eno2 with lan/);
     expect(err).toContain("default/made: belongs to Network cluster");
     expect(err).toContain("default/going: is being deleted");
   });
 
-  it("takes host-local on a shared link once it is told the one node", async () => {
+  const forNewCluster = ["--no-adopt", "--set", "multus.version=4.3.0"];
+
+  it("adopts attachments that clash with a warning, and leaves one out for a new cluster", async () => {
+    const items = [definition("lan", ipvlan), definition("mixed", { type: "macvlan", master: "eno2" })];
+    const adopted = await attachmentsOf(items);
+    expect(Object.keys(adopted.attachments)).toEqual(["lan", "mixed"]);
+    expect(adopted.err).toContain("shares eno2 with lan");
+    const fresh = await attachmentsOf(items, ...forNewCluster);
+    expect(Object.keys(fresh.attachments)).toEqual(["lan"]);
+    expect(fresh.err).toMatch(/default\/mixed: fails the checks. It shares eno2 with lan/);
+  });
+
+  it("adopts host-local on a shared link with a warning", async () => {
+    const { attachments, err } = await attachmentsOf([definition("lan", { ...ipvlan, ipam: hostLocal })]);
+    expect(attachments).toEqual({
+      lan: { ipvlan: { master: "eno2" }, ipam: { hostLocal: { subnet: "10.9.0.0/24" } } },
+    });
+    expect(err).toContain("would get the same address");
+  });
+
+  it("takes host-local on a shared link to a new cluster once it is told the one node", async () => {
     const items = [definition("lan", { ...ipvlan, ipam: hostLocal })];
-    const refused = await importOf(items);
+    const refused = await importOf(items, ...forNewCluster);
     expect(refused.status).not.toBe(0);
     const [, setting = ""] = /--set '(.*)'/.exec(refused.err) ?? [];
-    const { attachments } = await attachmentsOf(items, "--set", setting.replace("NODE", "w1"));
+    const { attachments } = await attachmentsOf(items, ...forNewCluster, "--set", setting.replace("NODE", "w1"));
     expect(attachments.lan).toMatchObject({ ipvlan: { master: "eno2" }, nodes: { w1: {} } });
   });
 });

@@ -36,11 +36,11 @@ function checkType({ type, section }: { type: string; section: Section }): void 
   if (meant) section.warn("type", `${quoted(type)} is not known here. Did you mean ${quoted(meant)}?`);
 }
 
-function checkHostLocal({ type, ipam }: RawPlugin): void {
+function checkHostLocal({ type, ipam }: RawPlugin, isAdopted = false): void {
   const fault =
     'is "host-local", which keeps its record on each node, so pods on two nodes of this link would get the same ' +
     'address. Use "whereabouts", or limit the attachment to one node.';
-  if (sharedLinks.includes(type)) ipam?.section.problem("type", fault);
+  if (sharedLinks.includes(type)) ipam?.section[isAdopted ? "warn" : "problem"]("type", fault);
   if (likelySharedLinks.includes(type)) ipam?.section.warn("type", fault);
 }
 
@@ -78,10 +78,13 @@ export interface CniConfigContext {
   readonly resourceName?: string;
   /** Whether its pods all run on one node, which makes host-local safe. */
   readonly onOneNode?: boolean;
+  /** Whether it runs in the cluster already, which makes host-local on a shared link a warning. */
+  readonly isAdopted?: boolean;
 }
 
 /** Checks the `spec.config` of a NetworkAttachmentDefinition. Each finding names the key that the user wrote. */
-export function checkCniConfig(text: string, report: Report, { resourceName, onOneNode }: CniConfigContext = {}): void {
+export function checkCniConfig(text: string, report: Report, context: CniConfigContext = {}): void {
+  const { resourceName, onOneNode, isAdopted } = context;
   const config = readConfig(text, resourceName, report);
   if (!config) return;
   checkVersion(config);
@@ -92,7 +95,7 @@ export function checkCniConfig(text: string, report: Report, { resourceName, onO
     warnOfRisks(plugin, hasSbr);
     if (ipam) checkType(ipam);
     if (ipam?.addressing) checkAddressing(plugin, ipam.addressing, hasSbr);
-    if (ipam?.type === "host-local" && !onOneNode) checkHostLocal(plugin);
+    if (ipam?.type === "host-local" && !onOneNode) checkHostLocal(plugin, isAdopted);
   }
 }
 
