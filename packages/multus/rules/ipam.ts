@@ -56,6 +56,13 @@ function checkRange(range: WrittenRange, isHostLocal: boolean, report: Report): 
   checkAddress(range.rangeStart, subnet, isHostOn, report.at("rangeStart"));
   checkAddress(range.rangeEnd, subnet, isHostOn, report.at("rangeEnd"));
   checkAddress(range.gateway, subnet, isRouterOn, report.at("gateway"));
+  const gateway = parseAddress(range.gateway);
+  if (isHostLocal && gateway && isRouterOn(subnet, gateway) && !contains(subnet, gateway)) {
+    report.warn(
+      ["gateway"],
+      `is outside ${text}, which host-local refuses from release 1.10 on. Remove it, and make it the gw of each route.`,
+    );
+  }
   const [start, end] = [parseAddress(range.rangeStart), parseAddress(range.rangeEnd)];
   if (start && end?.family === start.family && start.first > end.first) {
     report.problem(["rangeStart"], `${quoted(range.rangeStart ?? "")} comes after rangeEnd. Swap them.`);

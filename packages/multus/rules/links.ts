@@ -43,10 +43,12 @@ function checkMaster(attachment: MultusAttachmentArgs, report: Report): void {
 
 function checkSriov(sriov: MultusSriovArgs, report: Report): void {
   checkExactlyOne(sriov, ["resourceName", "deviceID"], report);
-  if (sriov.vlan === 0 || report.lacks(sriov, "vlan")) {
-    if (sriov.vlanQoS) report.problem(["vlanQoS"], "is a part of the VLAN tag. Set vlan, or remove it.");
-    if (sriov.vlanProto === "802.1ad")
-      report.problem(["vlanProto"], "is a part of the VLAN tag. Set vlan, or remove it.");
+  // Beside a vlan of 0 the plugin accepts the defaults of these keys. With no vlan it refuses any value.
+  const needsTag = { vlanQoS: Boolean(sriov.vlanQoS), vlanProto: sriov.vlanProto === "802.1ad" };
+  for (const key of ["vlanQoS", "vlanProto"] as const) {
+    if (report.lacks(sriov, "vlan") ? sriov[key] !== undefined : sriov.vlan === 0 && needsTag[key]) {
+      report.problem([key], "is a part of the VLAN tag. Set vlan, or remove it.");
+    }
   }
   if (sriov.maxTxRate && (sriov.minTxRate ?? 0) > sriov.maxTxRate) {
     report.problem(["minTxRate"], `is above maxTxRate, ${sriov.maxTxRate}. Lower it.`);

@@ -35,6 +35,8 @@ describe("one mistake in an attachment gives one problem", () => {
     ["dhcp: cannot tell ipvlan's pods apart", { ipvlan: {}, ipam: { dhcp: {} } }],
     ["tuning.mac: cannot be set on ipvlan", { ipvlan: {}, ipam, tuning: { mac: "02:00:00:00:00:01" } }],
     ["bridge.bridge: is required", { bridge: {} }],
+    ["vlanQoS: is a part of the VLAN tag", { sriov: { ...sriov, vlanQoS: 0 } }],
+    ["vlanProto: is a part of the VLAN tag", { sriov: { ...sriov, vlanProto: "802.1q" } }],
     ["has hairpinMode and promiscMode", { bridge: { ...bridge, hairpinMode: true, promiscMode: true } }],
     ["leaves no interface", { bridge: { ...bridge, disableContainerInterface: true }, ipam }],
     ["would give a pod 10.56.0.1, which the bridge takes", { bridge: { ...bridge, isGateway: true }, ipam }],
@@ -100,6 +102,11 @@ describe("what is sound draws no finding", () => {
   it.each<[string, object]>([
     ["a macvlan with no address", { macvlan: {} }],
     ["a router's link-local address", { macvlan, ipam: cluster("fd00:56::/64", { gateway: "fe80::1" }) }],
+    [
+      "a link-local router in a route",
+      { bridge, ipam: { ...local("fd00:56::/64"), routes: [{ dst: "fd00::/8", gw: "fe80::1" }] } },
+    ],
+    ["the defaults of a VLAN tag beside no tag", { sriov: { ...sriov, vlan: 0, vlanQoS: 0, vlanProto: "802.1q" } }],
     ["one range on a bridge of each node", { bridge, ipam: local() }],
     [
       "a bridge that is the gateway",
@@ -131,6 +138,7 @@ describe("what is sound draws no finding", () => {
 
 describe("what is legal but risky draws a warning", () => {
   it.each<[string, object]>([
+    ["host-local refuses from release 1.10", { bridge, ipam: local("fd00:56::/64", { gateway: "fe80::1" }) }],
     ["needs a switch that reflects frames", { macvlan: { mode: "vepa" } }],
     ["suits exactly one", { macvlan: { mac: "02:00:00:00:00:01" } }],
     ["suit exactly one", { macvlan, ipam: { static: { addresses: [{ address: "10.56.0.5/24" }] } } }],
