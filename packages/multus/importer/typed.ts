@@ -8,8 +8,7 @@ import { resourceNameOf } from "../spec/attachment";
 import { distributions } from "../spec/distributions";
 import { listOf } from "../spec/json";
 import { differingKeys, type Json, type Meaning, meaningOf } from "../spec/meaning";
-
-const camelCase = (key: string): string => key.replace(/[_-](\w)/g, (_, letter: string) => letter.toUpperCase());
+import { asWritten, camelCase } from "./spelling";
 
 const renamed = (options: unknown): Json =>
   Object.fromEntries(Object.entries(isRecord(options) ? options : {}).map(([key, value]) => [camelCase(key), value]));
@@ -81,7 +80,12 @@ export function typedArgs(original: Original): Typing {
   if (issues.length > 0) {
     const keysOf = (issue: (typeof issues)[number]) =>
       issue.code === "unrecognized_keys" ? issue.keys.map((key) => [...issue.path, key]) : [issue.path];
-    return { lacks: issues.flatMap(keysOf).map((path) => path.join(".")) };
+    return {
+      lacks: asWritten(
+        config,
+        issues.flatMap(keysOf).map((path) => path.join(".")),
+      ),
+    };
   }
   const plain = guess as MultusAttachmentArgs;
   if (plain.raw) return { lacks: ["type"] };
@@ -91,5 +95,9 @@ export function typedArgs(original: Original): Typing {
   if (lacksOf(plain).length === 0) return { typed: plain };
   const declaring = { ...plain, capabilities: capabilitiesIn(meaning) };
   const lacks = lacksOf(declaring);
-  return lacks.length === 0 && attachmentShape.safeParse(declaring).success ? { typed: declaring } : { lacks };
+  if (lacks.length === 0)
+    return attachmentShape.safeParse(declaring).success ? { typed: declaring } : { lacks: ["capabilities"] };
+  // Typed args exclude the gateway of whereabouts from its range.
+  const givesGateway = plain.ipam?.whereabouts?.gateway !== undefined && lacks.join() === "plugins[0].ipam.ipRanges";
+  return { lacks: givesGateway ? ["ipam.gateway without an exclude for it"] : asWritten(config, lacks) };
 }

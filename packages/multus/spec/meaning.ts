@@ -104,7 +104,9 @@ function pluginMeaning({ name, cniVersion, capabilities, ipam, ...options }: Jso
 export function meaningOf(text: string, objectName: string): Meaning | undefined {
   const config = parseWithinLimits(text);
   if (!isRecord(config)) return undefined;
-  const list = config.type ? { name: config.name, cniVersion: config.cniVersion, plugins: [config] } : config;
+  // Go also reads "Type", so anything without a list counts as one plugin.
+  const isSingle = Boolean(config.type) || !("plugins" in config);
+  const list = isSingle ? { name: config.name, cniVersion: config.cniVersion, plugins: [config] } : config;
   const { name, cniVersion, plugins } = list;
   if (!Array.isArray(plugins) || !plugins.every(isRecord)) return undefined;
   return withoutUndefined({

@@ -95,10 +95,20 @@ describe("an imported attachment", () => {
   });
 
   const raw: [string, object, string][] = [
-    ["a gateway that a pod may get", whereabouts({ range: "10.7.0.0/24", gateway: "10.7.0.1" }), "ipRanges"],
-    ["a key that the plugin ignores", whereabouts({ range: "10.7.0.0/24", rangeStart: "10.7.0.50" }), "rangeStart"],
+    [
+      "a gateway that a pod may get",
+      whereabouts({ range: "10.7.0.0/24", gateway: "10.7.0.1" }),
+      "its ipam.gateway without",
+    ],
+    [
+      "a key that the plugin ignores",
+      whereabouts({ range: "10.7.0.0/24", rangeStart: "10.7.0.50" }),
+      "its ipam.rangeStart.",
+    ],
     ["a key that is only ours", { ...ipvlan, vlanId: 30 }, "vlanId"],
-    ["a plugin that has no args", { type: "acme", token: "t0p" }, "acme"],
+    ["a plugin that has no args", { type: "acme-cni", token: "t0p" }, "its plugin acme-cni."],
+    ["an IPAM plugin that has no args", { ...ipvlan, ipam: { type: "acme-ipam" } }, "its plugin acme-ipam."],
+    ["an option that has no arg", whereabouts({ range: "10.7.0.0/24", sleep_for_race: 1 }), "its ipam.sleep_for_race."],
     [
       "a chain in another order",
       { plugins: [whereabouts({ range: "10.7.0.0/24" }), { type: "sbr" }, { type: "tuning" }] },

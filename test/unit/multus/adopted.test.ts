@@ -1,4 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { Report } from "../../../packages/core/report";
+import { cniConfig } from "../../../packages/multus/plan/cni-config";
+import { checkAdopted } from "../../../packages/multus/rules/take-over";
 import { cluster, findings, local, macvlan, raw } from "./findings";
 
 const adopting = (attachments: object) => findings({ install: false, adopt: true, attachments });
@@ -25,4 +28,12 @@ describe("a risk that the cluster runs already", () => {
     });
     expect(problems).toEqual([expect.stringContaining("shares eno2 with b")]);
   });
+});
+
+it("takes over a configuration whose keys have capitals, as Go reads those too", () => {
+  const live = raw({ Type: "macvlan", Master: "eno2" });
+  const wanted = { name: "lan", namespace: "default", config: cniConfig("lan", { raw: live }, "/etc/cni/net.d") };
+  const report = new Report();
+  checkAdopted(wanted, { spec: live }, report);
+  expect([...report.problems, ...report.warnings]).toEqual([]);
 });

@@ -34,6 +34,7 @@ describe("whereabouts", () => {
     [{ range: "fd00:7::/64", gateway: "fd00:7::1" }, /ipam\.gateway: .* "exclude": \["fd00:7::1\/128"\]/],
     [{ range, routes: [{ dst: "10.9.0.0/16", gw: "10.7.0.9" }] }, /routes\[0\]\.gw: .* \["10\.7\.0\.9\/32"\]/],
     [{ range, rangeStart: "10.7.0.50" }, /ipam\.rangeStart: is ignored.* "range_start"/],
+    [{ range, rangeStart: "10.7.0.50", range_start: "10.7.0.9" }, /ipam\.rangeStart: is ignored.* Remove it/],
     [{ range, range_end: "10.8.0.50" }, /ipam\.range_end: "10\.8\.0\.50" is ignored/],
     [{ range, range_start: "10.7.0.50", range_end: "10.7.0.9" }, /ipam\.range_end: ends before the start/],
     [{ range: "10.7.0.5-10.7.0.9/24", range_start: "10.7.0.7" }, /ipam\.range_start: is ignored/],

@@ -83,7 +83,10 @@ export class Section {
   warnOfIgnored(reader: string): void {
     const asked = new Set([...this.known].map((key) => this.spellingOf(key)));
     for (const key of Object.keys(this.json).filter((given) => !asked.has(given))) {
-      const meant = nearest(key, [...this.known]);
+      const meant = nearest(
+        key,
+        [...this.known].filter((one) => !this.has(one)),
+      );
       const cure = meant === undefined ? "Remove it." : `Did you mean ${JSON.stringify(meant)}?`;
       this.report.warn([key], `is ignored, since ${reader} reads no such key here. ${cure}`);
     }
