@@ -18,9 +18,9 @@ export const MultusCniVersion = {
 } as const;
 export type MultusCniVersion = (typeof MultusCniVersion)[keyof typeof MultusCniVersion];
 
-/** A node's own slice of `ipam.hostLocal`, which it overrides key by key. */
+/** One node's own addresses. Each key set here overrides the same key of `ipam.hostLocal`. */
 export interface MultusNodeRangeArgs extends MultusHostLocalRangeArgs {
-  /** In place of the attachment's `ranges`, as a whole. */
+  /** Replaces the attachment's whole list of `ranges` on this node. */
   readonly ranges?: MultusHostLocalRangeArgs[];
 }
 
@@ -29,7 +29,10 @@ const nodeRangeShape: Shape<MultusNodeRangeArgs> = object({
   ranges: z.array(hostLocalRangeShape).optional(),
 });
 
-/** What differs on one node. With either key set, the configuration goes to the nodes as a file, over SSH. */
+/**
+ * One node's settings for an attachment. If either key is set, each of the attachment's nodes gets its configuration as
+ * a file over SSH.
+ */
 export interface MultusAttachmentNodeArgs {
   /** This node's NIC, for macvlan, ipvlan, vlan and `hostDevice.device`. */
   readonly master?: string;
@@ -42,7 +45,7 @@ const attachmentNodeShape: Shape<MultusAttachmentNodeArgs> = object({
   hostLocal: nodeRangeShape.optional(),
 });
 
-/** One second network. Set exactly one link, such as `macvlan` or `bridge`. */
+/** An additional network for pods. Set exactly one link, such as `macvlan` or `bridge`. */
 export interface MultusAttachmentArgs extends MultusLinkArgs {
   /**
    * The namespace of the NetworkAttachmentDefinition. It must exist.
@@ -50,7 +53,8 @@ export interface MultusAttachmentArgs extends MultusLinkArgs {
    */
   readonly namespace?: string;
   /**
-   * Its name in the cluster, where that has a dot, or where two namespaces have attachments of one name.
+   * The name of the NetworkAttachmentDefinition. Set it if the name has a dot, or if two namespaces have attachments
+   * with the same name.
    * @default its key in `attachments`
    */
   readonly objectName?: string;
@@ -59,15 +63,15 @@ export interface MultusAttachmentArgs extends MultusLinkArgs {
   /** More annotations for the NetworkAttachmentDefinition. */
   readonly annotations?: Record<string, string>;
   /**
-   * Takes over a NetworkAttachmentDefinition that exists, and leaves it in place when it leaves the stack.
+   * Takes over an existing NetworkAttachmentDefinition. The object stays in the cluster when the attachment is removed.
    * @default the component's `adopt`
    */
   readonly adopt?: boolean;
-  /** Without it, the interface has no address. */
+  /** Where the interface's addresses come from. Without `ipam`, the interface has no address. */
   readonly ipam?: MultusIpamArgs;
   /** Sysctls and link settings, applied once the interface is made. */
   readonly tuning?: MultusTuningArgs;
-  /** Sends replies back by the interface that they came in on. */
+  /** Source-based routing, which sends replies out through the interface that the request came in on. */
   readonly sbr?: MultusSbrArgs;
   /**
    * The version of the CNI specification that the plugins are called with.
@@ -80,13 +84,15 @@ export interface MultusAttachmentArgs extends MultusLinkArgs {
    */
   readonly cniNetworkName?: string;
   /**
-   * The CNI capabilities to declare, such as "ips", "mac" or "deviceID". They go to the link, and "mac" to `tuning` if
-   * there is one. Multus hands a pod's `ips` and `mac` on without them too, in a way that it has deprecated.
+   * The CNI capabilities to declare, such as "ips", "mac" or "deviceID". They are declared on the link, except that
+   * "mac" goes to `tuning` if that is set. Without them, Multus still passes a pod's `ips` and `mac` on, by a
+   * deprecated method.
    * @default "ips" and "mac", on each plugin that takes them
    */
   readonly capabilities?: string[];
   /**
-   * Limits the attachment to these nodes, by their names in Kubernetes. They are labelled for `nodeSelector`.
+   * Limits the attachment to these nodes, keyed by their Kubernetes names. The nodes get the label that `nodeSelector`
+   * selects.
    * @example { w1: {}, w2: { master: "enp3s0" } }
    */
   readonly nodes?: Record<string, MultusAttachmentNodeArgs>;
@@ -115,20 +121,25 @@ export const attachmentShape: Shape<MultusAttachmentArgs> = object({
   nodes: record(dnsSubdomain, attachmentNodeShape).optional(),
 });
 
-/** One more interface of a pod. */
+/** An attachment that a pod joins, and the pod's settings for that interface. */
 export interface MultusPodNetwork {
   /** A key of `attachments`. */
   readonly name: string;
   /**
-   * Its name in the pod.
+   * The interface's name in the pod.
    * @default net1, net2 and so on
    */
   readonly interface?: string;
-  /** With their prefix lengths. Needs `ipam.static`, or `ipam.hostLocal` for a single one. */
+  /**
+   * Fixed addresses with prefix lengths, such as 10.56.0.5/24. Needs `ipam.static`, or `ipam.hostLocal` for a single
+   * address.
+   */
   readonly ips?: string[];
-  /** Its MAC address. Needs `macvlan`, `bridge`, `sriov`, `ovs`, `macvtap` or `tuning`. */
+  /** The interface's MAC address. Needs `macvlan`, `bridge`, `sriov`, `ovs`, `macvtap` or `tuning`. */
   readonly mac?: string;
-  /** Moves the pod's default route to these gateways, one for each family. Multus 4.2.2 to 4.3.0 cannot do that. */
+  /**
+   * Moves the pod's default route to these gateways, one for each address family. Multus 4.2.2 to 4.3.0 ignores this.
+   */
   readonly defaultRoute?: string[];
 }
 

@@ -9,11 +9,11 @@ const sysctlKey = matching(
   "is not a network sysctl. A pod can set only keys like net.ipv4.conf.IFNAME.arp_notify.",
 );
 
-/** Changes the interface once it is made. */
+/** Options of the tuning plugin, which changes the interface after the link has made it. */
 export interface MultusTuningArgs {
-  /** Keys under `net.`, in which IFNAME stands for the interface. */
+  /** Sysctls to set in the pod. Keys must start with `net.`, and IFNAME in a key stands for the interface's name. */
   readonly sysctl?: Record<string, string>;
-  /** A fixed address, which suits exactly one pod. */
+  /** A fixed MAC address. Every pod would get the same one, so use it for a single pod. */
   readonly mac?: string;
   /** The interface's MTU. */
   readonly mtu?: number;
@@ -23,7 +23,7 @@ export interface MultusTuningArgs {
   readonly allmulti?: boolean;
   /** The length of the transmit queue, in packets. */
   readonly txQLen?: number;
-  /** Where the former values are kept. */
+  /** The folder on the node where the plugin saves the interface's previous settings. */
   readonly dataDir?: string;
 }
 
@@ -37,14 +37,15 @@ export const tuningShape: Shape<MultusTuningArgs> = object({
   dataDir: absolutePath.optional(),
 });
 
-/** Source-based routing: what is sent from the interface's address leaves by that interface. */
+/** Source-based routing: packets from the interface's address leave through that interface. */
 export interface MultusSbrArgs {
   /**
-   * A table that you fill yourself: the plugin then only adds the rule, and moves no route. Excludes the other keys.
+   * A routing table that you fill yourself. The plugin then only adds the rule, moves no routes, and ignores the other
+   * keys.
    * @default the first free table from 100, which gets the interface's routes
    */
   readonly table?: number;
-  /** The table's default routes, one for each family. Needs plugins newer than 1.9.1. */
+  /** The gateways of the table's default routes, one for each address family. Needs plugins newer than 1.9.1. */
   readonly gateways?: string[];
   /** Keeps the subnet's routes in the main table, with the interface as their source. Needs plugins newer than 1.9.1. */
   readonly addSourceHints?: boolean;

@@ -36,31 +36,32 @@ export interface MultusAttachmentsArgs {
   /** The release of Multus, from 4.1.0 on. Required unless `install` is false. */
   readonly version?: string;
   /**
-   * False where the distribution brings Multus.
+   * Whether to install Multus. Set it to false if your distribution or another stack installs Multus.
    * @default true
    */
   readonly install?: boolean;
   /**
-   * Takes over the NetworkAttachmentDefinitions of `attachments`, which must exist and say the same. They stay when they
-   * leave the stack. Multus and whereabouts are not taken over: see `install` and `provide`.
+   * Takes over the NetworkAttachmentDefinitions of `attachments`, which must exist and have equivalent configurations.
+   * The objects stay in the cluster when you remove them from the stack. Multus and whereabouts are not taken over; see
+   * `install` and `provide`.
    * @default false
    */
   readonly adopt?: boolean;
-  /** The second networks, by the name that pods ask for. */
+  /** The additional networks, keyed by the name that pods ask for. */
   readonly attachments?: Record<string, MultusAttachmentArgs>;
   /**
-   * Thin does its work in the plugin; thick does it in a daemon.
+   * "thin" runs Multus as a CNI plugin alone. With "thick", the plugin hands each request to a daemon on the node.
    * @default "thin"
    */
   readonly flavor?: MultusFlavor;
   /**
-   * Chooses `cniConfigDir` and `cniBinDir`. The presets have not been run on k3s, RKE2 or MicroK8s.
+   * Sets the defaults of `cniConfigDir` and `cniBinDir`. The presets have not been tested on k3s, RKE2 or MicroK8s.
    * @default "kubeadm"
    */
   readonly distribution?: MultusDistribution;
-  /** Where the container runtime reads its networks. */
+  /** The folder from which the container runtime reads CNI configurations. `distribution` sets the default. */
   readonly cniConfigDir?: string;
-  /** Where the container runtime finds its plugins. */
+  /** The folder in which the container runtime looks for CNI plugins. `distribution` sets the default. */
   readonly cniBinDir?: string;
   /**
    * The name of the primary network's file in `cniConfigDir`.
@@ -68,12 +69,12 @@ export interface MultusAttachmentsArgs {
    */
   readonly primaryConfigFile?: string;
   /**
-   * Where Multus, whereabouts and the node check run.
+   * The namespace of Multus, whereabouts and the pods that check the nodes.
    * @default "kube-system"
    */
   readonly namespace?: string;
   /**
-   * Whether to make the NetworkAttachmentDefinition CRD. It is kept on delete.
+   * Whether to create the NetworkAttachmentDefinition CRD. The CRD stays when the component is deleted.
    * @default the value of `install`
    */
   readonly crd?: boolean;
@@ -92,17 +93,17 @@ export interface MultusAttachmentsArgs {
    * @default "error"
    */
   readonly logLevel?: MultusLogLevel;
-  /** How nodes reach the API server, where they cannot use its service address. */
+  /** The API server's address, for nodes that cannot reach it through its Service. */
   readonly apiServer?: MultusApiServerArgs;
   /** The pod, service and other ranges that no attachment may give addresses from. */
   readonly reservedCidrs?: string[];
-  /** A mirror, or other images. */
+  /** A registry mirror, or images to use instead of upstream's. */
   readonly images?: MultusImagesArgs;
   /** How to log in to `nodes`. */
   readonly ssh?: SshArgs;
-  /** The nodes to set up over SSH, by their names in Kubernetes. The others are only verified. */
+  /** The nodes to prepare over SSH, keyed by their Kubernetes names. All other nodes are only checked. */
   readonly nodes?: Record<string, HostArgs>;
-  /** Leaves some of what attachments need to you. */
+  /** Chooses which prerequisites the component sets up, and which you provide yourself. */
   readonly provide?: MultusProvideArgs;
   /**
    * Whether a missing plugin package may be installed with apt or dnf.
@@ -114,16 +115,16 @@ export interface MultusAttachmentsArgs {
    * @default the distribution's package
    */
   readonly cniPlugins?: CniPluginsArgs;
-  /** Starts a pod on the attachments, to look around from. */
+  /** Starts an idle pod on the attachments, so that you can test them with `kubectl exec`. */
   readonly testPod?: MultusTestPodArgs;
   /**
-   * Makes `up` wait until every node runs Multus and has what its attachments need. Before Multus is installed, it also has
-   * a short-lived, privileged pod ask the container runtime for its folders, on each node that is not in `nodes`.
+   * Makes `up` wait until every node runs Multus and has what its attachments need. Before Multus is installed, a
+   * short-lived privileged pod also checks the container runtime's folders on each node that is not in `nodes`.
    * @default true
    */
   readonly verify?: boolean;
   /**
-   * How long `up` waits for that.
+   * How many seconds `up` waits for the nodes to become ready.
    * @default 600
    */
   readonly timeoutSeconds?: number;

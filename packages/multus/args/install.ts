@@ -5,7 +5,7 @@ import { imageReference, imageRegistry } from "../../core/manifests/images";
 import { object, type Shape } from "../../core/shape";
 import { type MultusPodNetwork, podNetworkShape } from "./attachment";
 
-/** What is set up for the attachments that need it. What is left to you is still verified. */
+/** The prerequisites that the component sets up when an attachment needs them. Those you turn off are still checked. */
 export interface MultusProvideArgs {
   /**
    * Links missing reference plugins from the distribution's package, on `nodes`.
@@ -23,7 +23,7 @@ export interface MultusProvideArgs {
    */
   readonly dhcpDaemon?: boolean;
   /**
-   * Makes the link behind each `vlanId`, on `nodes`.
+   * Creates the VLAN interface for each `vlanId`, on `nodes`.
    * @default true
    */
   readonly vlanLinks?: boolean;
@@ -36,15 +36,15 @@ export const provideShape: Shape<MultusProvideArgs> = object({
   vlanLinks: flag.optional(),
 });
 
-/** The images, where they are not upstream's. */
+/** Images to use instead of upstream's. */
 export interface MultusImagesArgs {
-  /** A mirror for every image that is not given whole. */
+  /** A registry mirror for every image that you do not set here. */
   readonly registry?: string;
-  /** It must be of the chosen `flavor`. */
+  /** The image of Multus. It must match `flavor`. */
   readonly multus?: string;
-  /** It must be laid out like that of whereabouts 0.9.2. */
+  /** The image of whereabouts. Its files must be laid out as in upstream's 0.9.2. */
   readonly whereabouts?: string;
-  /** For the checks of the nodes, and for the test pod. */
+  /** The image for the pods that check the nodes, and for the test pod. */
   readonly busybox?: string;
 }
 
@@ -57,29 +57,29 @@ export const imagesShape: Shape<MultusImagesArgs> = object({
 
 /** The API server, as the nodes reach it. */
 export interface MultusApiServerArgs {
-  /** An address or a name that its certificate holds. */
+  /** An address or a name that is in the API server's certificate. */
   readonly host: Input<string>;
   /**
-   * Its HTTPS port.
+   * The API server's HTTPS port.
    * @default 6443
    */
   readonly port?: number;
 }
 
-/** A sleeping pod called multus-test, to look around from. */
+/** An idle pod called multus-test, from which you can test the attachments. */
 export interface MultusTestPodArgs {
   /**
-   * What it joins, as for `podAnnotations`.
+   * The attachments that the pod joins, in the form that `podAnnotations` takes.
    * @default every attachment
    */
   readonly networks?: MultusPodNetwork[];
   /**
-   * Its namespace, which must exist.
+   * The pod's namespace, which must exist.
    * @default "default"
    */
   readonly namespace?: string;
   /**
-   * The node that it runs on.
+   * The node that the pod runs on.
    * @default any node that has all of its networks
    */
   readonly node?: string;

@@ -47,14 +47,14 @@ export const hostLocalRangeShape: Shape<MultusHostLocalRangeArgs> = object({
 });
 
 /**
- * Each node keeps its own record of the addresses in use. On a link that nodes share, each therefore needs a range of
- * its own: see the attachment's `nodes`.
+ * Options of host-local, which keeps a separate record of used addresses on each node. On a link that nodes share, give
+ * each node its own range in the attachment's `nodes`.
  */
 export interface MultusHostLocalArgs extends MultusHostLocalRangeArgs {
-  /** In place of `subnet` and its bounds: a pod gets one address from each, such as an IPv4 and an IPv6 one. */
+  /** Several ranges, instead of `subnet` and its bounds. A pod gets one address from each range, as for dual stack. */
   readonly ranges?: MultusHostLocalRangeArgs[];
   /**
-   * Where a node keeps its record.
+   * The folder in which each node records the addresses in use.
    * @default "/var/lib/cni/networks"
    */
   readonly dataDir?: string;
@@ -69,7 +69,7 @@ const hostLocalShape: Shape<MultusHostLocalArgs> = object({
   resolvConf: absolutePath.optional(),
 });
 
-/** Reported in the pod's network status. The pod's resolv.conf stays as kubelet wrote it. */
+/** DNS settings that are only reported in the pod's network status. They do not change the pod's resolv.conf. */
 export interface MultusDnsArgs {
   /** The servers' addresses. */
   readonly nameservers?: string[];
@@ -90,7 +90,7 @@ export const dnsShape: Shape<MultusDnsArgs> = object({
 
 /** One range of whereabouts. */
 export interface MultusWhereaboutsRangeArgs extends MultusRangeBounds {
-  /** The subnet. */
+  /** The link's network, such as 10.56.0.0/24. */
   readonly range?: string;
   /** Networks inside the range that no pod is given. */
   readonly exclude?: string[];
@@ -112,17 +112,17 @@ export type MultusWhereaboutsLogLevel = (typeof MultusWhereaboutsLogLevel)[keyof
 
 /** How a whereabouts that you run yourself reaches the API server. */
 export interface MultusWhereaboutsAccessArgs {
-  /** The file on each node. */
+  /** The path of the kubeconfig file on each node. */
   readonly kubeconfig: string;
 }
 
 const whereaboutsAccessShape: Shape<MultusWhereaboutsAccessArgs> = object({ kubeconfig: absolutePath });
 
-/** One record of the addresses in use for the whole cluster. */
+/** Options of whereabouts, which keeps one record of used addresses for the whole cluster. */
 export interface MultusWhereaboutsArgs extends MultusWhereaboutsRangeArgs {
-  /** In place of `range` and its bounds: a pod gets one address from each, such as an IPv4 and an IPv6 one. */
+  /** Several ranges, instead of `range` and its bounds. A pod gets one address from each range, as for dual stack. */
   readonly ranges?: MultusWhereaboutsRangeArgs[];
-  /** Sets the record apart, so that separate links can use the same range. */
+  /** Gives the attachment a separate record under this name, so that unconnected links can use the same range. */
   readonly networkName?: string;
   /**
    * Also checks each address against the other ranges of that `networkName`.
@@ -130,8 +130,8 @@ export interface MultusWhereaboutsArgs extends MultusWhereaboutsRangeArgs {
    */
   readonly enableOverlappingRanges?: boolean;
   /**
-   * Gives each node a slice of this prefix length, such as "/28". It needs whereabouts's node slice controller, so a
-   * whereabouts that you run yourself.
+   * Gives each node a slice of the range with this prefix length, such as "/28". This needs the node slice controller,
+   * so you must run whereabouts yourself.
    */
   readonly nodeSliceSize?: string;
   /**
@@ -151,17 +151,17 @@ export interface MultusWhereaboutsArgs extends MultusWhereaboutsRangeArgs {
    */
   readonly kubernetes?: MultusWhereaboutsAccessArgs;
   /**
-   * Milliseconds for which one pod's start holds the lock on the record.
+   * How long a starting pod holds the lock on the record, in milliseconds.
    * @default 1500
    */
   readonly leaderLeaseDuration?: number;
   /**
-   * Milliseconds within which the holder must renew that lock. Less than `leaderLeaseDuration`.
+   * How soon the holder must renew the lock on the record, in milliseconds. It must be less than `leaderLeaseDuration`.
    * @default 1000
    */
   readonly leaderRenewDeadline?: number;
   /**
-   * Milliseconds between two tries to take that lock.
+   * The time between attempts to take the lock on the record, in milliseconds.
    * @default 500
    */
   readonly leaderRetryPeriod?: number;
@@ -187,9 +187,9 @@ const whereaboutsShape: Shape<MultusWhereaboutsArgs> = object({
 
 /** One fixed address. */
 export interface MultusStaticAddressArgs {
-  /** With its prefix length: 10.56.0.5/24. */
+  /** The address with its prefix length, such as 10.56.0.5/24. */
   readonly address: string;
-  /** The router on that subnet. */
+  /** The router on the address's subnet. */
   readonly gateway?: string;
 }
 
@@ -200,7 +200,7 @@ const staticAddressShape: Shape<MultusStaticAddressArgs> = object({
 
 /** Addresses that you choose. */
 export interface MultusStaticArgs {
-  /** These suit exactly one pod. Without them, each pod names its own in `podAnnotations`. */
+  /** Fixed addresses for a single pod. Leave them out to give each pod its own `ips` in `podAnnotations`. */
   readonly addresses?: MultusStaticAddressArgs[];
   /** DNS settings to report in the pod's network status. */
   readonly dns?: MultusDnsArgs;
@@ -215,7 +215,7 @@ const staticShape: Shape<MultusStaticArgs> = object({
 export interface MultusDhcpRequestArgs {
   /** An option's name or number. */
   readonly option?: string;
-  /** Asks for none of the default options, the router among them. */
+  /** Does not ask for the default options, which include the router. */
   readonly skipDefault?: boolean;
 }
 
@@ -228,7 +228,7 @@ const dhcpRequestShape: Shape<MultusDhcpRequestArgs> = object({
 export interface MultusDhcpProvideArgs {
   /** An option's name or number. */
   readonly option: string;
-  /** A fixed value for it. */
+  /** A fixed value for the option. */
   readonly value?: string;
   /** The CNI argument that holds the value, such as K8S_POD_NAME. */
   readonly fromArg?: string;
@@ -264,7 +264,7 @@ const dhcpShape: Shape<MultusDhcpArgs> = object({
 
 /** A route in the pod. */
 export interface MultusRouteArgs {
-  /** The network that it leads to, such as 10.99.0.0/16. */
+  /** The destination network, such as 10.99.0.0/16. */
   readonly dst: string;
   /**
    * The router. It must be on the attachment's subnet, and not among the addresses that pods are given.
@@ -284,13 +284,13 @@ const routeShape: Shape<MultusRouteArgs> = object({
 
 /** Where addresses come from. Set one of `hostLocal`, `whereabouts`, `static` and `dhcp`. */
 export interface MultusIpamArgs {
-  /** From a record on each node. */
+  /** Gives out addresses from a separate record on each node. */
   readonly hostLocal?: MultusHostLocalArgs;
-  /** From one record for the cluster. */
+  /** Gives out addresses from one record for the whole cluster. */
   readonly whereabouts?: MultusWhereaboutsArgs;
-  /** From the pod's `ips`, or fixed here. */
+  /** Uses the pod's `ips`, or addresses that are fixed here. */
   readonly static?: MultusStaticArgs;
-  /** From the LAN's DHCP server. */
+  /** Leases addresses from the LAN's DHCP server. */
   readonly dhcp?: MultusDhcpArgs;
   /** Routes through the interface. Routes to 0.0.0.0/1 and 128.0.0.0/1 win over eth0's default route. */
   readonly routes?: MultusRouteArgs[];

@@ -25,29 +25,31 @@ export const MultusBondHashPolicy = {
 export type MultusBondHashPolicy = (typeof MultusBondHashPolicy)[keyof typeof MultusBondHashPolicy];
 
 /**
- * Joins several interfaces into one. The `bond` plugin is installed apart.
+ * Bonds several interfaces into one. You install the `bond` plugin yourself.
  * @example { mode: "active-backup", links: ["net1", "net2"], linksInContainer: true }
  */
 export interface MultusBondArgs {
-  /** How the links share the traffic. "active-backup" asks nothing of the switch. */
+  /** How the links share the traffic. "active-backup" needs no configuration on the switch. */
   readonly mode: MultusBondMode;
-  /** Two or more NICs of the node, which move into the pod. With `linksInContainer`, interfaces of the pod. */
+  /**
+   * Two or more NICs of the node, which move into the pod. With `linksInContainer`, these are interfaces of the pod.
+   */
   readonly links: string[];
-  /** `links` names interfaces of the pod, made by earlier attachments. */
+  /** Set this if `links` names interfaces that earlier attachments have made in the pod. */
   readonly linksInContainer?: boolean;
   /**
-   * Milliseconds between two looks at each link's carrier. With 0, the bond never notices a dead link.
+   * The time between checks of each link's carrier, in milliseconds. With 0, the bond never notices a dead link.
    * @default 100
    */
   readonly miimon?: number;
   /**
-   * For "active-backup". With 0, all links get the bond's MAC address. With 1, the bond takes that of its active link.
-   * With 2, only the active link gets the bond's.
+   * How "active-backup" assigns MAC addresses. With 0, all links get the bond's address. With 1, the bond takes the
+   * address of its active link. With 2, only the active link gets the bond's address.
    * @default 0
    */
   readonly failOverMac?: number;
   /**
-   * The bond's MTU. No link may have less.
+   * The bond's MTU. Every link's MTU must be at least as large.
    * @default 1500
    */
   readonly mtu?: number;

@@ -7,13 +7,13 @@ import { dnsShape, type MultusDnsArgs } from "../ipam";
 export const MultusMasqueradeBackend = { Iptables: "iptables", Nftables: "nftables" } as const;
 export type MultusMasqueradeBackend = (typeof MultusMasqueradeBackend)[keyof typeof MultusMasqueradeBackend];
 
-/** One VLAN (`id`), or a run of them (`minID` and `maxID`). */
+/** One VLAN (`id`), or a range of VLANs (`minID` and `maxID`). */
 export interface MultusVlanTrunkArgs {
   /** A single VLAN. */
   readonly id?: number;
-  /** The first of the run. */
+  /** The first VLAN of the range. */
   readonly minID?: number;
-  /** The last of the run. */
+  /** The last VLAN of the range. */
   readonly maxID?: number;
 }
 
@@ -23,25 +23,25 @@ const vlanTrunkShape: Shape<MultusVlanTrunkArgs> = object({
   maxID: vlanId.optional(),
 });
 
-/** A Linux bridge on each node, made if it is missing. */
+/** A port on a Linux bridge of the pod's node. The plugin creates the bridge if it is missing. */
 export interface MultusBridgeArgs {
   /** The bridge's name. Required, since the plugin's default is the primary network's bridge. */
   readonly bridge: string;
   /** Gives the bridge the gateway's address. */
   readonly isGateway?: boolean;
-  /** As `isGateway`, and gives the pod a default route through it. */
+  /** Gives the bridge the gateway's address, and gives the pod a default route through the bridge. */
   readonly isDefaultGateway?: boolean;
-  /** Replaces another address that the bridge has. */
+  /** Replaces the bridge's address if it differs from the gateway's. */
   readonly forceAddress?: boolean;
-  /** Masquerades what leaves the subnet. */
+  /** Masquerades the pod's traffic to destinations outside the subnet. */
   readonly ipMasq?: boolean;
-  /** What writes the rules of `ipMasq`. */
+  /** Whether the rules of `ipMasq` are written with iptables or nftables. */
   readonly ipMasqBackend?: MultusMasqueradeBackend;
   /** The MTU of the bridge and of the pod's interface. */
   readonly mtu?: number;
-  /** Lets a pod's frames return to it. Excludes `promiscMode`. */
+  /** Lets the bridge send a pod's frames back to the same pod. Cannot be combined with `promiscMode`. */
   readonly hairpinMode?: boolean;
-  /** Makes the bridge promiscuous. Excludes `hairpinMode`. */
+  /** Makes the bridge promiscuous. Cannot be combined with `hairpinMode`. */
   readonly promiscMode?: boolean;
   /** The port's untagged VLAN; 0 for none. */
   readonly vlan?: number;
@@ -56,7 +56,7 @@ export interface MultusBridgeArgs {
   readonly macspoofchk?: boolean;
   /** Turns on duplicate address detection. */
   readonly enabledad?: boolean;
-  /** Leaves the pod's interface down. Excludes `ipam`. */
+  /** Leaves the pod's interface down. Cannot be combined with `ipam`. */
   readonly disableContainerInterface?: boolean;
   /** Keeps pods from reaching each other over the bridge. */
   readonly portIsolation?: boolean;

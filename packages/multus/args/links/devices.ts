@@ -46,32 +46,32 @@ export const hostDeviceShape: Shape<MultusHostDeviceArgs> = object({
   resourceName: resourceName.optional(),
 });
 
-/** A virtual function. The `sriov` plugin and its device plugin are installed apart. */
+/** An SR-IOV virtual function. You install the `sriov` plugin and its device plugin yourself. */
 export interface MultusSriovArgs {
   /** The device plugin's resource, such as example.com/fast_nics. Set this or `deviceID`. */
   readonly resourceName?: string;
   /** The PCI address of one virtual function. */
   readonly deviceID?: string;
-  /** 0 for none. */
+  /** The virtual function's VLAN, or 0 for none. */
   readonly vlan?: number;
-  /** 0 to 7. Needs `vlan`. */
+  /** The priority in the VLAN tag, from 0 to 7. Needs `vlan`. */
   readonly vlanQoS?: number;
   /**
-   * The kind of VLAN tag. "802.1ad" needs `vlan`.
+   * The kind of VLAN tag. Needs `vlan`.
    * @default "802.1q"
    */
   readonly vlanProto?: MultusVlanProtocol;
-  /** A fixed address, which suits exactly one pod. */
+  /** A fixed MAC address. Every pod would get the same one, so use it for a single pod. */
   readonly mac?: string;
-  /** In Mbit/s; 0 for no guarantee. */
+  /** The guaranteed transmit rate in Mbit/s, or 0 for no guarantee. */
   readonly minTxRate?: number;
-  /** In Mbit/s; 0 for no limit. */
+  /** The highest transmit rate in Mbit/s, or 0 for no limit. */
   readonly maxTxRate?: number;
   /** Drops frames from any MAC address but the function's. */
   readonly spoofchk?: boolean;
   /** Lets the pod change the function's MAC address and make it promiscuous. */
   readonly trust?: boolean;
-  /** Holds the link up or down; "auto" follows the NIC's. */
+  /** Forces the link up or down. With "auto", the link follows the state of the physical NIC. */
   readonly linkState?: MultusLinkState;
   /**
    * How much the plugin logs.
@@ -102,8 +102,8 @@ export const sriovShape: Shape<MultusSriovArgs> = object({
 });
 
 /**
- * A tap device on a NIC's LAN, for a virtual machine in the pod. It gets no address. The `macvtap` plugin and its device
- * plugin, whose settings name the NIC, are installed apart.
+ * A tap device on a NIC's LAN, for a virtual machine in the pod. The device gets no address. You install the `macvtap`
+ * plugin and its device plugin yourself, and name the NIC in the device plugin's settings.
  */
 export interface MultusMacvtapArgs {
   /** The device plugin's resource, such as macvtap.network.kubevirt.io/eno2. */

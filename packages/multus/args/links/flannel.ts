@@ -1,10 +1,10 @@
 import { absolutePath, flag, interfaceName } from "../../../core/fields";
 import { object, type Shape } from "../../../core/shape";
 
-/** A flannel network that is not the primary one. flannel runs apart, and brings its own addresses. */
+/** A flannel network other than the primary one. You run flannel yourself, and flannel provides the addresses. */
 export interface MultusFlannelArgs {
   /**
-   * Where that flannel writes the node's subnet.
+   * The file to which this network's flannel writes the node's subnet.
    * @default "/run/flannel/subnet.env"
    */
   readonly subnetFile?: string;
@@ -20,7 +20,7 @@ export interface MultusFlannelArgs {
   readonly bridge?: string;
   /** Gives the pod a default route through flannel. */
   readonly isDefaultGateway?: boolean;
-  /** Lets a pod's frames return to it. */
+  /** Lets the bridge send a pod's frames back to the same pod. */
   readonly hairpinMode?: boolean;
   /** Replaces another address that the bridge has, as after flannel has given the node a new subnet. */
   readonly forceAddress?: boolean;

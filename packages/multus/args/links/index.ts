@@ -23,29 +23,32 @@ import { type MultusOvsArgs, ovsShape } from "./ovs";
 import { type MultusPtpArgs, ptpShape } from "./ptp";
 import { type MultusRawArgs, rawShape } from "./raw";
 
-/** What makes an attachment's interface. Set exactly one key. */
+/** The CNI plugin that makes an attachment's interface. Set exactly one key. */
 export interface MultusLinkArgs {
-  /** A MAC address of the pod's own on a NIC's LAN. */
+  /** Gives the pod its own MAC address on a NIC's LAN. */
   readonly macvlan?: MultusMacvlanArgs;
-  /** An address behind the NIC's MAC address. */
+  /** Gives the pod an IP address behind the NIC's MAC address. */
   readonly ipvlan?: MultusIpvlanArgs;
-  /** A port on a bridge of the pod's node. */
+  /** Connects the pod to a Linux bridge on its node. */
   readonly bridge?: MultusBridgeArgs;
-  /** A VLAN link of the pod's own. */
+  /** Gives the pod its own VLAN interface. */
   readonly vlan?: MultusVlanArgs;
-  /** A whole NIC, moved into the pod. */
+  /** Moves a whole NIC into the pod. */
   readonly hostDevice?: MultusHostDeviceArgs;
-  /** A virtual function of a NIC. It has not been run on a node. */
+  /** Gives the pod an SR-IOV virtual function. This link has not been tested on a node. */
   readonly sriov?: MultusSriovArgs;
-  /** Several interfaces, joined into one. It has been run on a node, but the tests do not run it. */
+  /** Bonds several interfaces into one. This link has been tried on a node, but the tests do not run it. */
   readonly bond?: MultusBondArgs;
-  /** A port on a bridge of Open vSwitch. */
+  /** Connects the pod to an Open vSwitch bridge. */
   readonly ovs?: MultusOvsArgs;
-  /** A cable to the pod's node, which routes for it. */
+  /** Connects the pod to its node with a veth pair. The node routes the pod's traffic. */
   readonly ptp?: MultusPtpArgs;
-  /** A tap device on a NIC's LAN, for a virtual machine. It has been run on a node, but with no such machine. */
+  /**
+   * Gives a virtual machine in the pod a tap device on a NIC's LAN. This link has been tried on a node, but without a
+   * virtual machine.
+   */
   readonly macvtap?: MultusMacvtapArgs;
-  /** A second flannel network. It has not been run on a node. */
+  /** Connects the pod to a second flannel network. This link has not been tested on a node. */
   readonly flannel?: MultusFlannelArgs;
   /** Any other plugin, as CNI JSON. */
   readonly raw?: MultusRawArgs;

@@ -11,7 +11,7 @@ export type MultusMacvlanMode = (typeof MultusMacvlanMode)[keyof typeof MultusMa
 export const MultusIpvlanMode = { L2: "l2", L3: "l3", L3s: "l3s" } as const;
 export type MultusIpvlanMode = (typeof MultusIpvlanMode)[keyof typeof MultusIpvlanMode];
 
-/** An interface that hangs off a NIC of the node. */
+/** Options of the links that are built on a NIC of the node. */
 export interface MultusMasterArgs {
   /**
    * The node's NIC.
@@ -25,7 +25,7 @@ export interface MultusMasterArgs {
    * @default the master's, which is also the most that it can be
    */
   readonly mtu?: number;
-  /** `master` names an interface of the pod, made by an earlier attachment. */
+  /** Set this if `master` names an interface that an earlier attachment has made in the pod. */
   readonly linkInContainer?: boolean;
   /** A device plugin's resource that each pod takes along with the interface, such as a share of the NIC's RDMA device. */
   readonly resourceName?: string;
@@ -45,11 +45,12 @@ const masterShape: Shape<MultusMasterArgs> = object({
 /** Each pod gets a MAC address of its own on the node's LAN. The node itself cannot reach its pods over it. */
 export interface MultusMacvlanArgs extends MultusMasterArgs {
   /**
-   * How pods of one node meet: directly ("bridge"), by the switch ("vepa") or not ("private"). "passthru" takes one pod.
+   * How pods on the same node reach each other: directly ("bridge"), through the switch ("vepa"), or not at all
+   * ("private"). "passthru" gives the NIC to a single pod.
    * @default "bridge"
    */
   readonly mode?: MultusMacvlanMode;
-  /** A fixed address, which suits exactly one pod. `podAnnotations` gives each pod its own. */
+  /** A fixed MAC address for a single pod. To give each pod its own, use `mac` in `podAnnotations`. */
   readonly mac?: string;
   /** The length of the broadcast queue. */
   readonly bcqueuelen?: number;
@@ -62,7 +63,7 @@ export const macvlanShape: Shape<MultusMacvlanArgs> = object({
   bcqueuelen: count.optional(),
 });
 
-/** Pods share the NIC's MAC address, for networks that allow one address a port. */
+/** Pods share the NIC's MAC address. Use this on networks that allow only one MAC address per port. */
 export interface MultusIpvlanArgs extends MultusMasterArgs {
   /**
    * "l2" joins the LAN. "l3" is routed, so the LAN needs routes to the pods; "l3s" also passes the node's firewall.
@@ -76,7 +77,7 @@ export const ipvlanShape: Shape<MultusIpvlanArgs> = object({
   mode: z.enum(MultusIpvlanMode).optional(),
 });
 
-/** The pod gets a VLAN link itself, so a node has room for one such pod. `macvlan.vlanId` has room for many. */
+/** The pod gets the VLAN interface itself, so only one such pod fits on a node. For more pods, use `macvlan.vlanId`. */
 export interface MultusVlanArgs extends MultusMasterArgs {
   /** The VLAN of `master`, from 1 to 4094. */
   readonly vlanId: number;

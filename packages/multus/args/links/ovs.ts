@@ -18,9 +18,11 @@ const databaseSocket = matching(
   "is not a socket. Write it like unix:/run/openvswitch/db.sock, or tcp:127.0.0.1:6640.",
 );
 
-/** A port on a bridge of Open vSwitch. The bridge must exist, and the `ovs` plugin is installed apart. */
+/** A port on an Open vSwitch bridge. You create the bridge and install the `ovs` plugin yourself. */
 export interface MultusOvsArgs {
-  /** The bridge's name. Required, unless the port is a virtual function, whose NIC leads to the bridge. */
+  /**
+   * The bridge's name. It is optional for a virtual function, since the plugin then finds the bridge through the NIC.
+   */
   readonly bridge?: string;
   /**
    * The port's untagged VLAN.
@@ -38,7 +40,7 @@ export interface MultusOvsArgs {
   readonly resourceName?: string;
   /** The PCI address of one virtual function, for hardware offload. That has not been run on a node. */
   readonly deviceID?: string;
-  /** A fixed OpenFlow port number, which suits one pod on each node. */
+  /** A fixed OpenFlow port number. Only one pod on each node can get it. */
   readonly ofportRequest?: number;
   /** The type of the port's interface in Open vSwitch, such as "system". */
   readonly interfaceType?: string;
@@ -53,12 +55,12 @@ export interface MultusOvsArgs {
    */
   readonly configurationPath?: string;
   /**
-   * How often the plugin looks whether the port is up.
+   * How many times the plugin checks whether the port is up.
    * @default 5
    */
   readonly linkStateCheckRetries?: number;
   /**
-   * Milliseconds between those looks.
+   * The time between checks of whether the port is up, in milliseconds.
    * @default 600
    */
   readonly linkStateCheckInterval?: number;

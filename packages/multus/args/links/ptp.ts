@@ -5,13 +5,16 @@ import { mtu } from "../fields";
 import { dnsShape, type MultusDnsArgs } from "../ipam";
 import { MultusMasqueradeBackend } from "./bridge";
 
-/** A cable to the node, which takes the gateway's address and routes for the pod. It needs `ipam`. */
+/**
+ * A veth pair between the pod and its node. The node takes the gateway's address and routes the pod's traffic. Needs
+ * `ipam`.
+ */
 export interface MultusPtpArgs {
-  /** Masquerades what leaves the subnet. */
+  /** Masquerades the pod's traffic to destinations outside the subnet. */
   readonly ipMasq?: boolean;
-  /** What writes the rules of `ipMasq`. */
+  /** Whether the rules of `ipMasq` are written with iptables or nftables. */
   readonly ipMasqBackend?: MultusMasqueradeBackend;
-  /** The MTU of both ends. */
+  /** The MTU of both ends of the veth pair. */
   readonly mtu?: number;
   /** DNS settings to report in the pod's network status. */
   readonly dns?: MultusDnsArgs;

@@ -2,9 +2,12 @@ import { z } from "zod";
 import { nonEmptyText } from "../../../core/fields";
 import { object, type Shape } from "../../../core/shape";
 
-/** Any other plugin. */
+/** A CNI configuration that you write yourself, for a plugin or an option that the typed links lack. */
 export interface MultusRawArgs {
-  /** A CNI configuration or a list of plugins, as JSON text. Its parts of a known type are checked like typed ones. */
+  /**
+   * A CNI configuration or a list of plugins, as JSON text. The preview checks known plugins the way they read their
+   * options. With empty text, Multus reads the configuration from a file on each node.
+   */
   readonly config: string;
   /** The device plugin's resource, if the plugin takes a device. */
   readonly resourceName?: string;
