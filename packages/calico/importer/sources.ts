@@ -98,8 +98,13 @@ function read(manifest: Manifest, kind: string, manifests: Manifests): Source | 
   };
 }
 
+const outerKeys = ["apiVersion", "kind", "metadata", "spec", "status"];
+
 /** Why an object is not for a stack to take. */
 function foreignFate({ manifest, kind, name, controller }: Source): string | undefined {
+  // A policy whose selector has slipped out of its spec would select every pod.
+  const stray = Object.keys(manifest.body).find((key) => !outerKeys.includes(key));
+  if (stray) return `has ${stray} beside spec, where Calico does not read it. Check the indentation.`;
   if (controller) return `${controller} manages it, and would undo a change. Change it there.`;
   if (valueAt(manifest.body, ["metadata", "deletionTimestamp"])) return "is being deleted.";
   if (isPolicy(kind) && /^k(a|ba|c)?np\..+\./.test(name)) return "is Calico's view of one of Kubernetes' own policies.";

@@ -60,17 +60,25 @@ interface YamlOptions {
   readonly lenient?: boolean;
   /** Give such a number as an `UnclearNumber`. By default it is its text. */
   readonly marksUnclearNumbers?: boolean;
-  /** The value is the list of its documents. By default a second one is an error. */
-  readonly asDocuments?: boolean;
+  /** For Kubernetes objects: the value is the list of its documents, with keys and numbers as kubectl reads them. */
+  readonly asManifests?: boolean;
 }
 
-function scalarOf({ value, source = "", tag = "", type }: Scalar, { marksUnclearNumbers }: YamlOptions): unknown {
+/** kubectl follows YAML 1.1, in which 010 is 8 and 1_000 is a number. */
+function kubectlInteger(source: string): number | undefined {
+  const digits = source.replaceAll("_", "");
+  const integer = /^0[0-7]+$/.test(digits) ? parseInt(digits, 8) : Number(digits);
+  return !digits.includes(".") && Number.isSafeInteger(integer) ? integer : undefined;
+}
+
+function scalarOf({ value, source = "", tag = "", type }: Scalar, options: YamlOptions): unknown {
   const key = tagKeys[tag];
   if (key) return { [key]: source };
   const isUnclear =
     typeof value === "number" ? String(value) !== source : type === "PLAIN" && !tag && /^\d+(_\d+)+$/.test(source);
   if (!isUnclear) return value;
-  return marksUnclearNumbers ? new UnclearNumber(source) : source;
+  if (options.asManifests) return kubectlInteger(source) ?? source;
+  return options.marksUnclearNumbers ? new UnclearNumber(source) : source;
 }
 
 function causeOf({ code, message, pos: [offset] }: YAMLError, text: string): string {
@@ -94,6 +102,8 @@ interface Anchor {
 /** A YAML or JSON file that knows the line of each value. Its errors never quote the text, which may hold secrets. */
 export class YamlFile {
   readonly value: unknown;
+  /** A sentence for each value that a repeated key has overruled. */
+  readonly overruled: string[] = [];
   private readonly lines = new LineCounter();
   private readonly offsets = new WeakMap<object, Map<string, number>>();
   private readonly anchors = new Map<string, Anchor>();
@@ -114,13 +124,13 @@ export class YamlFile {
     // The library's check for repeated keys, and its search for anchors, take quadratic time.
     const parsing = { uniqueKeys: false, prettyErrors: false, lineCounter: this.lines };
     const documents = untraced(() =>
-      options.asDocuments ? parseAllDocuments(text, parsing) : [parseDocument(text, parsing)],
+      options.asManifests ? parseAllDocuments(text, parsing) : [parseDocument(text, parsing)],
     );
     const [error] = documents.flatMap(({ errors }) => errors);
     if (error?.code === "RESOURCE_EXHAUSTION") throw this.tooDeep(error.pos[0]);
     if (error) this.malformed(error.pos[0], causeOf(error, text));
     const roots = documents.map(({ contents }) => contents);
-    this.value = options.asDocuments ? this.readList(roots, 0) : this.read(roots[0], 0);
+    this.value = options.asManifests ? this.readList(roots, 0) : this.read(roots[0], 0);
   }
 
   /** `name:line` of the value at this path, or of the nearest one around it. */
@@ -142,6 +152,15 @@ export class YamlFile {
 
   private malformed(offset: number, cause: string): void {
     if (!this.options.lenient) throw new InputError(`${this.at(offset)}: ${cause}`);
+  }
+
+  private repeated(key: string, earlier: number, offset: number, depth: number): void {
+    const cause = `this key is also set at ${this.at(earlier)}.`;
+    if (!this.options.asManifests) this.malformed(offset, `${cause} Keep one.`);
+    // kubectl would silently lose the first of two objects that have run together.
+    else if (depth === 1 && ["metadata", "items"].includes(key))
+      this.malformed(offset, `${cause} Put a line of --- between two objects.`);
+    else this.overruled.push(`${this.at(offset)}: ${cause} The later one counts, as it does for kubectl.`);
   }
 
   private tooDeep(offset: number): LimitError {
@@ -178,6 +197,8 @@ export class YamlFile {
     this.deepest = 0;
     this.reach(depth, offset);
     this.count(1, isScalar(node) ? (node.source?.length ?? 0) : 0, offset);
+    if (this.options.asManifests && (node as Node).tag?.startsWith("!"))
+      this.malformed(offset, "YAML drops a word that starts with !, which changes a selector. Quote the value.");
     let value: unknown = null;
     if (isScalar(node)) value = scalarOf(node, this.options);
     if (isMap(node)) value = this.readMap(node, depth + 1);
@@ -210,15 +231,17 @@ export class YamlFile {
         for (const merged of [value].flat()) {
           if (!isRecord(merged)) this.malformed(offset, "<< takes a mapping, or a list of them. Check the anchor.");
           for (const [inherited, at] of (isRecord(merged) && this.offsets.get(merged)) || []) {
-            if (entries.has(inherited)) continue;
+            // Against YAML's rules, kubectl lets a merge overrule the keys above it.
+            if (this.options.asManifests && own.delete(inherited))
+              this.repeated(inherited, offsets.get(inherited) ?? 0, offset, depth);
+            else if (entries.has(inherited)) continue;
             entries.set(inherited, (merged as Record<string, unknown>)[inherited]);
             offsets.set(inherited, at);
           }
         }
         continue;
       }
-      if (own.has(name))
-        this.malformed(offset, `this key is also set at ${this.at(offsets.get(name) ?? 0)}. Keep one.`);
+      if (own.has(name)) this.repeated(name, offsets.get(name) ?? 0, offset, depth);
       own.add(name);
       entries.set(name, value);
       offsets.set(name, offset);

@@ -1,6 +1,5 @@
 import { InputError } from "../../core/input-error";
 import { withoutUndefined } from "../../core/records";
-import { jsonIn } from "../files/json";
 import { nameOf, readText } from "../files/text";
 import { problemsError } from "../findings";
 import { printable, type Terminal } from "../terminal";
@@ -11,7 +10,7 @@ import { toStackConfig, toTypeScript } from "./output";
 import { isFolder } from "./sources/files";
 import { maxListingBytes } from "./sources/listing";
 import type { SourceText } from "./sources/load";
-import { holdsManifests, manifestsIn, manifestsInFolder } from "./sources/manifests";
+import { holdsManifests, jsonObjectsIn, manifestsIn, manifestsInFolder } from "./sources/manifests";
 
 export interface ImportOptions extends InventoryOptions, ManifestOptions {
   readonly format: "yaml" | "ts";
@@ -25,14 +24,14 @@ async function readSource(source: string): Promise<SourceText | undefined> {
     throw new InputError("standard input: is empty. See whether the command before the pipe has failed.");
   if (/^(NAMESPACE +)?NAME {2,}[A-Z]/.test(text))
     throw new InputError(`${nameOf(source)}: is kubectl's table, which lacks the objects' fields. Add -o json.`);
-  return { text, json: jsonIn(text, nameOf(source)) };
+  return { text, json: jsonObjectsIn(text, nameOf(source)) };
 }
 
 async function outcomeOf(source: string, options: ImportOptions): Promise<Outcome> {
   const name = nameOf(source);
   const read = await readSource(source);
   const found = read
-    ? holdsManifests(read.text, read.json) && { manifests: manifestsIn(name, read.text, read.json), otherFiles: [] }
+    ? holdsManifests(read.text, read.json) && manifestsIn(name, read.text, read.json)
     : await manifestsInFolder(source);
   if (!found) {
     if (options.set) {

@@ -52,7 +52,7 @@ export async function importManifests(
   const given = givenArgs(set);
   const importers: Importer[] = [];
   const imported = new Map<string, unknown>();
-  const [warnings, problems]: [string[], string[]] = [[], []];
+  const [warnings, problems, idleSettings]: [string[], string[], string[]] = [[], [], []];
   for (const definition of definitions()) {
     const { configKey: key } = definition;
     const importer = await definition.loadImporter?.();
@@ -62,7 +62,7 @@ export async function importManifests(
     // The checks would only echo what is wrong with the objects.
     if (manifests.problems.length > 0) continue;
     if (!draft) {
-      if (own) problems.push(`--set: the objects make no ${key}. Remove its settings.`);
+      if (own) idleSettings.push(`--set: the objects make no ${key}. Remove its settings.`);
       continue;
     }
     const { args, report } = checkWritten(definition, merged(draft, own));
@@ -72,12 +72,18 @@ export async function importManifests(
   }
   const otherFiles = found.otherFiles.map((file) => `${file}: holds no Kubernetes objects.`);
   const resources = importers.map((importer) => importer.resources).join();
+  // Without any result, the cause lies in the objects and not in the options.
+  if (imported.size > 0) problems.push(...idleSettings);
+  const cure =
+    manifests.leftOut.length > 0
+      ? 'The list "Not carried over" says why.'
+      : `Give what \`kubectl get ${resources} -A -o json\` prints.`;
   return {
     imported,
     leftOut: [...manifests.leftOut, ...unreadLines(manifests), ...otherFiles],
-    assumed: manifests.assumed,
+    assumed: [...found.assumed, ...manifests.assumed],
     warnings,
     problems: [...manifests.problems, ...problems],
-    whyEmpty: `${name}: has no object that becomes args. Give what \`kubectl get ${resources} -A -o json\` prints.`,
+    whyEmpty: `${name}: has no object that becomes args. ${cure}`,
   };
 }

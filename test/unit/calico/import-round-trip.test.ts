@@ -130,10 +130,10 @@ it.each(Object.entries(pieces))("%s come back as the same objects", async (_, pi
     .map(([version, rest]): CalicoNetworkArgs => ({ ...base, version, ...rest }))
     .filter((args) => checkCalico(args).report.ok);
   const property = fc.asyncProperty(legal, flag, async (args, adopt) => {
-    const manifests = manifestsIn("objects", "", JSON.parse(JSON.stringify(objectsOf(planCalico(args)))));
+    const found = manifestsIn("objects", "", JSON.parse(JSON.stringify(objectsOf(planCalico(args)))));
     const set = [`version=${args.version}`, `podCidr=${base.podCidr}`, `podCidrV6=${base.podCidrV6}`];
     const options = { adopt, set: set.map((setting) => `calico.${setting}`) };
-    const { imported, leftOut, problems } = await importManifests("objects", { manifests, otherFiles: [] }, options);
+    const { imported, leftOut, problems } = await importManifests("objects", found, options);
     expect([...leftOut, ...problems]).toEqual([]);
     expect(essence(imported.get("calico") as CalicoNetworkArgs)).toEqual(essence(args));
   });

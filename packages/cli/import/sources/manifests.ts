@@ -21,10 +21,14 @@ export interface FoundManifests {
   readonly manifests: Manifest[];
   /** The files of a folder that hold something else. */
   readonly otherFiles: string[];
+  /** The keys that a YAML file repeats. */
+  readonly assumed: string[];
 }
 
 const isObject = (value: unknown): value is Record<string, unknown> & { kind: string } =>
   isRecord(value) && typeof value.kind === "string";
+
+const startsAsJsonObject = (text: string): boolean => /^\s*\{\s*"(apiVersion|kind)"\s*:/.test(text);
 
 /** Whether `apiVersion` and `kind` are keys at the top, which they are in no inventory. Broken JSON counts too. */
 export function holdsManifests(text: string, json: unknown): boolean {
@@ -33,7 +37,15 @@ export function holdsManifests(text: string, json: unknown): boolean {
   // calicoctl also takes a plain list of objects.
   const start = dash ? `${indent}[- ] {${dash.length - 1}}` : indent;
   const hasKey = (key: string) => new RegExp(`^${start}["']?${key}["']? *:`, "m").test(text);
-  return (hasKey("apiVersion") && hasKey("kind")) || /^\s*\{\s*"(apiVersion|kind)"\s*:/.test(text);
+  return (hasKey("apiVersion") && hasKey("kind")) || startsAsJsonObject(text);
+}
+
+/** As `jsonIn`, but Kubernetes objects may also follow one another, as those of jq or of two kubectl commands do. */
+export function jsonObjectsIn(text: string, name: string): unknown {
+  const whole = jsonIn(text, name);
+  if (whole !== undefined || !startsAsJsonObject(text)) return whole;
+  // No JSON string has a line break, so this matches only between two objects.
+  return jsonIn(`[${text.replace(/\}[ \t]*\n\s*(?=\{)/g, "},")}]`, name);
 }
 
 /** The items of a list such as NodeList leave their own kind out. */
@@ -63,22 +75,22 @@ function refuseTooMany(name: string, manifests: readonly Manifest[]): void {
     throw new LimitError(`${name}: has more than 10,000 objects, the limit. Import fewer kinds or namespaces.`);
 }
 
-function parse(name: string, text: string, json: unknown): Manifest[] {
-  if (json !== undefined) return objectsIn(json, [], () => name);
+function parse(name: string, text: string, json: unknown): Omit<FoundManifests, "otherFiles"> {
+  if (json !== undefined) return { manifests: objectsIn(json, [], () => name), assumed: [] };
   if (Buffer.byteLength(text) > maxYamlBytes) {
     if (/^\s*\{/.test(text))
       throw new InputError(`${name}: is not valid JSON. Give the whole of one kubectl command's output.`);
     throw new LimitError(`${name}: is larger than 1 MiB, the limit for YAML. Have kubectl print it with -o json.`);
   }
   const file = kubectlYaml(name, text);
-  return objectsIn(file.value, [], (at) => file.locate(at));
+  return { manifests: objectsIn(file.value, [], (at) => file.locate(at)), assumed: file.overruled };
 }
 
 /** @param json What the text means as JSON, if it is. That parser is the faster by far, but knows no lines. */
-export function manifestsIn(name: string, text: string, json: unknown): Manifest[] {
-  const manifests = parse(name, text, json);
-  refuseTooMany(name, manifests);
-  return manifests;
+export function manifestsIn(name: string, text: string, json: unknown): FoundManifests {
+  const found = parse(name, text, json);
+  refuseTooMany(name, found.manifests);
+  return { ...found, otherFiles: [] };
 }
 
 /** Undefined for a folder that is Ansible's to read. */
@@ -96,16 +108,19 @@ export async function manifestsInFolder(folder: string): Promise<FoundManifests 
     const bytes = await readBytes(name, maxFolderBytes);
     if ((size += bytes.length) > maxFolderBytes) throw tooLarge(folder, maxFolderBytes);
     const guess = /\.(ya?ml|json)$/.test(name) ? decodeText(bytes, { fatal: false }) : "";
-    const json = jsonIn(guess, name);
+    const json = jsonObjectsIn(guess, name);
     if (!holdsManifests(guess, json)) otherFiles.push(name);
     else if ((values += valuesIn(json)) <= maxFolderValues) files.push([name, decode(bytes, name), json]);
     else throw new LimitError(`${folder}: has more than 2 million values, the limit. Import fewer files.`);
   }
   // YAML is slow to parse, so that comes only once the whole is known to be within the limits.
   const manifests: Manifest[] = [];
+  const assumed: string[][] = [];
   for (const file of files) {
-    manifests.push(...manifestsIn(...file));
+    const found = manifestsIn(...file);
+    manifests.push(...found.manifests);
+    assumed.push(found.assumed);
     refuseTooMany(folder, manifests);
   }
-  return manifests.length > 0 ? { manifests, otherFiles } : undefined;
+  return manifests.length > 0 ? { manifests, otherFiles, assumed: assumed.flat() } : undefined;
 }
