@@ -156,5 +156,9 @@ describe.skipIf(skipped(title, ...needsCluster, ...crdFiles.map((file) => shared
     ]);
     expect(await live()).toEqual(Object.fromEntries(expected));
     expect((await site.objects("globalnetworksets")).lab?.metadata.labels).toEqual({ site: "lab" });
+    const { labels, annotations = {} } =
+      (await site.objects("globalnetworkpolicies"))["default.typeless"]?.metadata ?? {};
+    expect(labels).toEqual({ "projectcalico.org/tier": "default" });
+    expect(Object.keys(annotations).filter((key) => key.startsWith("pulumi.com/"))).toHaveLength(2);
   });
 });
