@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isPlugin } from "./plugin";
 import { isRecord } from "./records";
 import { listWords, type Path, type Report } from "./report";
 import { suggest } from "./suggest";
@@ -153,11 +154,19 @@ const typeNames: Record<string, string> = {
   record: "an object keyed by name",
 };
 
+/** A plugin gets a secret as an Output, although its user has written none. */
+function describePending(): string {
+  const rule = "must be a plain value, not an Output or a Promise, so that every preview can check it.";
+  const secrets =
+    "A secret is an Output too, and one secret makes a whole config object secret. Give each secret its own config key.";
+  return isPlugin() ? `${rule} ${secrets}` : rule;
+}
+
 /** Words one issue. A rule's own message reads on from the value: `"x" is not a port. Use 1 to 65535.` */
 export function describeIssue(issue: Issue, value: unknown, path: Path, isSecret = false): string {
   if (issue.code === "custom" && issue.params?.isName) return `this name ${issue.message}`;
   if (value === undefined) return "is required. Set it.";
-  if (isPending(value)) return "must be a plain value, not an Output or a Promise, so that every preview can check it.";
+  if (isPending(value)) return describePending();
   const shown = show(value, path, isSecret);
   if (issue.code === "invalid_type")
     return `${shown} has the wrong type. Give ${typeNames[issue.expected] ?? issue.expected}.`;

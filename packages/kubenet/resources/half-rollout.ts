@@ -5,6 +5,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { fingerprintsIn } from "../../core/insights/fingerprints";
 import { listWords } from "../../core/report";
 import type { Hub } from "../../core/resources/hub";
+import { failAtEnd } from "../../core/resources/late-failures";
 import { isKnown } from "../../core/resources/outputs";
 import type { Step } from "../../core/resources/step";
 
@@ -62,14 +63,13 @@ function leftOutOfUpdate(nodes: readonly NodeSteps[], { roster, applied }: Hubs)
 }
 
 function refuse(mesh: pulumi.Resource, leftOut: pulumi.Output<string[]>, fault: (nodes: string) => string): void {
-  leftOut.apply(async (names) => {
-    if (names.length === 0) return;
-    const cure =
-      "Run `pulumi up` on the whole mesh, without --target, --exclude or ignoreChanges. To spare a host, set offline on it.";
-    await pulumi.log.error(`${fault(listWords(names))} ${cure}`, mesh);
-    // Throwing would stop the resources that are targeted, such as the firewall rule that mends a failed rollout.
-    process.exitCode = 1;
-  });
+  const cure =
+    "Run `pulumi up` on the whole mesh, without --target, --exclude or ignoreChanges. To spare a host, set offline on it.";
+  // Throwing would stop the resources that are targeted, such as the firewall rule that mends a failed rollout.
+  failAtEnd(
+    mesh,
+    leftOut.apply((names) => (names.length === 0 ? undefined : `${fault(listWords(names))} ${cure}`)),
+  );
 }
 
 export function refuseHalfRollout(mesh: pulumi.Resource, nodes: readonly NodeSteps[], hubs: Hubs): void {

@@ -19,7 +19,7 @@ describe("a mesh in Pulumi YAML", () => {
     stack = await TestStack.create({
       yaml: {},
       plugins: ["command", "random"],
-      config: { password: secret(password) },
+      config: { password: secret(password), login: { password: secret(password) } },
     });
   });
   afterAll(() => stack.dispose());
@@ -62,6 +62,31 @@ describe("a mesh in Pulumi YAML", () => {
       expect(output).toContain('nodes.a.host: "172.19.9.0/24" is not an IP address');
       expect(output).not.toMatch(/^\s+at |error serializing/m);
     });
+  });
+
+  it("inherits protect and retainOnDelete, and takes deletedWith", async () => {
+    const site = { ...mesh(), options: { protect: true, retainOnDelete: true } };
+    const pods = { ...mesh(), options: { parent: "${site}", deletedWith: "${site}" } };
+    const { stdout, output } = await withResources({ site, pods }).pulumi(["preview", "--json"]);
+    const { steps } = JSON.parse(stdout) as { steps: { urn: string; newState: object }[] };
+    expect(steps.find(({ urn }) => urn.endsWith("::pods/a/cleanup"))?.newState, output).toMatchObject({
+      protect: true,
+      retainOnDelete: true,
+      deletedWith: "urn:pulumi:test::podnet::podnet:index:KubenetMesh::site",
+    });
+  });
+
+  it("fails if --exclude leaves a node out of the rollout", async () => {
+    const output = await withResources({ pods: mesh({ rollout: "atomic" }) }).previewFailure({
+      args: ["--exclude", "**::pods/b/cleanup"],
+    });
+    expect(output).toContain("the steps of b are left out");
+  });
+
+  it("says why a config object that holds a secret is refused", async () => {
+    const output = await withResources({ pods: mesh({ ssh: "${login}" }) }).previewFailure();
+    expect(output).toMatch(/ssh: must be a plain value.* Give each secret its own config key/);
+    expect(output).not.toContain(password);
   });
 
   it("is judged by the policy pack", async () => {
