@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { repoPath } from "../../tools/paths";
+import { needsPython } from "../support/python";
+import { skipped } from "../support/skip";
 import { TestStack } from "../support/stack";
 
 const examples = readdirSync(repoPath("examples"), { recursive: true, encoding: "utf8" })
@@ -16,7 +18,8 @@ describe("the examples", () => {
     expect(manifest).toHaveProperty("devDependencies.typescript", expect.stringMatching(/^\^5\./));
   });
 
-  it.each(examples)("%s previews", async (example) => {
+  it.for(examples)("%s previews", async (example, { skip }) => {
+    skip(example === "python" && skipped("the preview of the Python example", needsPython));
     const stack = await TestStack.create({ program: repoPath("examples", example), name: "dev" });
     try {
       const { steps } = await stack.preview();

@@ -4,7 +4,7 @@ import os from "node:os";
 import path from "node:path";
 import { repoPath } from "../../tools/paths";
 import { blankStack, passphrase, SecretConfig, type BlankStack } from "./pulumi/blank-stack";
-import { isNodeProject, linkLibrary, linkPlugin, projectFor, shippedConfig } from "./pulumi/project";
+import { linkComponents, projectFor, shippedConfig } from "./pulumi/project";
 import { parsePreview, type Bag, type Preview, type ResourceState } from "./pulumi/results";
 import { start, type Running, type RunResult } from "../../tools/run";
 import type { PluginName } from "../../tools/toolchain/plugins";
@@ -15,7 +15,7 @@ export { nameOf, type Diagnostic, type Preview, type ResourceState, type Step } 
 export interface StackOptions {
   /** The network namespace in which Pulumi runs. Without one, a test may only preview, or dial loopback. */
   namespace?: string;
-  /** A .js or .ts file, or a project folder, which may import "pulumi-podnet" and @pulumi/*. By default the ready stack. */
+  /** A .js or .ts file, which may import "pulumi-podnet" and @pulumi/*, or a project folder. By default the ready stack. */
   program?: string;
   /** In place of `program`: the text of a CommonJS program. */
   source?: string;
@@ -73,7 +73,7 @@ export class TestStack {
     await writeFile(inside("Pulumi.yaml"), JSON.stringify(project, null, 2));
 
     const ambient = environmentOf(toolchain);
-    const library = await (isNodeProject(project) ? linkLibrary(dir) : linkPlugin(dir, ambient.PATH));
+    const library = await linkComponents(project, dir, ambient.PATH);
     await mkdir(inside("home"));
     await symlink(path.join(toolchain.home, "plugins"), inside("home", "plugins"));
 

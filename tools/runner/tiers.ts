@@ -10,7 +10,9 @@ import {
   ensureSystemPackages,
   goProgram,
   hasGo,
+  hasPython,
   pulumiToolchain,
+  pythonWithSdk,
   say,
 } from "../toolchain";
 import type { Tally } from "./tally";
@@ -33,6 +35,7 @@ export async function prepareTiers(wanted: Tier[], tally: Tally): Promise<Tier[]
 
   const builds = async () => {
     say(describeToolchain(await pulumiToolchain()));
+    if (hasPython()) await pythonWithSdk();
     if (!hasGo()) return;
     if (tiers.includes("lab") || tiers.includes("vm")) await goProgram("cni-plugins");
     if (!tiers.includes("lab")) return;

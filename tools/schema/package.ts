@@ -56,6 +56,15 @@ class Types {
     return node;
   }
 
+  /** Every SDK adds "Args" to the name of an input type, so the token goes without. */
+  private tokenOf(name: string): string {
+    const bare = name.replace(/Args$/, "");
+    if (bare !== name && this.declared.has(bare)) {
+      throw new Error(`${name} and ${bare} would have one name in Pulumi's schema. Rename either.`);
+    }
+    return componentType(bare);
+  }
+
   private membersOf(name: string): Map<string, Member> {
     const node = this.nodeOf(name);
     if (!ts.isInterfaceDeclaration(node) && !ts.isClassDeclaration(node)) throw new Error(`Make ${name} an interface.`);
@@ -90,7 +99,7 @@ class Types {
     if (name === "Readonly") return this.typeOf(inner, isPlain);
     if (name === "Record") return marked({ type: "object", additionalProperties: this.typeOf(inner, isPlain) });
 
-    const token = componentType(name ?? "");
+    const token = this.tokenOf(name ?? "");
     this.specs[token] ??= this.enumOf(this.nodeOf(name ?? "")) ?? this.object(name ?? "", isPlain);
     return marked({ $ref: `#/types/${token}` });
   }

@@ -19,10 +19,14 @@ interface Recipe {
 /** Each has a module of its own in go/, because their dependencies conflict. */
 const recipes = {
   pulumi: { minutes: 3, linkerFlags: "-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=v3.219.0" },
-  "language-nodejs": {
+  "language-hosts": {
     minutes: 1,
-    scripts: [{ module: "github.com/pulumi/pulumi/sdk/v3", file: "nodejs/dist/pulumi-analyzer-policy" }],
+    scripts: [
+      { module: "github.com/pulumi/pulumi/sdk/v3", file: "nodejs/dist/pulumi-analyzer-policy" },
+      { module: "github.com/pulumi/pulumi/sdk/v3", file: "python/cmd/pulumi-language-python-exec" },
+    ],
   },
+  "python-sdk": { minutes: 1, target: "." },
   kubernetes: { minutes: 10, target: ".", renames: { kubernetes: "pulumi-resource-kubernetes" } },
   "cni-plugins": { minutes: 1 },
   etcd: { minutes: 1, renames: { server: "etcd" } },

@@ -69,7 +69,7 @@ function usersOwnPulumi(): string | undefined {
 async function builtPulumi(): Promise<string> {
   let parts: string[];
   try {
-    parts = [await goProgram("pulumi"), await goProgram("language-nodejs")];
+    parts = [await goProgram("pulumi"), await goProgram("language-hosts")];
   } catch (cause) {
     if (hasGo()) throw cause;
     throw new Error(

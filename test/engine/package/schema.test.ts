@@ -46,11 +46,12 @@ it("ships the schema that Pulumi's own inference finds in the source", async () 
   for (const [file, text] of Object.entries(files)) await writeFile(path.join(dirname, file), text);
 
   const provider = new ComponentProvider({ name: "podnet", dirname, components: getPulumiComponents(podnet) });
-  const inferred = JSON.parse(await provider.getSchema()) as PackageSchema;
+  // Inference keeps the suffix, which would give Python a class SshArgsArgs.
+  const inferred = JSON.parse((await provider.getSchema()).replace(/(podnet:index:\w+)Args"/g, '$1"')) as PackageSchema;
 
   expect(Object.keys(shipped.resources).sort()).toEqual(Object.keys(inferred.resources).sort());
   expect(outline(shipped)).toEqual(outline(inferred));
-  expect(shipped.types["podnet:index:KubenetNodeArgs"]).toMatchObject({
+  expect(shipped.types["podnet:index:KubenetNode"]).toMatchObject({
     properties: { index: { type: "number", plain: true }, host: { type: "string" } },
   });
 });

@@ -4,6 +4,7 @@ import path from "node:path";
 import YAML from "yaml";
 import { pluginName } from "../../../packages/core/plugin";
 import { repoPath } from "../../../tools/paths";
+import { pythonWithSdk } from "../../../tools/toolchain/python";
 
 export interface Project {
   name: string;
@@ -13,7 +14,7 @@ export interface Project {
 }
 
 /**
- * The Pulumi.yaml that runs a program, where it lies, from another folder. `main` always names a file: given a
+ * The Pulumi.yaml that runs a program, where it lies, from another folder. For Node, `main` names a file: given a
  * folder, the language host would search all of node_modules for plugins on every call.
  */
 export function projectFor(program: string): Project {
@@ -22,6 +23,7 @@ export function projectFor(program: string): Project {
   const projectFile = path.join(program, "Pulumi.yaml");
   const own = isFolder && existsSync(projectFile) ? (readYaml(projectFile) as Partial<Project>) : {};
   if (own.runtime === "yaml") return own as Project;
+  if (languageOf(own) === "python") return { ...(own as Project), runtime: "python", main: program };
 
   const entry = isFolder ? path.resolve(program, own.main ?? ".") : program;
   const candidates = [entry, path.join(entry, "index.ts"), path.join(entry, "index.js")];
@@ -33,11 +35,18 @@ export function projectFor(program: string): Project {
   return { name: "podnet", runtime, ...own, main };
 }
 
-export const isNodeProject = ({ runtime }: Project): boolean =>
-  (typeof runtime === "string" ? runtime : runtime.name) === "nodejs";
+export const languageOf = ({ runtime }: Partial<Project>): string | undefined =>
+  typeof runtime === "string" ? runtime : runtime?.name;
 
-/** Lets a Node program in this folder import the checkout. Returns the variables that it takes. */
-export async function linkLibrary(dir: string): Promise<NodeJS.ProcessEnv> {
+/** Gives the project in this folder the checkout's components. Returns the variables that it takes. */
+export async function linkComponents(project: Project, dir: string, searchPath?: string): Promise<NodeJS.ProcessEnv> {
+  const language = languageOf(project);
+  if (language === "nodejs") return linkLibrary(dir);
+  return { ...(await linkPlugin(dir, searchPath)), ...(language === "python" && (await pythonWithSdk()).env) };
+}
+
+/** Lets a Node program in this folder import the checkout. */
+async function linkLibrary(dir: string): Promise<NodeJS.ProcessEnv> {
   const modules = path.join(dir, "modules");
   await writeFile(path.join(dir, "package.json"), "{}\n");
   await mkdir(modules);
@@ -46,7 +55,7 @@ export async function linkLibrary(dir: string): Promise<NodeJS.ProcessEnv> {
 }
 
 /** Puts the checkout's plugin on PATH, as a global install does. The folder gets nothing of Node's. */
-export async function linkPlugin(dir: string, searchPath = ""): Promise<NodeJS.ProcessEnv> {
+async function linkPlugin(dir: string, searchPath = ""): Promise<NodeJS.ProcessEnv> {
   const bin = path.join(dir, "bin");
   await mkdir(bin);
   await symlink(repoPath("dist", "plugin", "main.js"), path.join(bin, pluginName));
