@@ -86,7 +86,7 @@ describe.skipIf(skipped("the Python SDK", needsPython))("the Python SDK", () => 
     const text = await inStyle("classes").previewText();
     expect(text).toMatch(/^\s+address\s*: "172\.18\.0\.2"/m);
     expect(text).toMatch(/unencapsulated\s*: true/);
-    expect(text).toMatch(/annotations\s*: \{\s+"?k8s\.v1\.cni\.cncf\.io\/networks"?: .*storage/);
+    expect(text).toMatch(/annotations\s*: \{\s+k8s\.v1\.cni\.cncf\.io\/networks: [^}]*storage/);
   });
 
   it("reports bad args as TypeScript does", async ({ onTestFinished }) => {
