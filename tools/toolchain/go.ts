@@ -2,6 +2,7 @@ import { chmod, copyFile, readdir, readFile, rename } from "node:fs/promises";
 import path from "node:path";
 import { run, which } from "../run";
 import { cached } from "./cache";
+import { canUseCondaForge, condaPrograms } from "./conda";
 import { say } from "./progress";
 
 interface Recipe {
@@ -39,7 +40,12 @@ const recipes = {
 export type GoProgram = keyof typeof recipes;
 
 export function hasGo(): boolean {
-  return which("go") !== undefined;
+  return which("go") !== undefined || canUseCondaForge();
+}
+
+/** The user's own Go, or else conda-forge's. */
+async function goCommand(): Promise<string> {
+  return which("go") ?? path.join(await condaPrograms("go-nocgo", "1.26"), "go");
 }
 
 /** The folder of a program's static binaries, built from published Go modules when first asked for. */
@@ -52,7 +58,10 @@ export async function goProgram(name: GoProgram): Promise<string> {
   return cached(`go-${name}`, [inputs, sources], async (folder) => {
     if (!hasGo()) throw new Error(`Building ${name} needs Go. Install it from https://go.dev/dl/ and run this again.`);
     say(`The first build of ${name} takes about ${minutes} min on two cores.`);
-    const go = (...args: string[]) => run("go", args, { cwd, env: { CGO_ENABLED: "0", GOWORK: "off" } });
+    const command = await goCommand();
+    // A Go that is older than go.mod asks for fetches the right one, which some packagers turn off by default.
+    const env = { CGO_ENABLED: "0", GOWORK: "off", GOTOOLCHAIN: process.env.GOTOOLCHAIN ?? "auto" };
+    const go = (...args: string[]) => run(command, args, { cwd, env });
     const linkerFlags = `-s -w ${recipe.linkerFlags ?? ""}`.trim();
     await go("build", "-buildvcs=false", "-ldflags", linkerFlags, "-o", folder + path.sep, recipe.target ?? "tool");
 

@@ -1,7 +1,9 @@
 export { cacheDir, cached } from "./cache";
+export { canUseCondaForge, condaClient, condaPrograms } from "./conda";
 export { goProgram, hasGo, type GoProgram } from "./go";
+export { canGetKubernetes, kubernetesBinaries } from "./kubernetes";
 export type { PluginName } from "./plugins";
 export { say, withProgress } from "./progress";
 export { canGetPulumi, describeToolchain, pulumiEnvironment, pulumiToolchain } from "./pulumi";
 export { hasPython, pythonWithSdk } from "./python";
-export { canGetKubernetes, canInstallPackages, ensureSystemPackages, kubernetesBinaries } from "./system";
+export { canInstallPackages, ensureSystemPackages } from "./system";

@@ -1,20 +1,9 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { run, tryRun, which } from "../run";
-import { cached, withLock } from "./cache";
+import { withLock } from "./cache";
 import { say, withProgress } from "./progress";
-
-const kubernetesVersion = "1.34";
-const kubernetesPrograms = [
-  "kube-apiserver",
-  "kube-controller-manager",
-  "kube-scheduler",
-  "kube-proxy",
-  "kubeadm",
-  "kubelet",
-  "kubectl",
-];
 
 /** Whether `ensureSystemPackages` can install anything here. */
 export function canInstallPackages(): boolean {
@@ -63,46 +52,4 @@ async function install(names: string[]): Promise<void> {
   const files = (await run("dpkg-query", ["--listfiles", ...daemons])).split("\n");
   const units = files.filter((file) => /\/systemd\/system\/[^/@]+\.(service|socket)$/.test(file));
   if (units.length > 0) await tryRun("systemctl", ["disable", ...units.map((file) => path.basename(file))]);
-}
-
-/** Whether `kubernetesBinaries` has a source for them. */
-export function canGetKubernetes(): boolean {
-  return which("kube-apiserver") !== undefined || (process.platform === "linux" && which("micromamba") !== undefined);
-}
-
-/** A folder with Kubernetes' server programs, kubelet and kubectl: from PATH, or else from conda-forge. */
-export async function kubernetesBinaries(): Promise<string> {
-  const onPath = await kubernetesOnPath();
-  if (onPath) return onPath;
-
-  const packages = ["kubernetes-server", "kubernetes-client"].map((name) => `${name}=${kubernetesVersion}`);
-  const folder = await cached("kubernetes", packages, async (tmpDir) => {
-    if (!which("micromamba")) {
-      throw new Error(
-        `Kubernetes ${kubernetesVersion} is needed. Put ${kubernetesPrograms.join(", ")} in one folder on PATH, ` +
-          "or install micromamba, which fetches them from conda-forge.",
-      );
-    }
-    await installFromConda(tmpDir, packages);
-  });
-  return path.join(folder, "env", "bin");
-}
-
-/** The folder of a conda-forge package's programs. It needs micromamba. */
-export async function condaPrograms(name: string, version: string): Promise<string> {
-  const folder = await cached(name, version, (tmpDir) => installFromConda(tmpDir, [`${name}=${version}`]));
-  return path.join(folder, "env", "bin");
-}
-
-function installFromConda(folder: string, packages: string[]): Promise<string> {
-  const prefix = path.join(folder, "env");
-  return run("micromamba", ["create", "--yes", "--prefix", prefix, "--channel", "conda-forge", ...packages]);
-}
-
-async function kubernetesOnPath(): Promise<string | undefined> {
-  const apiServer = which("kube-apiserver");
-  if (!apiServer) return undefined;
-  const folder = path.dirname(realpathSync(apiServer));
-  if (!kubernetesPrograms.every((program) => which(program, folder))) return undefined;
-  return (await run(apiServer, ["--version"])).includes(`v${kubernetesVersion}.`) ? folder : undefined;
 }

@@ -3,9 +3,12 @@ import { describe, expect, it } from "vitest";
 import { repoPath } from "../../../tools/paths";
 import { tryRun, which } from "../../../tools/run";
 import { requirement, skipped } from "../../support/skip";
-import { condaPrograms } from "../../../tools/toolchain/system";
+import { canUseCondaForge, condaClient, condaPrograms } from "../../../tools/toolchain";
 
-const obtainable = requirement(Boolean(which("actionlint") ?? which("micromamba")), "actionlint or micromamba on PATH");
+const obtainable = requirement(
+  which("actionlint") !== undefined || canUseCondaForge(),
+  `actionlint, or ${condaClient}`,
+);
 
 describe.skipIf(skipped("the check of the example workflow", obtainable))("the example workflow", () => {
   it("passes actionlint", async () => {

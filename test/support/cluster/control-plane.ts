@@ -2,7 +2,7 @@ import { generateKeyPairSync } from "node:crypto";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { eventually, type Background, type Lab } from "../lab";
-import { ensureSystemPackages, kubernetesBinaries } from "../../../tools/toolchain/system";
+import { ensureSystemPackages, kubernetesBinaries } from "../../../tools/toolchain";
 import { Api } from "./api";
 import { Authority } from "./pki";
 
