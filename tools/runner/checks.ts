@@ -9,36 +9,37 @@ import type { Tally } from "./tally";
 import { verifyUnits } from "./units";
 
 /** All that can be checked without running a test. It leaves dist/ up to date. */
-export async function staticChecks(tally: Tally): Promise<void> {
-  // First, because tests and examples that import "pulumi-podnet" get their types from dist/.
-  await tally.check("tsc on the source", compile);
+export async function staticChecks(tally: Tally, { mayInstall = true } = {}): Promise<void> {
+  const typed = async () => {
+    // First, because tests and examples that import "pulumi-podnet" get their types from dist/.
+    await tally.check("tsc on the source", compile);
+    await tally.check("tsc on the tests, and ESLint", () => npmProgram("tsx", path.join(__dirname, "typed-checks.ts")));
+  };
+
+  /** A check by a program of the system's. */
+  const checkWith = (program: string, debianPackage: string, work: () => Promise<unknown>) =>
+    tally.attempt(program, async () => {
+      if (!which(program) && mayInstall && canInstallPackages()) await ensureSystemPackages([debianPackage]);
+      const isOnPath = requirement(which(program) !== undefined, `${program} on PATH`);
+      if (!skipped(`the check with ${program}`, isOnPath)) await tally.check(program, work);
+    });
 
   const others = async () => {
-    await tally.check("tsc on the tests", () => npmProgram("tsc", "--project", "test"));
-    await tally.check("Prettier", () => npmProgram("prettier", "--check", "--log-level=warn", "."));
-    await checkWith(tally, "shellcheck", "shellcheck", () =>
+    await tally.check("Prettier", () => npmProgram("prettier", "--check", "--cache", "--log-level=warn", "."));
+    await checkWith("shellcheck", "shellcheck", () =>
       run("shellcheck", ["--external-sources", repoPath(".ci", "run"), ...filesIn(repoPath(), /\.sh$/)], {
         cwd: repoPath(),
       }),
     );
-    await checkWith(tally, "systemd-analyze", "systemd", () =>
+    await checkWith("systemd-analyze", "systemd", () =>
       verifyUnits(filesIn(repoPath("packages"), /\.(service|timer)$/)),
     );
   };
-  await Promise.all([tally.check("ESLint", () => npmProgram("eslint", "--max-warnings=0", ".")), others()]);
+  await Promise.all([typed(), others()]);
 }
 
 function npmProgram(name: string, ...args: string[]): Promise<string> {
   return run(repoPath("node_modules", ".bin", name), args, { cwd: repoPath() });
-}
-
-/** A check by a program of the system's, which is installed if it can be. */
-async function checkWith(tally: Tally, program: string, debianPackage: string, work: () => Promise<unknown>) {
-  await tally.attempt(program, async () => {
-    if (!which(program) && canInstallPackages()) await ensureSystemPackages([debianPackage]);
-    const isOnPath = requirement(which(program) !== undefined, `${program} on PATH`);
-    if (!skipped(`the check with ${program}`, isOnPath)) await tally.check(program, work);
-  });
 }
 
 function filesIn(folder: string, pattern: RegExp): string[] {

@@ -1,0 +1,15 @@
+// `npm run check`: all that needs neither Pulumi, Go nor root. The static checks take one core, and the unit tier the other.
+import { staticChecks } from "./checks";
+import { main } from "../main";
+import { withSummary } from "./summary";
+import { runVitest } from "./vitest";
+
+main(() =>
+  withSummary(async (tally, scratch) => {
+    const [skippedTests] = await Promise.all([
+      runVitest(["unit"], [], scratch, tally),
+      staticChecks(tally, { mayInstall: false }),
+    ]);
+    return skippedTests;
+  }),
+);
