@@ -1,4 +1,5 @@
 import { defineConfig, type Plugin, type TestProjectInlineConfiguration } from "vitest/config";
+import type { ProjectConfig } from "vitest/node";
 
 const minute = 60_000;
 
@@ -13,21 +14,22 @@ const requireDefinitions: Plugin = {
   },
 };
 
-function tier(name: string, timeout: number, globalSetup: string[] = []): TestProjectInlineConfiguration {
+function tier(name: string, timeout: number, options: ProjectConfig): TestProjectInlineConfiguration {
   return {
     plugins: [requireDefinitions],
-    test: { name, include: [`test/${name}/**/*.test.ts`], testTimeout: timeout, hookTimeout: timeout, globalSetup },
+    test: { name, include: [`test/${name}/**/*.test.ts`], testTimeout: timeout, hookTimeout: timeout, ...options },
   };
 }
 
 // These tiers run the compiled package, as users do.
-const compile = ["tools/runner/compile.ts"];
+const compile = { globalSetup: ["tools/runner/compile.ts"] };
 
 export default defineConfig({
   test: {
     maxWorkers: 2,
     projects: [
-      tier("unit", minute),
+      // A worker loads the library once for all its files, so a unit test must undo what it stubs, and cannot use vi.mock.
+      tier("unit", minute, { isolate: false }),
       tier("engine", 5 * minute, compile),
       tier("lab", 10 * minute, compile),
       tier("vm", 20 * minute, compile),

@@ -1,4 +1,4 @@
-// `npm run check`: all that needs neither Pulumi, Go nor root. The static checks take one core, and the unit tier the other.
+// `npm run check`: all that needs neither Pulumi, Go nor root. The checks and the tests run side by side.
 import { staticChecks } from "./checks";
 import { main } from "../main";
 import { withSummary } from "./summary";

@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
-import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
+import { afterAll, afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { adviseIfSlow } from "../../../packages/core/resources/advice";
 
-const warn = vi.hoisted(() => vi.fn());
-vi.mock("@pulumi/pulumi", async (original) => ({ ...(await original<object>()), log: { warn } }));
+const warn = vi.spyOn(pulumi.log, "warn").mockResolvedValue();
+afterAll(() => warn.mockRestore());
 
 /** A resource whose step ends when the test says so. */
 function pending() {
