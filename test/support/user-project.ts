@@ -53,7 +53,9 @@ export async function gitUrl(folder: string): Promise<string> {
 
 export async function installInto(project: string, source: string, files: Record<string, string>): Promise<void> {
   const manifest = { name: "user", version: "1.0.0", private: true, dependencies: await peerVersions() };
-  for (const [file, text] of Object.entries({ "package.json": JSON.stringify(manifest), ...files })) {
+  // npm 12 refuses a git dependency unless it is allowed.
+  const settings = { "package.json": JSON.stringify(manifest), ".npmrc": "allow-git=root\n" };
+  for (const [file, text] of Object.entries({ ...settings, ...files })) {
     await mkdir(path.dirname(path.join(project, file)), { recursive: true });
     await writeFile(path.join(project, file), text);
   }
