@@ -8,7 +8,7 @@ main(() =>
   withSummary(async (tally, scratch) => {
     const [skippedTests] = await Promise.all([
       runVitest(["unit"], [], scratch, tally),
-      staticChecks(tally, { mayInstall: false }),
+      staticChecks(tally, { isQuick: true }),
     ]);
     return skippedTests;
   }),

@@ -8,23 +8,20 @@ import compile from "./compile";
 import type { Tally } from "./tally";
 import { verifyUnits } from "./units";
 
-/** All that can be checked without running a test. It leaves dist/ up to date. */
-export async function staticChecks(tally: Tally, { mayInstall = true } = {}): Promise<void> {
-  const typed = async () => {
-    // First, because tests and examples that import "pulumi-podnet" get their types from dist/.
-    await tally.check("tsc on the source", compile);
-    await tally.check("tsc on the tests, and ESLint", () => npmProgram("tsx", path.join(__dirname, "typed-checks.ts")));
-  };
+/** All that can be checked without running a test. If `isQuick`, it neither builds dist/ nor installs a missing program. */
+export async function staticChecks(tally: Tally, { isQuick = false } = {}): Promise<void> {
+  const typed = () => tally.check("tsc and ESLint", () => npmProgram("tsx", path.join(__dirname, "typed-checks.ts")));
 
   /** A check by a program of the system's. */
   const checkWith = (program: string, debianPackage: string, work: () => Promise<unknown>) =>
     tally.attempt(program, async () => {
-      if (!which(program) && mayInstall && canInstallPackages()) await ensureSystemPackages([debianPackage]);
+      if (!which(program) && !isQuick && canInstallPackages()) await ensureSystemPackages([debianPackage]);
       const isOnPath = requirement(which(program) !== undefined, `${program} on PATH`);
       if (!skipped(`the check with ${program}`, isOnPath)) await tally.check(program, work);
     });
 
   const others = async () => {
+    if (!isQuick) await tally.check("The build", compile);
     await tally.check("Prettier", () => npmProgram("prettier", "--check", "--cache", "--log-level=warn", "."));
     await checkWith("shellcheck", "shellcheck", () =>
       run("shellcheck", ["--external-sources", repoPath(".ci", "run"), ...filesIn(repoPath(), /\.sh$/)], {

@@ -1,5 +1,5 @@
-// Type-checks the tests and the tools, and runs ESLint on everything. Both spend most of their time on working out
-// types, so they share one program.
+// Type-checks the source, the tests and the tools, and runs ESLint. Both spend most of their time on working out types,
+// so they share one program.
 import { ESLint } from "eslint";
 import ts from "typescript";
 import { main } from "../main";
@@ -17,17 +17,8 @@ function configAt(...parts: string[]): ts.ParsedCommandLine {
   return config;
 }
 
-/** The build has checked packages/ already. */
-function typeErrors(program: ts.Program): string {
-  const files = program.getSourceFiles().filter(({ fileName }) => !fileName.startsWith(repoPath("packages")));
-  const errors = [
-    ...program.getOptionsDiagnostics(),
-    ...program.getGlobalDiagnostics(),
-    ...program.getSyntacticDiagnostics(),
-    ...files.flatMap((file) => program.getSemanticDiagnostics(file)),
-  ];
-  return ts.formatDiagnostics(errors, formatHost);
-}
+const typeErrors = (program: ts.Program): string =>
+  ts.formatDiagnostics(ts.getPreEmitDiagnostics(program), formatHost);
 
 async function lintFindings(programs: ts.Program[]): Promise<string> {
   const parserOptions = { programs, projectService: false, project: false };
@@ -39,7 +30,8 @@ async function lintFindings(programs: ts.Program[]): Promise<string> {
 main(async () => {
   const tests = configAt("test", "tsconfig.json");
   const examples = configAt("test", "tsconfig.examples.json");
-  const program = ts.createProgram([...configAt("tsconfig.json").fileNames, ...tests.fileNames], tests.options);
+  const options = { ...tests.options, declaration: false };
+  const program = ts.createProgram([...configAt("tsconfig.json").fileNames, ...tests.fileNames], options);
   const findings =
     typeErrors(program) + (await lintFindings([program, ts.createProgram(examples.fileNames, examples.options)]));
   if (findings !== "") throw new Error(findings);
