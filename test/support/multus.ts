@@ -11,9 +11,9 @@ import { busyboxImage, type Cluster } from "./cluster";
 import type { Host, Pod, Shell } from "./lab";
 import { requirement } from "./skip";
 import { secret, TestStack } from "./stack";
-import { goProgram, type GoProgram, hasGo } from "../../tools/toolchain";
+import { goProgram, type GoProgram, canGetGo } from "../../tools/toolchain";
 
-export const goToBuild = requirement(hasGo(), "Go, to build Multus and the CNI plugins");
+export const goToBuild = requirement(canGetGo(), "Go, to build Multus and the CNI plugins");
 
 const bin = "usr/src/multus-cni/bin";
 const inBin = (...programs: string[]) => programs.map((program) => `${bin}/${program}`);

@@ -9,7 +9,7 @@ import {
   describeToolchain,
   ensureSystemPackages,
   goProgram,
-  hasGo,
+  canGetGo,
   hasPython,
   pulumiToolchain,
   pythonWithSdk,
@@ -36,7 +36,7 @@ export async function prepareTiers(wanted: Tier[], tally: Tally): Promise<Tier[]
   const builds = async () => {
     say(describeToolchain(await pulumiToolchain()));
     if (hasPython()) await pythonWithSdk();
-    if (!hasGo()) return;
+    if (!canGetGo()) return;
     if (tiers.includes("lab") || tiers.includes("vm")) await goProgram("cni-plugins");
     if (!tiers.includes("lab")) return;
     await goProgram("etcd");

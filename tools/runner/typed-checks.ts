@@ -17,8 +17,7 @@ function configAt(...parts: string[]): ts.ParsedCommandLine {
   return config;
 }
 
-const typeErrors = (program: ts.Program): string =>
-  ts.formatDiagnostics(ts.getPreEmitDiagnostics(program), formatHost);
+const typeErrors = (program: ts.Program): string => ts.formatDiagnostics(ts.getPreEmitDiagnostics(program), formatHost);
 
 async function lintFindings(programs: ts.Program[]): Promise<string> {
   const parserOptions = { programs, projectService: false, project: false };

@@ -39,7 +39,7 @@ const recipes = {
 
 export type GoProgram = keyof typeof recipes;
 
-export function hasGo(): boolean {
+export function canGetGo(): boolean {
   return which("go") !== undefined || canUseCondaForge();
 }
 
@@ -56,7 +56,8 @@ export async function goProgram(name: GoProgram): Promise<string> {
   const { minutes, ...inputs } = recipe;
 
   return cached(`go-${name}`, [inputs, sources], async (folder) => {
-    if (!hasGo()) throw new Error(`Building ${name} needs Go. Install it from https://go.dev/dl/ and run this again.`);
+    if (!canGetGo())
+      throw new Error(`Building ${name} needs Go. Install it from https://go.dev/dl/ and run this again.`);
     say(`The first build of ${name} takes about ${minutes} min on two cores.`);
     const command = await goCommand();
     // A Go that is older than go.mod asks for fetches the right one, which some packagers turn off by default.

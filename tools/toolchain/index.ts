@@ -1,6 +1,6 @@
 export { cacheDir, cached } from "./cache";
 export { canUseCondaForge, condaClient, condaPrograms } from "./conda";
-export { goProgram, hasGo, type GoProgram } from "./go";
+export { goProgram, canGetGo, type GoProgram } from "./go";
 export { canGetKubernetes, kubernetesBinaries } from "./kubernetes";
 export type { PluginName } from "./plugins";
 export { say, withProgress } from "./progress";

@@ -2,7 +2,7 @@ import { link, mkdir, readdir, symlink } from "node:fs/promises";
 import path from "node:path";
 import { which } from "../run";
 import { cached, isInCache } from "./cache";
-import { goProgram, hasGo } from "./go";
+import { goProgram, canGetGo } from "./go";
 import { allPlugins, describePlugin, findPlugin, type Plugin, type PluginName } from "./plugins";
 
 export interface PulumiToolchain {
@@ -58,7 +58,7 @@ export function describeToolchain({ cli, isUsersOwn, plugins }: PulumiToolchain)
 }
 
 export function canGetPulumi(): boolean {
-  return usersOwnPulumi() !== undefined || hasGo();
+  return usersOwnPulumi() !== undefined || canGetGo();
 }
 
 function usersOwnPulumi(): string | undefined {
@@ -71,7 +71,7 @@ async function builtPulumi(): Promise<string> {
   try {
     parts = [await goProgram("pulumi"), await goProgram("language-hosts")];
   } catch (cause) {
-    if (hasGo()) throw cause;
+    if (canGetGo()) throw cause;
     throw new Error(
       "Neither pulumi nor go is on PATH. Install Pulumi (https://www.pulumi.com/docs/install/), " +
         "or install Go, from which it is then built.",

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { hasGo } from "../../../tools/toolchain";
+import { canGetGo } from "../../../tools/toolchain";
 import { isReady, needsCluster } from "../../support/cluster";
 import { eventually, generateKey, type Host } from "../../support/lab";
 import { networkOf } from "../../support/mesh";
@@ -8,7 +8,7 @@ import { requirement, skipped } from "../../support/skip";
 import { secret } from "../../support/stack";
 import { KubeadmSite } from "./site";
 
-const needs = [...needsCluster, requirement(hasGo(), "Go, to build etcd")];
+const needs = [...needsCluster, requirement(canGetGo(), "Go, to build etcd")];
 
 // One cluster goes through its life, so each test starts where the last one has ended.
 describe.skipIf(skipped("the kubeadm example", ...needs))("examples/kubeadm", () => {

@@ -2,11 +2,11 @@
 import { copyFile, mkdir, mkdtemp, rm } from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
-import { goProgram, hasGo } from "../../../tools/toolchain";
+import { goProgram, canGetGo } from "../../../tools/toolchain";
 import { busyboxImage, type Cluster, needsCluster, packImage } from "../cluster";
 import { requirement } from "../skip";
 
-export const needsEnforcer = [...needsCluster, requirement(hasGo(), "Go, to build kube-network-policies")];
+export const needsEnforcer = [...needsCluster, requirement(canGetGo(), "Go, to build kube-network-policies")];
 
 /** Args that find the image of `packEnforcer`. */
 export const enforcerArgs = { version: "1.1.1", images: { busybox: busyboxImage } };
