@@ -17,6 +17,7 @@ const chain = (...plugins: object[]) => ({ cniVersion: "0.4.0", plugins: [local(
 export const workingConfigs: Record<string, [config: object, warning?: string]> = {
   "keys in another case": [{ cniVersion: "0.4.0", type: "macvlan", Master: "eno2", MTU: 1400 }],
   "null and empty values": [local({ gateway: "", routes: null })],
+  "a capability that is null": [macvlan({}, { capabilities: { mac: null } })],
   "an MTU of 0 and an empty ipam": [macvlan({}, { mtu: 0, mode: "" })],
   "no cniVersion": [{ ...local({}), cniVersion: undefined }, "cniVersion"],
   "CNI 0.2.0": [{ ...local({}), cniVersion: "0.2.0" }, "cniVersion"],

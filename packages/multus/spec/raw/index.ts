@@ -27,7 +27,7 @@ export const pluginsIn = (config: Json): Json[] =>
 export interface RawPlugin {
   readonly type: string;
   readonly section: Section;
-  readonly capabilities: Readonly<Record<string, boolean>>;
+  readonly capabilities: Readonly<Record<string, boolean | null>>;
   readonly ipam?: RawIpam;
   /** Its options as typed args, where those can say them. */
   readonly typed: MultusAttachmentArgs;
@@ -58,7 +58,7 @@ function asTyped(draft: ReturnType<PluginReader>): MultusAttachmentArgs {
 }
 
 function readPlugin(section: Section, position: number, resourceName: string | undefined): RawPlugin | undefined {
-  const common = section.read({ type: binaryName, capabilities: z.record(text, flag), dns });
+  const common = section.read({ type: binaryName, capabilities: z.record(text, flag.nullable()), dns });
   const { type, capabilities = {} } = common;
   section.allow(...Object.keys(identity), "args", "runtimeConfig");
   if (!section.has("type")) section.problem("type", "is required. Give the name of the plugin's binary.");

@@ -6,7 +6,7 @@ export interface Setting {
   readonly isFirst: boolean;
   /** Whether the plugin's own `ipam` names a plugin. */
   readonly hasIpam: boolean;
-  readonly capabilities: Readonly<Record<string, boolean>>;
+  readonly capabilities: Readonly<Record<string, boolean | null>>;
   /** The object's annotation `k8s.v1.cni.cncf.io/resourceName`. */
   readonly resourceName?: string;
 }
