@@ -18,7 +18,7 @@ const settingNames = ["kubeconfig", "context", "cluster", "renderYamlToDirectory
  * setting that it lacks for unknown.
  */
 async function stateOf(provider: pulumi.ProviderResource): Promise<pulumi.Inputs> {
-  const found = await pulumi.runtime.invoke("pulumi:pulumi:getResource", { urn: await urnOf(provider) });
+  const found: unknown = await pulumi.runtime.invoke("pulumi:pulumi:getResource", { urn: await urnOf(provider) });
   return (found as { state: pulumi.Inputs }).state;
 }
 
