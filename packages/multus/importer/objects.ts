@@ -3,9 +3,10 @@ import { z } from "zod";
 import type { Manifest, Manifests } from "../../core/importer";
 import { lookUp, withoutUndefined } from "../../core/records";
 import type { MultusAttachmentArgs } from "../args";
-import { partOfMultus, resourceNameKey } from "../manifests/attachment";
+import { partOfMultus } from "../manifests/attachment";
 import { attachmentKind } from "../manifests/multus";
 import type { Original } from "./typed";
+import { resourceNameKey } from "../spec/names";
 
 const marks = z.record(z.string(), z.string()).nullish();
 

@@ -8,6 +8,7 @@ import { valueAt } from "../../core/shape";
 import { attachmentKind } from "../manifests/multus";
 import { checkAttachmentConfig } from "../rules/raw";
 import type { MultusSpec } from "../spec";
+import { resourceNameKey } from "../spec/names";
 
 const settings = {
   onOneNode: z
@@ -30,7 +31,7 @@ function judge({ inputs, owner }: KubernetesObject, onOneNode: boolean): Report 
     return report;
   }
   const annotations = valueAt(inputs, ["metadata", "annotations"]);
-  const resourceName = valueAt(annotations, ["k8s.v1.cni.cncf.io/resourceName"]);
+  const resourceName = valueAt(annotations, [resourceNameKey]);
   if (unknownPaths([config, isRecord(annotations) ? resourceName : annotations]).length > 0) return report;
   return checkAttachmentConfig(config, { resourceName: knownText(resourceName), onOneNode });
 }

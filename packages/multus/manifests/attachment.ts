@@ -1,8 +1,6 @@
 import type { MultusAttachmentPlan } from "../plan";
 import type { MultusAttachmentSpec } from "../spec";
-
-/** The annotation that ties a NetworkAttachmentDefinition to a device plugin's resource. */
-export const resourceNameKey = "k8s.v1.cni.cncf.io/resourceName";
+import { resourceNameKey } from "../spec/names";
 
 /** The label of each one that the component has made. */
 export const partOfMultus = { "app.kubernetes.io/part-of": "multus" };

@@ -1,10 +1,9 @@
 // The rules for what the cluster and the nodes call an attachment.
 import { duplicates, sortedEntries } from "../../core/records";
 import { quoted, type Report } from "../../core/report";
-import { resourceNameKey } from "../manifests/attachment";
 import type { MultusSpec } from "../spec";
 import { differsByNode } from "../spec/attachment";
-import { objectNameOf } from "../spec/names";
+import { objectNameOf, resourceNameKey } from "../spec/names";
 
 const maxLabelName = 63;
 

@@ -2,9 +2,10 @@
 import { lookUp, sortedEntries } from "../../core/records";
 import { listWords, type Report } from "../../core/report";
 import { valueAt } from "../../core/shape";
-import { type DefinitionManifest, resourceNameKey } from "../manifests/attachment";
+import type { DefinitionManifest } from "../manifests/attachment";
 import { differingKeys } from "../spec/meaning";
 import { checkAttachmentConfig } from "./raw";
+import { resourceNameKey } from "../spec/names";
 
 /** Manages the fields of adopted objects, and goes on doing so once they are the stack's own. */
 export const fieldManager = "pulumi-podnet-multus";

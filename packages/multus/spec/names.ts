@@ -2,6 +2,9 @@
 import type { MultusAttachmentArgs } from "../args";
 import { meaningOf } from "./meaning";
 
+/** The annotation that ties a NetworkAttachmentDefinition to a device plugin's resource. */
+export const resourceNameKey = "k8s.v1.cni.cncf.io/resourceName";
+
 export const objectNameOf = (key: string, attachment: MultusAttachmentArgs | undefined): string =>
   attachment?.objectName ?? key;
 
