@@ -13,7 +13,7 @@ import type { TierSpec } from "../rules/upstream/tier";
 import { type LeaveOut, type Part, unless, wordOf } from "./parts";
 import { policyArgs } from "./policies";
 import { filterArgs, peerArgs, poolArgs } from "./routing";
-import { isPolicy, type Source } from "./sources";
+import { isCalicos, isPolicy, type Source } from "./sources";
 
 export class Entries {
   private readonly keys = { policies: new Set<string>(), networkSets: new Set<string>() };
@@ -35,7 +35,18 @@ export class Entries {
     }
     if (namespace !== undefined && !manifest.namespace)
       this.manifests.assume(manifest, "names no namespace, so it is taken to be in default.");
+    if (!this.adopt) this.listLostMetadata(source);
     return [{ source, args: [this.entryOf(source)] }];
+  }
+
+  /** An adopted object keeps its metadata. A new one has only what the args can say: a network set's labels. */
+  private listLostMetadata({ manifest, kind, labels, hiddenAnnotations }: Source): void {
+    const lostLabels = kind.endsWith("Set") ? [] : Object.keys(labels).filter((key) => !isCalicos(key));
+    const lost = [
+      ...lostLabels.map((key) => `the label ${key}`),
+      ...hiddenAnnotations.map((key) => `the annotation ${key}`),
+    ];
+    if (lost.length > 0) this.manifests.leaveOut(manifest, `only ${listWords(lost)}, for which there is no arg.`);
   }
 
   private entryOf(source: Source): Change {

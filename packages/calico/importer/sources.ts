@@ -47,7 +47,7 @@ const hiddenShape = z.object({
   metadata: z.object({ annotations: z.object({ [metadataAnnotation]: jsonText.pipe(metadataShape) }) }),
 });
 
-const isCalicos = (key: string): boolean => /(projectcalico\.org|operator\.tigera\.io)\//.test(key);
+export const isCalicos = (key: string): boolean => /(projectcalico\.org|operator\.tigera\.io)\//.test(key);
 
 /** What Calico's client does to a spec on its way into the datastore. */
 function asStored(kind: string, spec: Fields): Fields {

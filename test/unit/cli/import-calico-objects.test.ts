@@ -53,6 +53,13 @@ describe("Calico's objects", () => {
     });
   });
 
+  it("have the metadata listed that new objects will lack", async () => {
+    const labelled = written("IPPool", "pods", pool.spec, { labels: { team: "a" }, annotations: { owner: "net" } });
+    const objects = [versionSign("3.32.1"), labelled];
+    expect((await importOf(objects, "--no-adopt")).err).toContain("only the label team and the annotation owner");
+    expect((await importOf(objects)).err).not.toContain("the label team");
+  });
+
   it("are read as people write them, and as calicoctl prints them", async () => {
     const byHand = `
 apiVersion: projectcalico.org/v3
