@@ -67,6 +67,9 @@ function problemsOf(node: string, status: NodeStatus): string[] {
   return [
     ...(drift.length > 0 ? [`its ${listWords(drift)} ${drift.length > 1 ? "are" : "is"} not as in the state`] : []),
     ...status.faults,
+    ...(status.reachable === false
+      ? ["a repair has to log in. If the machine is down, set `offline` on it instead"]
+      : []),
     ...(status.deadPeers.length > 0 ? [`its pods do not reach those of ${listWords(status.deadPeers)}`] : []),
   ].map((problem) => `${node}: ${problem}`);
 }

@@ -69,6 +69,7 @@ describe.skipIf(skipped("podnet status", linuxRoot)).each(rollouts)("podnet stat
       healthy: false,
       components: [{ nodes: { a: { reachable: true, deadPeers: ["c"] }, c: { reachable: false } } }],
     });
+    expect(await failingReport()).toMatch(/^c: .* set `offline` on it/m);
     await mesh.host("c").rebuild();
     const report = await failingReport();
     expect(report).toContain("c: /var/lib/kubenet/owner does not name podnet/test/mesh/c");

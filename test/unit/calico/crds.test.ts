@@ -63,6 +63,10 @@ describe("a file of CRDs", () => {
     await expect(load("/crds.yaml")).rejects.toThrow("cannot be read (connect ECONNREFUSED");
   });
 
+  test("is refused past its limit, even if it never ends", async () => {
+    await expect(loadCrdFile("file", "/dev/zero")).rejects.toThrow("larger than 32 MiB");
+  });
+
   test("is refused if it is missing", async () => {
     await expect(loadCrdFile("file", "no-such-crds.yaml")).rejects.toThrow("cannot be read (ENOENT");
   });
