@@ -55,6 +55,7 @@ describe("the ready policy pack", () => {
     const output = await stack.previewText({ args: [...pack, ...config] });
     expect(reported(output).sort()).toEqual([
       "advisory no-end-of-life (contiv)",
+      "advisory no-risky-attachments (lan)",
       "advisory require-encryption (calico)",
       "advisory require-encryption (contiv)",
     ]);
@@ -89,13 +90,18 @@ describe("the ready policy pack", () => {
       "reserved-cidrs": { cidrs: ["10.100.0.0/16"] },
       "allowed-registries": { registries: ["registry.example.com"] },
       "no-ssh-passwords": "mandatory",
+      "no-risky-attachments": "mandatory",
       "require-encryption": { exceptions: ["calico"] },
     });
     const output = await stack.previewFailure({ args: [...args, "--diff"] });
     expect(output).toMatch(/endpoints *: {\s*a: \[unknown\]/);
     const mandatory = policies.filter(({ enforcementLevel }) => enforcementLevel === "mandatory");
     expect(new Set(reported(output).map((line) => line.replace(/ \(.*/, "")))).toEqual(
-      new Set([...mandatory.map(({ name }) => name), "no-ssh-passwords"].map((name) => `mandatory ${name}`)),
+      new Set(
+        [...mandatory.map(({ name }) => name), "no-ssh-passwords", "no-risky-attachments"].map(
+          (name) => `mandatory ${name}`,
+        ),
+      ),
     );
     expect(output).toContain('KubenetMesh "mesh" logs in to a with no pinned host key');
     expect(output).not.toContain(secret);
