@@ -73,7 +73,7 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
         fixed: { macvlan: { master: "eno2" }, ipam: { static: {}, routes: halves } },
         near: { bridge: { bridge: "br1" }, ipam: { hostLocal: { subnet: "10.57.0.0/24" } } },
         loose: { raw: { config: JSON.stringify({ type: "macvlan", master: "eno2", ipam: loose }) } },
-        bare: {
+        plain: {
           raw: {
             config: JSON.stringify({ cniVersion: "0.3.1", type: "macvlan", master: "eno2", ipam: { type: "static" } }),
           },
@@ -82,7 +82,7 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
       },
       testPod: { networks: [{ name: "near" }], node: "a" },
     };
-    const [mac, bareMac] = ["02:00:00:00:56:63", "02:00:00:00:59:09"];
+    const [mac, plainMac] = ["02:00:00:00:56:63", "02:00:00:00:59:09"];
     const pods: Pods = {
       one: {
         node: "a",
@@ -97,7 +97,7 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
         networks: [
           { name: "fixed", ips: ["10.56.0.99/24"], mac },
           { name: "loose" },
-          { name: "bare", ips: ["10.59.0.9/24"], mac: bareMac },
+          { name: "plain", ips: ["10.59.0.9/24"], mac: plainMac },
         ],
       },
     };
@@ -151,7 +151,7 @@ describe.skipIf(skipped("real Multus", ...needsCluster, goToBuild))("real Multus
 
     it("passes a pod's ips and mac to a raw configuration that declares no capabilities", async () => {
       const picky = await cluster.pod("picky");
-      expect([await addressOf(picky, "net3"), (await linkOf(picky, "net3")).address]).toEqual(["10.59.0.9", bareMac]);
+      expect([await addressOf(picky, "net3"), (await linkOf(picky, "net3")).address]).toEqual(["10.59.0.9", plainMac]);
     });
 
     it("joins the test pod to another over a bridge", async () => {
