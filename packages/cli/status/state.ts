@@ -1,9 +1,10 @@
 // A stack's resources, as `pulumi stack export` gives them.
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
 import { z } from "zod";
 import { InputError } from "../../core/input-error";
-import { mebibyte } from "../../core/limits";
+import { bytesUpTo, mebibyte } from "../../core/limits";
 import { isRecord } from "../../core/records";
 
 const maxStateBytes = 256 * mebibyte;
@@ -34,18 +35,30 @@ const revealSecrets = (_key: string, value: unknown): unknown =>
     ? JSON.parse(value.plaintext, revealSecrets)
     : value;
 
+/** Not execFile, whose refusal of a state past the limit needs twice the limit in memory. */
+async function exportState(stack: string | undefined): Promise<string> {
+  const args = ["stack", "export", "--show-secrets", "--non-interactive", ...(stack ? [`--stack=${stack}`] : [])];
+  const pulumi = spawn("pulumi", args, { stdio: ["ignore", "pipe", "pipe"] });
+  const [state, complaint] = await Promise.all([
+    // Past the limit this closes the pipe, which ends Pulumi.
+    bytesUpTo(maxStateBytes, pulumi.stdout),
+    text(pulumi.stderr),
+    once(pulumi, "close").catch(() => {
+      throw new InputError("pulumi cannot be run. Put it on PATH, since `podnet status` reads the stack through it.");
+    }),
+  ]);
+  if (!state)
+    throw new InputError("The stack's state is larger than 256 MiB, the limit. Give the network a stack of its own.");
+  if (pulumi.exitCode !== 0) {
+    throw new InputError(
+      `${complaint.trim()}\nThe stack cannot be read. Run this where \`pulumi stack export --show-secrets\` works.`,
+    );
+  }
+  return state.toString();
+}
+
 /** With secrets in clear, since the logins are among them. */
 export async function readState(stack: string | undefined): Promise<Resource[]> {
-  const args = ["stack", "export", "--show-secrets", "--non-interactive", ...(stack ? [`--stack=${stack}`] : [])];
-  const { stdout } = await promisify(execFile)("pulumi", args, { maxBuffer: maxStateBytes }).catch((error: unknown) => {
-    const { code, stderr } = error as { code?: unknown; stderr?: string };
-    if (code === "ENOENT") throw new InputError("pulumi is not on PATH. `podnet status` reads the stack through it.");
-    if (code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")
-      throw new InputError("The stack's state is larger than 256 MiB, the limit. Give the network a stack of its own.");
-    throw new InputError(
-      `${stderr?.trim() ?? ""}\nThe stack cannot be read. Run this where \`pulumi stack export --show-secrets\` works.`,
-    );
-  });
-  const { deployment } = exported.parse(JSON.parse(stdout, revealSecrets));
+  const { deployment } = exported.parse(JSON.parse(await exportState(stack), revealSecrets));
   return (deployment?.resources ?? []).filter((one) => !one.delete);
 }
