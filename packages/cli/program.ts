@@ -1,4 +1,6 @@
 // Each command is loaded when it runs, so that none waits for the libraries of another.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { Command, CommanderError, Option } from "commander";
 import { InputError } from "../core/input-error";
 import type { DiffOptions } from "./diff/command";
@@ -9,9 +11,14 @@ import { printable, type Terminal } from "./terminal";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
+const { version } = JSON.parse(readFileSync(join(__dirname, "..", "..", "package.json"), "utf8")) as {
+  version: string;
+};
+
 function commands(terminal: Terminal): Command {
   const podnet = new Command("podnet")
     .description("Checks the config, the previews and the hosts of pulumi-podnet, and imports what runs today.")
+    .version(version)
     .configureOutput({ writeOut: terminal.out, writeErr: terminal.err })
     .showHelpAfterError("(--help shows the usage)")
     .exitOverride();

@@ -1,8 +1,9 @@
 // Most of the time that `podnet plan` takes goes into loading modules.
 import path from "node:path";
 import { expect, it } from "vitest";
+import { version } from "../../../package.json";
 import { repoPath } from "../../../tools/paths";
-import { tryRun } from "../../../tools/run";
+import { run, tryRun } from "../../../tools/run";
 import { withFiles } from "../../support/podnet";
 import { baseArgs } from "../../support/summaries";
 
@@ -25,4 +26,8 @@ it("podnet plan loads nothing of Pulumi's, whatever it plans", async () => {
   const loaded = await modulesToPlan(baseArgs);
   expect(loaded).toContain(repoPath("dist/multus/definition.js"));
   expect(loaded.filter((file) => file.includes("/@pulumi/"))).toEqual([]);
+});
+
+it("podnet --version prints the package's version", async () => {
+  expect(await run(process.execPath, [repoPath("dist", "cli", "main.js"), "--version"])).toBe(`${version}\n`);
 });
