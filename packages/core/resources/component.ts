@@ -71,8 +71,12 @@ export function childOptions(
   return { parent, dependsOn: [...after, ...waits] };
 }
 
+/** The value of an Output that every preview knows, without the Output's dependencies. */
+export const plainValue = (output: pulumi.Output<string>): Promise<string> =>
+  new Promise((resolve) => output.apply(resolve));
+
 /** For a child's inputs. As an Output, the URN would make the child wait for all the others. */
-export const urnOf = (parent: pulumi.Resource): Promise<string> => new Promise((resolve) => parent.urn.apply(resolve));
+export const urnOf = (parent: pulumi.Resource): Promise<string> => plainValue(parent.urn);
 
 /** Never an explicit false, which would overrule the component's own `retainOnDelete`. */
 export const retainedIf = (isRetained: boolean): { retainOnDelete?: true } =>
