@@ -3,7 +3,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { InputError } from "../../../core/input-error";
 import { tooLarge } from "../../files/text";
-import { maxListingBytes, NoHostsError } from "./listing";
+import { failureOf } from "./ansible-errors";
+import { maxListingBytes } from "./listing";
+import type { InventoryFile } from "./places";
 
 const maxSeconds = 120;
 
@@ -21,32 +23,12 @@ function locale(): NodeJS.ProcessEnv {
   return /utf-?8/i.test([LC_ALL, LC_CTYPE, LANG].find(Boolean) ?? "") ? {} : { LC_ALL: "C.UTF-8" };
 }
 
-/** Ansible quotes the offending line, passwords and all. Only the place and the cause are passed on. */
-function explain(stderr: string, source: string): string {
-  // Ansible wraps its lines, also at a hyphen in a path.
-  const text = stderr.replace(/(?<=\w-)\n/g, "").replace(/\s+/g, " ");
-  const details = `\`ansible-inventory --list -i ${source}\` shows the details.`;
-  if (/decryption failed/i.test(text))
-    return `${source}: has a file that the vault password does not decrypt. Give the right one. ${details}`;
-  if (/no vault secrets/i.test(text)) {
-    return `${source}: has files that Ansible Vault encrypts. Set ANSIBLE_VAULT_PASSWORD_FILE to their password's file.`;
-  }
-  if (/Ansible (requires|could not initialize) the .*locale/.test(text))
-    return `${source}: Ansible needs a UTF-8 locale that is installed. Set LC_ALL=C.UTF-8.`;
-  const ini = / with '?ini'? plugin: (?:Failed to parse inventory: )?(\S+:\d+): ([^:]+?)(, got| ?[:'"[]| ERROR|$)/.exec(
-    text,
-  );
-  const yaml = /(?:loading YAML\. (.+?) )?The error appears to be in '(.+?)': line (\d+)/.exec(text);
-  const isIni = ini && (!yaml || (ini[1]?.startsWith(`${yaml[2] ?? ""}:`) && !/\.(ya?ml|json)$/.test(yaml[2] ?? "")));
-  if (isIni) return `${ini[1] ?? ""}: Ansible cannot read this line: ${ini[2] ?? ""}. ${details}`;
-  if (yaml)
-    return `${yaml[2] ?? ""}:${yaml[3] ?? ""}: is not valid YAML: ${yaml[1] ?? "Ansible refuses it"}. ${details}`;
-  const [, origin = source] = /Origin: (\S+?:\d+)/.exec(text) ?? /parse inventory source (\S+)/.exec(text) ?? [];
-  return `${origin}: Ansible cannot read this inventory. ${details}`;
-}
-
 /** What `ansible-inventory --list` prints for these inventories. Errors name the first. */
-export async function listInventory(sources: [string, ...string[]], playbookDir: string | undefined): Promise<string> {
+export async function listInventory(
+  sources: [string, ...string[]],
+  playbookDir: string | undefined,
+  files: readonly InventoryFile[],
+): Promise<string> {
   const [source] = sources;
   const args = [
     "--list",
@@ -90,8 +72,6 @@ export async function listInventory(sources: [string, ...string[]], playbookDir:
   if (refusal) throw refusal;
   const stderr = Buffer.concat(output.stderr).toString();
   if (child.signalCode) throw new InputError(`${source}: Ansible was ended by ${child.signalCode}.`);
-  if (child.exitCode !== 0 && stderr.trim().startsWith("ERROR! Completely failed"))
-    throw new NoHostsError(`${source}: has no file that Ansible takes for an inventory. Give the file with the hosts.`);
-  if (child.exitCode !== 0) throw new InputError(explain(stderr, source));
+  if (child.exitCode !== 0) throw failureOf(stderr, source, files);
   return Buffer.concat(output.stdout).toString();
 }

@@ -73,7 +73,7 @@ async function throughAnsible(source: string, playbookDir: string | undefined): 
   const files = await vetInventory(source, playbookDir);
   const isWhole = await isFolder(source);
   const list = async (...more: string[]) =>
-    hostsIn(jsonIn(await listInventory([source, ...more], playbookDir), `the listing of ${source}`), source);
+    hostsIn(jsonIn(await listInventory([source, ...more], playbookDir, files), `the listing of ${source}`), source);
   const hosts = await list().catch((error: unknown) => {
     throw isWhole ? withAdviceOnFolder(error, source, files) : error;
   });
