@@ -1,7 +1,7 @@
 // The defaults of Kubespray's Calico role that have changed over the years.
 import { type Age, ageOf, type Candidate } from "../../core/ansible/age";
 import type { Cluster } from "../../core/ansible/kubespray";
-import { calicoOf } from "../../core/ansible/releases";
+import { calicoOf, oldestRelease } from "../../core/ansible/releases";
 import type { Setting } from "../../core/ansible/setting";
 import { InputError } from "../../core/input-error";
 import { mapRecord, textOf } from "../../core/records";
@@ -80,12 +80,18 @@ export class RoleDefaults {
     return this.older.calico_ipip_mode === "Always";
   }
 
-  /** The minor of Calico 3 that the role installs, if that is known. */
-  get calicoMinor(): number | undefined {
-    const [{ release, checkout }, other] = this.age.candidates;
-    const written = /^v?3\.(\d+)/.exec(textOf(checkout?.defaults.calico_version) ?? "")?.[1];
-    if (other || (checkout && written === undefined)) return undefined;
-    return checkout ? Number(written) : calicoOf(release);
+  /** Whether the role's versions start with a v, as they did before 2.28. */
+  get prefixesVersions(): boolean {
+    return this.age.candidates[0].release < 28;
+  }
+
+  /** The Calico that each candidate installs: a checkout's whole version, or else a minor. Empty if one is unknown. */
+  get calicoVersions(): string[] {
+    const versions = this.age.candidates.map(({ release, checkout }) => {
+      if (checkout) return /^v?(\d+\.\d+\.\d+)$/.exec(textOf(checkout.defaults.calico_version) ?? "")?.[1];
+      return `3.${calicoOf(release)}${release <= oldestRelease ? " or earlier" : ""}`;
+    });
+    return versions.every((version) => version !== undefined) ? [...new Set(versions)] : [];
   }
 
   standard(name: Name): string {

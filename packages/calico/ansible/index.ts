@@ -94,6 +94,9 @@ function draft(cluster: Cluster): Draft<CalicoNetworkArgs> {
     backend: backend.value,
   });
   defaults.conclude();
+  const downloads = [...Object.values(installation.images), installation.calicoctl.url];
+  if (downloads.some((setting) => setting?.isSet))
+    context.journal.notes.add(`calico: the inventory's mirrors must hold Calico ${version.value ?? ""}.`);
   const felixRoutesAll = installation.felix.programClusterRoutes?.value === "Enabled";
   // A mode that could not be read has its default here, which is not to blame.
   if (!felixRoutesAll && context.journal.problems.all.length === 0) {
@@ -136,6 +139,7 @@ export const role: Role = {
   dispensable: new RegExp(`^(${dispensable.join("|")})$`),
   unreadReasons: [
     [/^calico_veth_mtu$/, "the role reads it only where calico_mtu is set too."],
+    [/^calico_crds_download_url$/, "the component brings its own CRDs. crds.url takes upstream's crds.yaml instead."],
     [/^nodeToNodeMeshEnabled$/, "the role turns the mesh off where there are routers or reflectors."],
     [/^calico_apiserver_[^A-Z.]*(\.|$)/, "Calico's API server is not managed. One that runs is left alone."],
     [/^(peers|local_as)$/, "the role reads it only with peer_with_router, and local_as only without reflectors."],

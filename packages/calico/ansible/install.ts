@@ -59,6 +59,28 @@ function typhaOf(cluster: Cluster): Draft<install.CalicoTyphaArgs> | undefined {
   };
 }
 
+function etcdFilesOf(cluster: Cluster): Draft<install.CalicoEtcdArgs["files"]> {
+  const { vars } = cluster;
+  // Where kubeadm runs etcd, the role overrules the variables of these files.
+  if (vars.glance("etcd_deployment_type") === "kubeadm" || vars.isOn("etcd_kubeadm_enabled")) {
+    const folder = vars.get("kube_cert_dir").value ?? `${vars.standard("kube_config_dir").value ?? ""}/ssl`;
+    const client = `${folder}/apiserver-etcd-client`;
+    return { ca: `${folder}/etcd/ca.crt`, cert: `${client}.crt`, key: `${client}.key` };
+  }
+  const anyNode = cluster.varsWith();
+  const folder = vars.get("etcd_cert_dir").value ?? `${vars.standard("etcd_config_dir").value ?? ""}/ssl`;
+  const file = (variable: string, standard: string) =>
+    anyNode
+      .get(variable)
+      .or(standard)
+      .map((name) => `${folder}/${name}`);
+  return {
+    ca: file("kube_etcd_cacert_file", "ca.pem"),
+    cert: file("kube_etcd_cert_file", "node-{node}.pem"),
+    key: file("kube_etcd_key_file", "node-{node}-key.pem"),
+  };
+}
+
 function etcdOf(cluster: Cluster): Draft<install.CalicoEtcdArgs> {
   const { vars, context, nodes } = cluster;
   const members = context.inventory.hosts.filter((host) => isIn("etcd", host));
@@ -67,15 +89,16 @@ function etcdOf(cluster: Cluster): Draft<install.CalicoEtcdArgs> {
     const address = own.get("etcd_access_address").or(own.optional("access_ip"));
     return (address.isSet ? address : cluster.bestAddressOf(host)).map((text) => `https://${joinHostPort(text, 2379)}`);
   });
-  const anyNode = cluster.varsWith();
-  const folder = vars.get("etcd_cert_dir").value ?? `${vars.standard("etcd_config_dir").value ?? ""}/ssl`;
-  const file = (variable: string, standard: string) =>
-    anyNode
-      .get(variable)
-      .or(standard)
-      .map((name) => `${folder}/${name}`);
   const given = vars.get("etcd_access_addresses").map(commaList);
-  if (!given.isSet && members.length === 0 && nodes.length > 0) {
+  if (nodes.length === 0) {
+    const datastore = vars.get("calico_datastore");
+    datastore.refuse(
+      `is etcd${datastore.isSet ? "" : " by Kubespray's default"}, which is written from a node, and a vars file has none. ` +
+        "Give the inventory with its hosts.",
+    );
+  } else if (!given.isSet && endpoints.length === 0) {
+    given.refuse("is not set, and no host is in the group etcd or in the control plane. Give it with -e, as URL,URL.");
+  } else if (!given.isSet && members.length === 0) {
     context.journal.notes.add(
       "calico: none of these hosts is in the group etcd, so etcd.endpoints is the control plane. " +
         "Else give -e etcd_access_addresses=URL,URL.",
@@ -83,11 +106,7 @@ function etcdOf(cluster: Cluster): Draft<install.CalicoEtcdArgs> {
   }
   return {
     endpoints: given.isSet ? given : endpoints,
-    files: {
-      ca: file("kube_etcd_cacert_file", "ca.pem"),
-      cert: file("kube_etcd_cert_file", "node-{node}.pem"),
-      key: file("kube_etcd_key_file", "node-{node}-key.pem"),
-    },
+    files: etcdFilesOf(cluster),
     controlNode: nodes[0] && cluster.nameOf(nodes[0]),
   };
 }
@@ -138,7 +157,7 @@ function nodeSelectorOf(vars: Variables): Setting<Record<string, string>> {
   });
 }
 
-function imagesOf(cluster: Cluster, version: string): Draft<install.CalicoImagesArgs> {
+function imagesOf(cluster: Cluster, version: string) {
   const registry = cluster.vars.standard("quay_image_repo");
   const inventoryVersion = cluster.vars.glance("calico_version")?.replace(/^v/, "") ?? version;
   const image = (prefix: string, name: string) => {
@@ -162,10 +181,12 @@ function imagesOf(cluster: Cluster, version: string): Draft<install.CalicoImages
   };
 }
 
-function calicoctlUrlOf(cluster: Cluster): Setting | undefined {
+function calicoctlUrlOf(cluster: Cluster, { prefixesVersions }: RoleDefaults): Setting | undefined {
   const placeholders = { calico_ctl_version: "{version}", calico_version: "{version}", image_arch: "{arch}" };
   const url = cluster.varsWith(placeholders).optional("calicoctl_download_url");
-  if (!hasLogin(url.value ?? "")) return url;
+  // The component's {version} has no v.
+  if (!hasLogin(url.value ?? ""))
+    return prefixesVersions ? url.map((text) => text.replace(/(?<!\bv)\{version\}/g, "v{version}")) : url;
   url.leaveOut("holds a login, which calicoctl.url cannot keep secret.");
   return undefined;
 }
@@ -201,6 +222,6 @@ export function calicoInstallation(cluster: Cluster, { defaults, hasV6, version,
       env,
     },
     images: imagesOf(cluster, version),
-    calicoctl: { url: calicoctlUrlOf(cluster), binDir: vars.get("bin_dir").unless("/usr/local/bin") },
+    calicoctl: { url: calicoctlUrlOf(cluster, defaults), binDir: vars.get("bin_dir").unless("/usr/local/bin") },
   } satisfies Draft<CalicoNetworkArgs>;
 }

@@ -4,6 +4,7 @@ import type { Journal } from "../../core/ansible/journal";
 import type { Role } from "../../core/ansible/role";
 import { Resolver, Unresolved } from "../../core/ansible/templates";
 import { roleDefaults } from "../../core/ansible/variables";
+import { lookUp } from "../../core/records";
 import type { Path } from "../../core/report";
 
 type Reasons = NonNullable<Role["unreadReasons"]>;
@@ -21,7 +22,11 @@ const sharedVariable = new RegExp(
   "i",
 );
 
+const asTheComponentsDo = { ansible_connection: "ssh", ansible_become_method: "sudo", ansible_become_user: "root" };
+
 const sharedReasons: Reasons = [
+  [/^ansible_connection$/, "every host is reached over SSH, even this machine. Check each node's host."],
+  [/^ansible_become_(method|user)$/, "the components become root, with sudo."],
   [/^[^.]*[A-Z]/, "Ansible's names are case-sensitive, so the role did not read it either."],
   [/^kube_network_node_prefix/, "it sizes each Node's podCIDR, which is Kubernetes's setting."],
   [/^(kube_pods_subnet|kube_service_addresses)_ipv6$/, "only Calico with IPv6 turned on reads it."],
@@ -38,12 +43,13 @@ function listUnread(host: Host, path: Path, reasons: Reasons, journal: Journal):
         listUnread(host, [...path, Array.isArray(value) ? Number(key) : key], reasons, journal);
       return;
     }
-    const [, reason] = reasons.find(([names]) => names.test(path.join("."))) ?? [];
-    journal.leftOut.add({ path }, reason ?? "no arg stands for it, or the role does not use it with these settings.");
+    if (lookUp(asTheComponentsDo, path.join(".")) === value) return;
   } catch (error) {
     if (!(error instanceof Unresolved)) throw error;
-    if (!extent) journal.leftOut.add({ path }, `${error.message}, and no arg stands for it.`);
+    if (extent) return;
   }
+  const [, reason] = reasons.find(([names]) => names.test(path.join("."))) ?? [];
+  journal.leftOut.add({ path }, reason ?? "no arg stands for it, or the role does not use it with these settings.");
 }
 
 export function listUnreadVariables(hosts: readonly Host[], roles: readonly Role[], journal: Journal): void {

@@ -34,7 +34,10 @@ const pointsTo = ({ name }: Sign, release: number): Age => ({
 function ageBySigns(signs: readonly Sign[]): Age {
   const [first] = signs;
   if (!first)
-    return { candidates: [{ release: newestRelease }], why: "nothing shows which Kubespray the inventory is for" };
+    return {
+      candidates: [{ release: newestRelease }],
+      why: "nothing shows which Kubespray the inventory is for, and the newest is taken",
+    };
   const newest = signs.reduce((best, sign) => (sign.from > best.from ? sign : best));
   const oldest = signs.reduce((best, sign) => (sign.to < best.to ? sign : best));
   const likelyOf = (sign: Sign) => (sign.likely ?? [sign.to]).map((release) => within(sign, release));
@@ -48,7 +51,10 @@ function ageBySigns(signs: readonly Sign[]): Age {
   const common = { from: newest.from, to: oldest.to };
   if (!first.likely) {
     if (common.to < newestRelease) return pointsTo(oldest, common.to);
-    return { candidates: [{ release: common.to }], why: `${newest.name} fits Kubespray ${describeSpan(newest)}` };
+    return {
+      candidates: [{ release: common.to }],
+      why: `${newest.name} fits Kubespray ${describeSpan(newest)}, and the newest is taken`,
+    };
   }
   const likely = likelyOf(first);
   const [from, to] = [within(common, Math.min(...likely)), within(common, Math.max(...likely))];

@@ -38,6 +38,8 @@ const dropped: Record<number, string[]> = {
 /** Later releases accept them too, but a cluster that is older than the new names may still have its first network. */
 const renamedGroups: Record<number, string[]> = { 15: ["kube-master", "kube_master", "k8s-cluster"] };
 
+const lastWithIpip = 18;
+
 /** Later releases stop where these are set. */
 const refused: Record<number, string[]> = { 18: ["ipip", "ipip_mode"] };
 
@@ -60,7 +62,12 @@ export function nameSigns({ nodes, vars, context }: Cluster, reached: number): S
   const since = [...(hasNewGroup ? [{ name: "the group kube_control_plane", release: 16 }] : []), ...found(added)];
   const keptUpTo = Math.max(oldestRelease, ...since.map(({ release }) => release));
   const until = [
-    ...found(renamedGroups).filter(({ release }) => release >= keptUpTo),
+    // People keep their hosts when they copy a newer sample. One from before VXLAN leaves the first network likely.
+    ...found(renamedGroups).flatMap(({ name, release }) => {
+      const newer = since.find((sign) => sign.release === keptUpTo && keptUpTo > release);
+      if (!newer) return { name, release };
+      return keptUpTo <= lastWithIpip ? { name: `${name} with ${newer.name}`, release: keptUpTo } : [];
+    }),
     ...found(dropped).filter(({ release }) => release >= Math.max(keptUpTo, reached)),
     ...found(refused),
   ];

@@ -14,6 +14,7 @@ export const roleDefaults = {
   kube_network_node_prefix: "24",
   kube_apiserver_port: "6443",
   global_as_num: "64512",
+  kube_config_dir: "/etc/kubernetes",
   etcd_config_dir: "/etc/ssl/etcd",
   quay_image_repo: "quay.io",
   docker_image_repo: "docker.io",

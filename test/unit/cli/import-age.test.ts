@@ -30,7 +30,13 @@ describe("the age of an inventory", () => {
     [{ docker_options: "--debug" }, "ipip/24 cni0", "the group kube-master points to Kubespray 2.15", old],
     [{}, "ipip/24 cni0", "the group kube-master points to Kubespray 2.15", old],
     [{ kube_version: "v1.21.5" }, "ipip/24 cni0", "fits 2.17 to 2.19. Either way", old],
-    [{ calico_cni_name: "k8s-pod-network" }, "vxlan/26", "calico_cni_name fits Kubespray 2.19 or later", old],
+    [{ calico_cni_name: "k8s-pod-network" }, "vxlan/26", "fits Kubespray 2.19 or later, and the newest is taken", old],
+    [
+      { argocd_enabled: false },
+      "ipip/24 cni0",
+      "kube-master with the variable argocd_enabled points to Kubespray 2.18",
+      old,
+    ],
     [
       { kube_version: "v1.22.8", calico_cni_name: "k8s-pod-network" },
       "vxlan/24",
@@ -55,6 +61,11 @@ describe("the age of an inventory", () => {
     ],
     [{ kube_version: "v1.21.4", calico_version: "v3.31.7" }, "v1.21.4 fits Kubespray 2.16 to 2.19, but calico_version"],
     [{ kube_version: "v1.21.4", kubeadm_patches: [] }, "but the variable kubeadm_patches fits 2.21 or later"],
+    [
+      { kube_version: "v1.26.5", auto_renew_certificates: true },
+      "kube-master with the variable auto_renew_certificates fits Kubespray 2.16 or earlier, but",
+      old,
+    ],
     [{ ipip: true, calico_cni_name: "cni0" }, "the variable ipip fits Kubespray 2.18 or earlier, but"],
     [{ kube_version: "v1.23.4" }, "kube_version v1.23.4 fits Kubespray 2.18 and 2.19"],
   ])("is asked for with %j", async (vars, why, groups) => {
@@ -73,6 +84,16 @@ describe("the age of an inventory", () => {
     expect(networkOf(imported)).toBe("ipip/25 cni0");
     const between = await importCluster(current, { kube_version: "v1.24.2", calico_pool_blocksize: 25 });
     expect(networkOf(between)).toBe("vxlan/25");
+  });
+
+  it.each<[string, string]>([
+    ["v1.9.5", "installs 3.1 or earlier. adopt takes over 3.27 or later"],
+    ["v1.21.4", "installs 3.17 or 3.19. adopt takes over 3.27 or later"],
+    ["v1.32.0", "installs 3.29. The first `up` upgrades Calico."],
+    ["v1.29.2", "Give the one that runs with -e calico_version=VERSION."],
+  ])("tells which Calico runs beside Kubernetes %s", async (kube_version, advice) => {
+    const groups = kube_version === "v1.9.5" ? old : current;
+    expect((await importCluster(groups, { kube_version })).err).toContain(advice);
   });
 
   it("is not told from the Calico that the command line asks for", async () => {

@@ -210,6 +210,49 @@ describe("importing Calico", () => {
     expect(out + err).not.toContain("hunter2");
   });
 
+  it.each([
+    ["v1.28.6", "{{ calico_ctl_version }}", "v{version}"],
+    ["v1.28.6", "dev{{ calico_version }}", "devv{version}"],
+    ["v1.28.6", "v{{ calico_version }}", "v{version}"],
+    ["1.32.5", "{{ calico_ctl_version }}", "{version}"],
+  ])("spells the version in a mirror's URL as the role did with %s: %s", async (kube_version, written, folder) => {
+    const calicoctl_download_url = `https://files.example.net/${written}/calicoctl`;
+    const imported = await importCluster(current, { kube_version, calicoctl_download_url });
+    expect(calicoOf(imported).spec.calicoctl.url).toBe(`https://files.example.net/${folder}/calicoctl`);
+    expect(imported.err).toContain("mirrors must hold Calico 3.31.7");
+  });
+
+  it.each<[Vars, string]>([
+    [{ etcd_kubeadm_enabled: true }, "/etc/kubernetes/ssl"],
+    [{ etcd_deployment_type: "kubeadm", kube_cert_dir: "{{ kube_config_dir }}/pki" }, "/etc/kubernetes/pki"],
+  ])("takes kubeadm's certificates for etcd with %j", async (vars, folder) => {
+    const imported = await importCluster(current, { calico_datastore: "etcd", ...vars });
+    const client = `${folder}/apiserver-etcd-client`;
+    expect(configOf(imported).calico?.etcd).toMatchObject({
+      files: { ca: `${folder}/etcd/ca.crt`, cert: `${client}.crt`, key: `${client}.key` },
+    });
+  });
+
+  it("says what a source lacks for etcd", async () => {
+    const { err } = await importVars("kube_network_plugin: calico\nkube_version: v1.17.5\n");
+    expect(err).toMatch(/calico_datastore: is etcd by Kubespray's default, .* Give the inventory with its hosts/);
+    const workers = await importCluster({ k8s_cluster: ["a1"] }, { calico_datastore: "etcd" });
+    expect(workers.err).toContain("etcd_access_addresses: is not set, and no host is in the group etcd");
+  });
+
+  it("does not blame a template for a variable that it would not carry anyway", async () => {
+    const { err } = await importCluster(current, { calico_crds_download_url: "{{ a }}", cni_download_url: "{{ a }}" });
+    expect(err).toMatch(/calico_crds_download_url: the component brings[^]*cni_download_url: no arg stands/);
+    expect(err).not.toContain("template");
+  });
+
+  it("lists a way of logging in only if it differs from the component's", async () => {
+    const same = { ansible_connection: "ssh", ansible_become_method: "sudo" };
+    expect((await importCluster(current, same)).err).not.toContain("Not carried over");
+    const { err } = await importCluster(current, same, { m1: { ansible_connection: "local" } });
+    expect(err).toContain("ansible_connection: every host is reached over SSH");
+  });
+
   it("lists what has no effect, has no arg or differs between nodes", async () => {
     const shared = { calico_veth_mtu: 1440, calico_apiserver_enabled: true, local_as: 1, calico_pool_blocksize: 25 };
     const imported = await importCluster(current, shared, {

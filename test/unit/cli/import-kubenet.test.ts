@@ -150,7 +150,7 @@ describe("templates and secrets", () => {
     expect(err).toContain(
       "vars.yml:16: ansible_user of dione, emc-stats and helene: is a template that only Ansible can render.",
     );
-    expect(err).toContain("vars.yml:17: kubenet_psk: is a vault value");
+    expect(err).toContain("vars.yml:17: kubenet_psk: no arg stands for it");
     expect(err).not.toContain("6162");
   });
 

@@ -1,7 +1,8 @@
 // The Kubespray that an inventory lies in, or beside. Its roles' defaults are the very ones that it ran with.
 import path from "node:path";
-import type { Checkout } from "../../../core/ansible/inventory";
-import { isRecord } from "../../../core/records";
+import type { Checkout, Vars } from "../../../core/ansible/inventory";
+import { isRecord, textOf } from "../../../core/records";
+import { valueAt } from "../../../core/shape";
 import { readBytes } from "../../files/text";
 import { maxYamlBytes, YamlFile } from "../../files/yaml";
 import { filesIn, isFolder } from "./files";
@@ -21,15 +22,24 @@ async function isCheckout(folder: string): Promise<boolean> {
   return hasCalico && ((await has("kubespray-defaults")) || (await has("kubespray_defaults")));
 }
 
-async function defaultsIn(folder: string): Promise<Checkout["defaults"]> {
-  let defaults = {};
-  for (const role of roles) {
-    for (const name of await filesIn(path.join(folder, "roles", role, "defaults"))) {
-      const { value } = new YamlFile(name, (await readBytes(name, maxYamlBytes)).toString(), { lenient: true });
-      if (isRecord(value)) defaults = { ...defaults, ...value };
-    }
+async function variablesIn(folder: string): Promise<Vars> {
+  let variables = {};
+  for (const name of await filesIn(folder)) {
+    const { value } = new YamlFile(name, (await readBytes(name, maxYamlBytes)).toString(), { lenient: true });
+    if (isRecord(value)) variables = { ...variables, ...value };
   }
-  return defaults;
+  return variables;
+}
+
+async function defaultsIn(folder: string): Promise<Vars> {
+  let defaults = {};
+  for (const role of roles)
+    defaults = { ...defaults, ...(await variablesIn(path.join(folder, "roles", role, "defaults"))) };
+  // Since 2.28, the version that has the first checksum is the default.
+  const withSums = { ...defaults, ...(await variablesIn(path.join(folder, "roles", "kubespray_defaults", "vars"))) };
+  const [newest] = Object.keys(valueAt(withSums, ["calicoctl_binary_checksums", "amd64"]) ?? {});
+  const isTemplate = textOf(valueAt(defaults, ["calico_version"]))?.includes("calicoctl_binary_checksums");
+  return isTemplate && newest ? { ...defaults, calico_version: newest } : defaults;
 }
 
 /** Looks in --playbook-dir, the inventory's folder and what holds `inventory/`, and in a `kubespray/` of each. */
