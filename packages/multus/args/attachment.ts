@@ -4,7 +4,8 @@ import { annotationsShape, labelsShape } from "../../core/manifests/labels";
 import { object, record, type Shape } from "../../core/shape";
 import { type MultusSbrArgs, type MultusTuningArgs, sbrShape, tuningShape } from "./chained";
 import { interfaceAddress, mac } from "./fields";
-import { hostLocalRangeShape, ipamShape, type MultusHostLocalRangeArgs, type MultusIpamArgs } from "./ipam";
+import { ipamShape, type MultusIpamArgs } from "./ipam";
+import { hostLocalRangeShape, type MultusHostLocalRangeArgs } from "./ipam/host-local";
 import { linkShape, type MultusLinkArgs } from "./links";
 
 export const MultusCniVersion = {

@@ -8,24 +8,19 @@ export {
 } from "./attachment";
 export type { MultusSbrArgs, MultusTuningArgs } from "./chained";
 export { type MultusAttachmentsArgs, MultusDistribution, MultusFlavor, MultusLogLevel } from "./component";
+export type { MultusDnsArgs } from "./dns";
 export type { MultusApiServerArgs, MultusImagesArgs, MultusProvideArgs, MultusTestPodArgs } from "./install";
-export type {
-  MultusDhcpArgs,
-  MultusDhcpProvideArgs,
-  MultusDhcpRequestArgs,
-  MultusDnsArgs,
-  MultusHostLocalArgs,
-  MultusHostLocalRangeArgs,
-  MultusIpamArgs,
-  MultusRangeBounds,
-  MultusRouteArgs,
-  MultusStaticAddressArgs,
-  MultusStaticArgs,
-  MultusWhereaboutsAccessArgs,
-  MultusWhereaboutsArgs,
-  MultusWhereaboutsRangeArgs,
-} from "./ipam";
-export { MultusWhereaboutsLogLevel } from "./ipam";
+export type { MultusIpamArgs, MultusRouteArgs } from "./ipam";
+export type { MultusRangeBounds } from "./ipam/bounds";
+export type { MultusDhcpArgs, MultusDhcpProvideArgs, MultusDhcpRequestArgs } from "./ipam/dhcp";
+export type { MultusHostLocalArgs, MultusHostLocalRangeArgs } from "./ipam/host-local";
+export type { MultusStaticAddressArgs, MultusStaticArgs } from "./ipam/static";
+export {
+  type MultusWhereaboutsAccessArgs,
+  type MultusWhereaboutsArgs,
+  MultusWhereaboutsLogLevel,
+  type MultusWhereaboutsRangeArgs,
+} from "./ipam/whereabouts";
 export type { MultusLinkArgs } from "./links";
 export { type MultusBondArgs, MultusBondHashPolicy, MultusBondMode } from "./links/bond";
 export { type MultusBridgeArgs, MultusMasqueradeBackend, type MultusVlanTrunkArgs } from "./links/bridge";

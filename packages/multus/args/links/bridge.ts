@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { flag, integer, interfaceName } from "../../../core/fields";
 import { object, type Shape } from "../../../core/shape";
+import { dnsShape, type MultusDnsArgs } from "../dns";
 import { mtu, resourceName, vlanId } from "../fields";
-import { dnsShape, type MultusDnsArgs } from "../ipam";
 
 export const MultusMasqueradeBackend = { Iptables: "iptables", Nftables: "nftables" } as const;
 export type MultusMasqueradeBackend = (typeof MultusMasqueradeBackend)[keyof typeof MultusMasqueradeBackend];

@@ -2,8 +2,8 @@
 import { z } from "zod";
 import { flag, interfaceName } from "../../../core/fields";
 import { object, type Shape } from "../../../core/shape";
+import { dnsShape, type MultusDnsArgs } from "../dns";
 import { count, mac, mtu, resourceName, vlanId } from "../fields";
-import { dnsShape, type MultusDnsArgs } from "../ipam";
 
 export const MultusMacvlanMode = { Bridge: "bridge", Private: "private", Vepa: "vepa", Passthru: "passthru" } as const;
 export type MultusMacvlanMode = (typeof MultusMacvlanMode)[keyof typeof MultusMacvlanMode];

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { flag } from "../../../core/fields";
 import { object, type Shape } from "../../../core/shape";
+import { dnsShape, type MultusDnsArgs } from "../dns";
 import { mtu } from "../fields";
-import { dnsShape, type MultusDnsArgs } from "../ipam";
 import { MultusMasqueradeBackend } from "./bridge";
 
 /**
