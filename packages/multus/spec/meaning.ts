@@ -5,7 +5,8 @@ import { differences } from "../../core/insights/differences";
 import { isRecord, textOf, withoutUndefined } from "../../core/records";
 import { spanOf } from "../plan/ranges";
 import { listOf } from "./json";
-import { parseWithinLimits } from "./raw";
+import { isOnePlugin, parseWithinLimits } from "./raw";
+import { parseRange } from "./raw/whereabouts";
 
 export type Json = Record<string, unknown>;
 
@@ -34,10 +35,9 @@ function hostLocalMeaning(ipam: Json): Json {
 /** whereabouts takes first-last/length too, and masks the host bits of a range. */
 function rangeMeaning(given: unknown): unknown {
   if (!isRecord(given) || typeof given.range !== "string") return given;
-  const [, first, last = "", length = ""] = /^(?:([^-]+)-)?([^-/]+)(\/\d+)$/.exec(given.range) ?? [];
-  const network = parseInterfaceAddress(last + length)?.network;
-  if (!network) return given;
-  const range: Json = { ...given, range: formatCidr(network), ...(first && { range_start: first, range_end: last }) };
+  const { subnet, first, last } = parseRange(given.range) ?? {};
+  if (!subnet) return given;
+  const range: Json = { ...given, range: formatCidr(subnet), ...(first && { range_start: first, range_end: last }) };
   const { exclude } = range;
   return withoutEmpty({ ...range, exclude: Array.isArray(exclude) ? [...new Set(listOf(exclude))] : exclude });
 }
@@ -104,9 +104,7 @@ function pluginMeaning({ name, cniVersion, capabilities, ipam, ...options }: Jso
 export function meaningOf(text: string, objectName: string): Meaning | undefined {
   const config = parseWithinLimits(text);
   if (!isRecord(config)) return undefined;
-  // Go also reads "Type", so anything without a list counts as one plugin.
-  const isSingle = Boolean(config.type) || !("plugins" in config);
-  const list = isSingle ? { name: config.name, cniVersion: config.cniVersion, plugins: [config] } : config;
+  const list = isOnePlugin(config) ? { name: config.name, cniVersion: config.cniVersion, plugins: [config] } : config;
   const { name, cniVersion, plugins } = list;
   if (!Array.isArray(plugins) || !plugins.every(isRecord)) return undefined;
   return withoutUndefined({

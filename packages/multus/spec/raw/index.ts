@@ -20,9 +20,11 @@ export const rawLimits = { bytes: 64 * 1024, depth: 32 };
 /** A file saved on Windows may start with a byte order mark. */
 export const parseConfig = (config: string): unknown => JSON.parse(config.replace(/^\uFEFF/, ""));
 
-/** The one plugin of a plain configuration, or the plugins of a list. With both, Multus runs the former. */
+/** Multus takes a configuration with a type for one plugin, even if it also has `plugins`, and any other for a list. */
+export const isOnePlugin = (config: Json): boolean => new Section(config, new Report()).has("type");
+
 export const pluginsIn = (config: Json): Json[] =>
-  (config.type || !("plugins" in config) ? [config] : listOf(config.plugins)).filter(isRecord);
+  isOnePlugin(config) ? [config] : listOf(config.plugins).filter(isRecord);
 
 export interface RawPlugin {
   readonly type: string;
@@ -101,14 +103,15 @@ export function parseWithinLimits(config: string, report = new Report()): unknow
 export function readConfig(config: string, resourceName?: string, report = new Report()): RawConfig | undefined {
   const json = parseWithinLimits(config, report);
   if (json === undefined) return undefined;
-  const top = new Section(isRecord(json) ? json : {}, report);
+  const given = isRecord(json) ? json : {};
+  const [top, isList] = [new Section(given, report), !isOnePlugin(given)];
   const { cniVersion } = top.read(identity);
-  const sections = top.has("type") ? [top] : top.sections("plugins");
+  const sections = isList ? top.sections("plugins") : [top];
   if (sections.length === 0) {
     report.problem([], 'names no plugin. Give an object with a "type", or with a list of "plugins".');
     return undefined;
   }
-  if (!top.has("type")) {
+  if (isList) {
     top.allow("cniVersions", "disableCheck", "disableGC", "loadOnlyInlinedPlugins");
     top.warnOfIgnored("a list of plugins");
   }

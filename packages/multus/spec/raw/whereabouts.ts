@@ -21,13 +21,13 @@ const reader = "whereabouts";
 /** whereabouts still takes 010.007.0.1, and reads it as decimal. */
 const lenient = text.transform((given) => (given.includes(":") ? given : given.replace(/\b0+(?=\d)/g, "")));
 
-/** A network, which may have host bits set, or first-last/length. */
-function parseRange(given: string): { subnet: Cidr; first?: Cidr; last?: Cidr } | undefined {
-  const [start, end] = given.split(/-(.*)/s);
-  const parsed = parseInterfaceAddress(end ?? start);
-  if (!parsed || end === undefined) return parsed && { subnet: parsed.network };
-  const first = parseAddress(start);
-  return first && contains(parsed.network, first) ? { subnet: parsed.network, first, last: parsed.address } : undefined;
+/** A network, which may have host bits set, or first-last/length. The bounds keep their spelling. */
+export function parseRange(given: string): { subnet: Cidr; first?: string; last?: string } | undefined {
+  const [first, end] = given.split(/-(.*)/s);
+  const subnet = parseInterfaceAddress(end ?? first)?.network;
+  if (!subnet || end === undefined) return subnet && { subnet };
+  const start = parseAddress(first);
+  return start && contains(subnet, start) ? { subnet, first, last: end.split("/")[0] } : undefined;
 }
 
 const rangeRule = lenient.pipe(
@@ -57,7 +57,7 @@ function readRange(section: Section, boundRule: z.ZodType<string>): MultusWherea
   const { subnet } = range;
 
   const [rangeStart, rangeEnd] = (["range_start", "range_end"] as const).map((key, position) => {
-    const own = [range.first, range.last][position];
+    const own = parseAddress([range.first, range.last][position]);
     if (own && section.has(key)) section.warn(key, "is ignored, since range has bounds of its own. Keep one of them.");
     const bound = own ?? readBound(section, key, given[key], subnet);
     const isEdge = bound?.first === subnet.first || bound?.first === subnet.last;
