@@ -28,9 +28,11 @@ export function asWritten(config: string, paths: readonly string[]): string[] {
       const key = isLink ? undefined : keys.get(camelCase(name));
       return key === undefined ? [] : key + index;
     });
-    return own.join(".") || "spec.config";
+    return own.join(".");
   });
-  const distinct = [...new Set(written)];
+  // A path of which the text has no word, such as that of a missing key, would tell nothing beside the others.
+  const distinct = [...new Set(written)].filter(Boolean);
+  if (distinct.length === 0) return ["spec.config"];
   const parents = new Set(distinct.map((path) => path.slice(0, Math.max(0, path.lastIndexOf(".")))));
   return distinct.filter((path) => !parents.has(path));
 }

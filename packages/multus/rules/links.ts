@@ -1,13 +1,7 @@
 import { parseAddress } from "../../core/addresses";
 import { duplicates } from "../../core/records";
 import { quoted, type Report } from "../../core/report";
-import type {
-  MultusAttachmentArgs,
-  MultusAttachmentNodeArgs,
-  MultusHostDeviceArgs,
-  MultusSbrArgs,
-  MultusSriovArgs,
-} from "../args";
+import type { MultusAttachmentArgs, MultusSbrArgs, MultusSriovArgs } from "../args";
 import { masterOptions, movesRoutes } from "../spec/attachment";
 import { subnetsOf } from "../plan/ranges";
 import { checkExactlyOne } from "../../core/rules";
@@ -55,7 +49,10 @@ function checkSriov(sriov: MultusSriovArgs, report: Report): void {
   }
 }
 
-function checkHostDevice(hostDevice: MultusHostDeviceArgs, nodes: MultusAttachmentNodeArgs[], report: Report): void {
+function checkHostDevice({ hostDevice, nodes: byName, capabilities }: MultusAttachmentArgs, report: Report): void {
+  // With this capability, each pod's annotation may name the NIC.
+  if (!hostDevice || (Object.keys(hostDevice).length === 0 && capabilities?.includes("deviceID"))) return;
+  const nodes = Object.values(byName ?? {});
   const naming = nodes.filter((node) => node.master !== undefined).length;
   const selectors = naming > 0 ? { ...hostDevice, device: "" } : hostDevice;
   checkExactlyOne(selectors, ["device", "hwaddr", "kernelpath", "pciBusID", "resourceName"], report);
@@ -122,13 +119,13 @@ function checkIpamFits(attachment: MultusAttachmentArgs, hasIpam: boolean, repor
  * @param hasIpam Whether anything gives the interface an address, even a plugin that is not known here.
  */
 export function checkLinks(attachment: MultusAttachmentArgs, hasIpam: boolean, report: Report): void {
-  const { bridge, sriov, hostDevice, bond, ovs, flannel, sbr } = attachment;
+  const { bridge, sriov, bond, ovs, flannel, sbr } = attachment;
   checkMaster(attachment, report);
   checkInterfaceSettings(attachment, report);
   if (bridge) checkBridge(bridge, hasIpam, report.at("bridge"));
   checkBridgeAddress(attachment, report);
   if (sriov) checkSriov(sriov, report.at("sriov"));
-  if (hostDevice) checkHostDevice(hostDevice, Object.values(attachment.nodes ?? {}), report.at("hostDevice"));
+  checkHostDevice(attachment, report.at("hostDevice"));
   if (bond) checkBond(bond, report.at("bond"));
   if (ovs) checkOvs(ovs, report.at("ovs"));
   checkIpamFits(attachment, hasIpam, report.at("ipam"));

@@ -45,6 +45,14 @@ describe("whereabouts", () => {
     expect(findingsOf(withIpam(ipam))).toEqual({ problems: [], warnings: [expect.stringMatching(warning)] });
   });
 
+  it.each([
+    ["/23", ["ipam.node_slice_size"]],
+    ["/24", []],
+  ])("judges node slices of %s", (size, warnings) => {
+    const ipam = { type: "whereabouts", range, node_slice_size: size };
+    expect(pathsOf({ cniVersion: "0.4.0", type: "macvlan", ipam })).toEqual({ problems: [], warnings });
+  });
+
   it("warns of the address that a bridge takes", () => {
     const { warnings } = findingsOf(withIpam({ range }, { type: "bridge", bridge: "br1", isGateway: true }));
     expect(warnings).toEqual([expect.stringMatching(/config\.isGateway: .* \["10\.7\.0\.1\/32"\]/)]);
@@ -77,6 +85,42 @@ describe("whereabouts", () => {
     const typed = { macvlan: {}, ipam: { static: { addresses: [{ address: "10.7.0.70/24" }] } } };
     const { problems } = findingsOf({ ...withIpam({ range: "10.7.0.65/28" }), typed });
     expect(problems).toEqual([expect.stringContaining("gives out 10.7.0.70")]);
+  });
+});
+
+describe("what Go's decoder and the runtime hand to a plugin", () => {
+  const withIpam = (ipam: object, more: object = {}) => ({ type: "macvlan", ipam, ...more });
+  const dhcp = (options: object) => withIpam({ type: "dhcp", request: [{ skipDefault: true }], ...options });
+  const inRanges = (ipRanges: object[][]) => withIpam({ type: "host-local" }, { runtimeConfig: { ipRanges } });
+  const routes = [{ dst: "10.9.0.0/16", gw: "10.2.0.1" }];
+  const fixed = (more: object) => withIpam({ type: "static", addresses: [{ address: "10.1.0.5/24" }], routes }, more);
+  const shaped = (versions: object) => ({ ...versions, plugins: [{ type: "macvlan" }, { type: "bandwidth" }] });
+
+  it.each<[object, string[], string[]?]>([
+    [dhcp({ request: [null, { option: null, SkipDefault: true }, { option: "routers", skipDefault: null }] }), []],
+    [dhcp({ provide: [{ Option: "host-name", value: null, fromArg: null }] }), []],
+    [dhcp({ provide: [{ option: "host-name", from: "K8S_POD_NAME" }] }), [], ["ipam.provide[0].from"]],
+    [dhcp({ provide: [{ option: null, value: "printer" }] }), ["ipam.provide[0].option"]],
+    [dhcp({ provide: [null] }), ["ipam.provide[0]"]],
+    [dhcp({ provide: [{ option: 12 }] }), ["ipam.provide[0].option"]],
+    [{ type: "macvlan", dns: { search: [null] } }, []],
+    [{ plugins: [{ type: "macvlan" }, { type: "tuning", sysctl: { "net.core.somaxconn": null } }] }, []],
+    [{ type: "host-device", runtimeConfig: { deviceID: "0000:3d:00.1" } }, []],
+    [{ type: "host-device", capabilities: { deviceID: true } }, []],
+    [{ type: "host-device", capabilities: { deviceID: false }, runtimeConfig: { deviceID: "" } }, [""]],
+    [{ type: "sriov", runtimeConfig: { deviceID: "0000:3d:00.1" } }, [""]],
+    [inRanges([[{ subnet: "10.1.0.0/24" }]]), []],
+    [inRanges([[{ subnet: "10.1.0.0/31" }]]), ["runtimeConfig.ipRanges[0][0].subnet"]],
+    [inRanges([[]]), ["runtimeConfig.ipRanges"]],
+    [inRanges([]), ["ipam"]],
+    [fixed({ runtimeConfig: { ips: ["10.2.0.5/24"] } }), [], ["ipam.addresses"]],
+    [fixed({ args: { cni: { ips: ["10.2.0.5/24"] } } }), [], ["ipam.addresses"]],
+    [fixed({ runtimeConfig: { ips: [] } }), ["ipam.routes[0].gw"], ["ipam.addresses"]],
+    [shaped({ cniVersion: undefined, cniVersions: ["1.0.0", "9.0.0"] }), []],
+    [shaped({ cniVersion: "9.0.0", cniVersions: ["1.0.0"] }), []],
+    [shaped({ cniVersion: undefined, cniVersions: ["0.2.0"] }), ["cniVersion"]],
+  ])("is judged in %j", (config, problems, warnings = []) => {
+    expect(pathsOf({ cniVersion: "0.4.0", ...config })).toEqual({ problems, warnings });
   });
 });
 
@@ -127,6 +171,7 @@ describe("the text", () => {
 
   it.each([
     ["is not valid JSON at position", '{"type": "ovs",}'],
+    ["is not valid JSON at position 27", '{"type": "a,]", "links": [1, ]}'],
     ["names no plugin", '{"plugins": []}'],
     ["names no plugin", "null"],
     ["limit of 64 KiB", JSON.stringify({ type: "own", x: "é".repeat(33_000) })],
@@ -139,6 +184,12 @@ describe("the text", () => {
     const net = { raw: raw({ type: "macvlan", master: "eno2", vlanId: 30 }) };
     const { needs } = planMultus(withAttachments({ net }));
     expect(needs.map(({ kind, subject }) => `${kind} ${subject}`)).toEqual(["master eno2", "plugin macvlan"]);
+  });
+
+  it("asks the nodes' dhcp only for the options that it sets", () => {
+    const net = { raw: raw({ type: "macvlan", ipam: { type: "dhcp", request: [{ option: null }], provide: null } }) };
+    const { needs } = planMultus(withAttachments({ net }));
+    expect(needs.filter(({ kind }) => kind === "option").map(({ detail }) => detail)).toEqual(["request"]);
   });
 
   it("gives a finding or a plan for any value in any place, and a table of needs that stays a table", () => {

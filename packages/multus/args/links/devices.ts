@@ -24,7 +24,10 @@ const deviceFolder = matching(
   "is not a device's folder. Give one under /sys/devices/.",
 );
 
-/** Moves a whole NIC into the pod. Set exactly one key. */
+/**
+ * Moves a whole NIC into the pod. Set exactly one key, or none if the attachment's `capabilities` has "deviceID" and each
+ * pod's annotation names its NIC.
+ */
 export interface MultusHostDeviceArgs {
   /** The NIC's name. */
   readonly device?: string;

@@ -17,14 +17,17 @@ const sharedLinks = ["macvlan", "ipvlan", "vlan", "host-device", "sriov"];
 /** These usually lead to the LAN too, but nothing in the configuration says so. */
 const likelySharedLinks = ["bond", "ovs"];
 
-function checkVersion({ top, cniVersion = "0.1.0", plugins }: RawConfig): void {
+function checkVersion({ top, cniVersion: own = "0.1.0", cniVersions: offered = [], plugins }: RawConfig): void {
   const cure = 'Give "0.4.0" if in doubt.';
+  // The runtime takes the newest that it knows.
+  const cniVersion = cniVersions.findLast((one) => one === own || offered.includes(one)) ?? own;
   if (!cniVersions.includes(cniVersion)) {
     top.problem("cniVersion", `${quoted(cniVersion)} is none of ${listWords(cniVersions, "or")}. ${cure}`);
     return;
   }
   const tooNew = plugins.find(({ type }) => (lookUp(oldestVersions, type) ?? "") > cniVersion);
-  const state = top.has("cniVersion") ? `is ${cniVersion}` : "is not set, and so counts as 0.1.0";
+  const ownState = top.has("cniVersion") ? `is ${own}` : "is not set, and so counts as 0.1.0";
+  const state = cniVersion === own ? ownState : `comes to ${cniVersion} by cniVersions`;
   if (tooNew) top.problem("cniVersion", `${state}, which ${tooNew.type} does not speak. ${cure}`);
   else if (cniVersion < "0.3.0") {
     top.warn("cniVersion", `${state}, which allows one address of each family and reports no interface. ${cure}`);

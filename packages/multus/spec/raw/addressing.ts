@@ -23,6 +23,12 @@ export interface RawRoute {
   readonly hasLinkScope: boolean;
 }
 
+/** The plugin that runs an IPAM plugin, and hands it the whole of its own configuration. */
+export interface Caller {
+  readonly type: string;
+  readonly section: Section;
+}
+
 /** What an IPAM plugin makes of its section. */
 export interface Addressing {
   /** The same as typed args, for the rules that compare attachments. */

@@ -8,7 +8,7 @@ import type { PluginReader } from "./reader";
 
 const tuning: PluginReader = (plugin) => {
   const { sysctl, ...options } = plugin.read({
-    sysctl: z.record(text, text),
+    sysctl: z.record(text, text.nullable()),
     mac: macAddress,
     mtu,
     promisc: flag,

@@ -33,9 +33,11 @@ export const network = textRule((given) =>
 
 export const binaryName = matching(/^\w[\w.+-]*$/, "is not a file name. Give the name of the plugin's binary.");
 
+const words = z.array(text.nullable()).nullish();
+
 export const dns = z.looseObject({
-  nameservers: texts.nullish(),
+  nameservers: words,
   domain: text.nullish(),
-  search: texts.nullish(),
-  options: texts.nullish(),
+  search: words,
+  options: words,
 });

@@ -1,9 +1,9 @@
 // How host-local reads its section.
 import { contains, formatCidr, parseAddress, parseCidr } from "../../../core/addresses";
 import { cidr, ipAddress } from "../../../core/fields";
-import { quoted } from "../../../core/report";
+import { quoted, type Report } from "../../../core/report";
 import type { MultusHostLocalRangeArgs } from "../../args";
-import { type Addressing, hasRoom, type RawRouter, readRoutes, routerAt } from "./addressing";
+import { type Addressing, type Caller, hasRoom, type RawRouter, readRoutes, routerAt } from "./addressing";
 import { text } from "./fields";
 import type { Section } from "./section";
 
@@ -55,27 +55,35 @@ function readOwnRange(ipam: Section, caller: string): RawRange | undefined {
   return undefined;
 }
 
-function readSet(ipam: Section, set: readonly Section[], position: number, caller: string): RawRange[] {
+function readSet(set: readonly Section[], report: Report, caller: string): RawRange[] {
   const ranges = set.flatMap((section) => readRange(section, caller) ?? []);
   for (const section of set) section.warnOfIgnored(reader);
   if (new Set(ranges.map(({ typed }) => parseCidr(typed.subnet)?.family)).size > 1) {
-    ipam.at("ranges").problem([position], "mixes IPv4 and IPv6. Give each family a list of its own.");
+    report.problem([], "mixes IPv4 and IPv6. Give each family a list of its own.");
   }
   return ranges;
 }
 
-/** @param caller The plugin that runs it. */
-export function readHostLocal(ipam: Section, caller: string): Addressing {
-  ipam.read({ dataDir: text, resolvConf: text });
-  const own = readOwnRange(ipam, caller);
-  const before = ipam.report.problems.length;
-  const sets = ipam.sectionSets("ranges");
-  if (ipam.report.problems.length === before) {
-    if (sets.some((set) => set.length === 0)) ipam.problem("ranges", "holds an empty list. Remove that.");
-    if (sets.length === 0 && !ipam.has("subnet"))
-      ipam.report.problem([], 'has no range. Give it "subnet" or "ranges".');
+function readSets(section: Section, key: string, caller: string): RawRange[] {
+  const before = section.report.problems.length;
+  const sets = section.sectionSets(key);
+  if (section.report.problems.length === before && sets.some((set) => set.length === 0)) {
+    section.problem(key, "holds an empty list. Remove that.");
   }
-  const ranges = [...(own ? [own] : []), ...sets.flatMap((set, position) => readSet(ipam, set, position, caller))];
+  return sets.flatMap((set, position) => readSet(set, section.at(key).at(position), caller));
+}
+
+export function readHostLocal(ipam: Section, { type, section }: Caller): Addressing {
+  ipam.read({ dataDir: text, resolvConf: text });
+  const runtime = section.section("runtimeConfig");
+  const ranges = [
+    ...(runtime ? readSets(runtime, "ipRanges", type) : []),
+    ...[readOwnRange(ipam, type) ?? []].flat(),
+    ...readSets(ipam, "ranges", type),
+  ];
+  if (!ipam.has("subnet") && !ipam.hasEntries("ranges") && !runtime?.hasEntries("ipRanges")) {
+    ipam.report.problem([], 'has no range. Give it "subnet" or "ranges".');
+  }
   return {
     typed: { hostLocal: { ranges: ranges.map(({ typed }) => typed) } },
     rangeSections: ranges.map(({ section }) => section),

@@ -7,7 +7,7 @@ import type { MultusAttachmentArgs } from "../../args";
 import { attachmentShape } from "../../args/attachment";
 import { listOf } from "../json";
 import { chainedReaders } from "./chained";
-import { binaryName, dns, text } from "./fields";
+import { binaryName, dns, text, texts } from "./fields";
 import { type RawIpam, readIpam } from "./ipam";
 import { linkReaders } from "./links";
 import type { PluginReader } from "./reader";
@@ -38,6 +38,8 @@ export interface RawPlugin {
 export interface RawConfig {
   readonly top: Section;
   readonly cniVersion?: string;
+  /** More versions, which only a list can offer. */
+  readonly cniVersions?: readonly string[];
   readonly plugins: readonly RawPlugin[];
 }
 
@@ -68,7 +70,7 @@ function readPlugin(section: Section, position: number, resourceName: string | u
 
   const given = section.section("ipam");
   // flannel fills its ipam in from the node's subnet file.
-  const ipam = given && type !== "flannel" ? readIpam(given, type) : undefined;
+  const ipam = given && type !== "flannel" ? readIpam(given, { type, section }) : undefined;
   const reader = lookUp(readers, type);
   const setting = { isFirst: position === 0, hasIpam: given?.has("type") ?? false, capabilities, resourceName };
   const typed = asTyped(reader?.(section, setting) ?? {});
@@ -80,6 +82,10 @@ const isDeeperThan = (depth: number, value: unknown): boolean =>
   typeof value === "object" &&
   value !== null &&
   (depth === 0 || Object.values(value).some((inner) => isDeeperThan(depth - 1, inner)));
+
+/** A common slip, for which the parser gives no position if it ends a list. */
+const trailingCommaIn = (config: string): number | undefined =>
+  [...config.matchAll(/"(?:[^"\\]|\\.)*"?|,(?=\s*\])/g)].find(([token]) => token === ",")?.index;
 
 export function parseWithinLimits(config: string, report = new Report()): unknown {
   const cure = "Check that it is a CNI configuration.";
@@ -93,7 +99,8 @@ export function parseWithinLimits(config: string, report = new Report()): unknow
     report.problem([], `is nested deeper than the limit of ${rawLimits.depth} levels. ${cure}`);
   } catch (error) {
     // The parser's message may quote the text, and a plugin's options may hold a credential.
-    const [where] = / at position \d+/.exec(String(error)) ?? [""];
+    const position = /(?<= at position )\d+/.exec(String(error))?.[0] ?? trailingCommaIn(config);
+    const where = position === undefined ? "" : ` at position ${position}`;
     report.problem([], `is not valid JSON${where}. Correct it, or build it with JSON.stringify.`);
   }
   return undefined;
@@ -111,12 +118,13 @@ export function readConfig(config: string, resourceName?: string, report = new R
     report.problem([], 'names no plugin. Give an object with a "type", or with a list of "plugins".');
     return undefined;
   }
+  const cniVersions = isList ? top.get("cniVersions", texts) : undefined;
   if (isList) {
-    top.allow("cniVersions", "disableCheck", "disableGC", "loadOnlyInlinedPlugins");
+    top.allow("disableCheck", "disableGC", "loadOnlyInlinedPlugins");
     top.warnOfIgnored("a list of plugins");
   }
   const plugins = sections.flatMap((section, position) => readPlugin(section, position, resourceName) ?? []);
-  return { top, cniVersion, plugins };
+  return { top, cniVersion, cniVersions, plugins };
 }
 
 const pluginsOf = (config: string, resourceName?: string) => readConfig(config, resourceName)?.plugins ?? [];

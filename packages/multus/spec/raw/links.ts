@@ -91,7 +91,9 @@ const hostDevice: PluginReader = (plugin, { resourceName, capabilities }) => {
   plugin.read({ useInterfaceNetwork: flag });
   const [chosen, ...others] = Object.entries(plugin.read(selectors));
   if (chosen) for (const [key] of others) plugin.warn(key, `is ignored beside ${chosen[0]}. Keep one of them.`);
-  if (resourceName === undefined && !capabilities.deviceID && !Object.keys(selectors).some((key) => plugin.has(key))) {
+  const deviceID = plugin.section("runtimeConfig")?.get("deviceID", text);
+  const isHandedOne = resourceName !== undefined || Boolean(deviceID) || Boolean(capabilities.deviceID);
+  if (!isHandedOne && !Object.keys(selectors).some((key) => plugin.has(key))) {
     plugin.report.problem([], `names no NIC. Give it "device", "hwaddr", "kernelpath" or "pciBusID", ${noDevice}.`);
   }
   return { hostDevice: chosen ? Object.fromEntries([chosen]) : { resourceName } };

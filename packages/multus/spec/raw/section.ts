@@ -28,6 +28,12 @@ export class Section {
     return (this.json[this.spellingOf(key)] ?? "") !== "";
   }
 
+  /** Whether the key has a value, sound or not, other than an empty list. */
+  hasEntries(key: string): boolean {
+    const value = this.json[this.spellingOf(key)];
+    return Array.isArray(value) ? value.length > 0 : this.has(key);
+  }
+
   at(key: string): Report {
     return this.report.at(this.spellingOf(key));
   }
@@ -69,8 +75,9 @@ export class Section {
     return value === undefined ? undefined : sectionOf(value, this.at(key));
   }
 
-  sections(key: string): Section[] {
-    return sectionsIn(this.take(key) ?? [], this.at(key));
+  /** @param forNull What stands for an entry that is null, if the plugin can live with one. */
+  sections(key: string, forNull?: object): Section[] {
+    return sectionsIn(this.take(key) ?? [], this.at(key), forNull);
   }
 
   /** A list of lists of objects. */
@@ -108,8 +115,8 @@ function sectionOf(value: unknown, report: Report): Section | undefined {
   return undefined;
 }
 
-const sectionsIn = (list: unknown, report: Report): Section[] =>
-  itemsOf(list, report).flatMap((item, position) => sectionOf(item, report.at(position)) ?? []);
+const sectionsIn = (list: unknown, report: Report, forNull?: object): Section[] =>
+  itemsOf(list, report).flatMap((item, position) => sectionOf(item ?? forNull, report.at(position)) ?? []);
 
 function itemsOf(list: unknown, report: Report): unknown[] {
   if (Array.isArray(list)) return list;

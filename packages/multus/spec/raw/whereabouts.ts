@@ -123,6 +123,11 @@ export function readWhereabouts(ipam: Section): Addressing {
   const ranges = readRanges(ipam);
   const fixed = readFixedAddresses(ipam, reader, lenient.pipe(network));
   const { gateway, network_name: networkName, node_slice_size: nodeSliceSize } = options;
+  const subnet = parseInterfaceAddress(ranges[0]?.typed.range)?.network;
+  if (subnet && nodeSliceSize && Number(nodeSliceSize.replace(/^\//, "")) < subnet.prefixLength) {
+    const cure = `Give /${subnet.prefixLength} or a longer prefix.`;
+    ipam.warn("node_slice_size", `is wider than ${formatCidr(subnet)}, so no node gets a slice. ${cure}`);
+  }
   const shared = gateway === undefined ? undefined : routerAt(ipam, "gateway", gateway);
   return {
     typed: {
