@@ -68,11 +68,14 @@ export interface Link {
   txqlen: number;
   flags: string[];
   linkinfo?: { info_kind?: string; info_data?: Record<string, unknown>; info_slave_data?: Record<string, unknown> };
+  stats64: Record<"rx" | "tx", { bytes: number }>;
   addr_info: { local: string; scope: string }[];
 }
 
 export async function linkOf(shell: Shell, name: string): Promise<Link> {
-  return (JSON.parse(await shell.run(["ip", "-json", "-details", "address", "show", "dev", name])) as [Link])[0];
+  return (
+    JSON.parse(await shell.run(["ip", "-json", "-details", "-stats", "address", "show", "dev", name])) as [Link]
+  )[0];
 }
 
 export async function addressesOf(shell: Shell, link: string): Promise<string[]> {

@@ -1,5 +1,5 @@
-// Debian's Open vSwitch and the ovs plugin, for a host with Debian 12.
-import { readFile } from "node:fs/promises";
+// Debian's Open vSwitch and the plugins of ovs-cni, for a host with Debian 12.
+import { readdir, readFile } from "node:fs/promises";
 import path from "node:path";
 import { run } from "../../tools/run";
 import { goProgram } from "../../tools/toolchain";
@@ -18,6 +18,9 @@ export async function startOpenVswitch(host: Host): Promise<void> {
     systemd-run --quiet /usr/lib/openvswitch-switch/ovs-vswitchd`);
 }
 
-export async function installOvsPlugin(host: Host): Promise<void> {
-  await host.writeFile("/opt/cni/bin/ovs", await readFile(path.join(await goProgram("ovs-cni"), "ovs")), "755");
+export async function installOvsPlugins(host: Host): Promise<void> {
+  const folder = await goProgram("ovs-cni");
+  for (const plugin of await readdir(folder)) {
+    await host.writeFile(`/opt/cni/bin/${plugin}`, await readFile(path.join(folder, plugin)), "755");
+  }
 }

@@ -33,7 +33,10 @@ const recipes = {
   etcd: { minutes: 1, renames: { server: "etcd" } },
   multus: { minutes: 2, renames: { "passthru-cni": "passthru" } },
   whereabouts: { minutes: 2, renames: { cmd: "whereabouts", controlloop: "ip-control-loop" } },
-  "ovs-cni": { minutes: 1, renames: { plugin: "ovs" } },
+  "ovs-cni": {
+    minutes: 1,
+    renames: { plugin: "ovs", "mirror-producer": "ovs-mirror-producer", "mirror-consumer": "ovs-mirror-consumer" },
+  },
   "kube-network-policies": { minutes: 2, renames: { standard: "netpol" } },
 } satisfies Record<string, Recipe>;
 

@@ -7,6 +7,12 @@ import { interfaceAddress, mac } from "./fields";
 import { ipamShape, type MultusIpamArgs } from "./ipam";
 import { hostLocalRangeShape, type MultusHostLocalRangeArgs } from "./ipam/host-local";
 import { linkShape, type MultusLinkArgs } from "./links";
+import {
+  mirrorConsumerShape,
+  mirrorProducerShape,
+  type MultusMirrorConsumerArgs,
+  type MultusMirrorProducerArgs,
+} from "./mirrors";
 
 export const MultusCniVersion = {
   V010: "0.1.0",
@@ -74,6 +80,10 @@ export interface MultusAttachmentArgs extends MultusLinkArgs {
   readonly tuning?: MultusTuningArgs;
   /** Source-based routing, which sends replies out through the interface that the request came in on. */
   readonly sbr?: MultusSbrArgs;
+  /** Copies the pod's packets to mirrors of its `ovs` bridge. */
+  readonly ovsMirrorProducer?: MultusMirrorProducerArgs;
+  /** Gives the pod the packets that mirrors of its `ovs` bridge have copied. */
+  readonly ovsMirrorConsumer?: MultusMirrorConsumerArgs;
   /**
    * The version of the CNI specification that the plugins are called with.
    * @default "0.4.0"
@@ -116,11 +126,16 @@ export const attachmentShape: Shape<MultusAttachmentArgs> = object({
   ipam: ipamShape.optional(),
   tuning: tuningShape.optional(),
   sbr: sbrShape.optional(),
+  ovsMirrorProducer: mirrorProducerShape.optional(),
+  ovsMirrorConsumer: mirrorConsumerShape.optional(),
   cniVersion: z.enum(MultusCniVersion).optional(),
   cniNetworkName: cniNetworkName.optional(),
   capabilities: z.array(capability).optional(),
   nodes: record(dnsSubdomain, attachmentNodeShape).optional(),
 });
+
+/** The plugins that run after the link. */
+export const chainedKeys = ["tuning", "sbr", "ovsMirrorProducer", "ovsMirrorConsumer"] as const;
 
 /** An attachment that a pod joins, and the pod's settings for that interface. */
 export interface MultusPodNetwork {

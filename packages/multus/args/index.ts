@@ -44,3 +44,9 @@ export {
 export type { MultusOvsArgs } from "./links/ovs";
 export type { MultusPtpArgs } from "./links/ptp";
 export type { MultusRawArgs } from "./links/raw";
+export type {
+  MultusMirrorArgs,
+  MultusMirrorConsumerArgs,
+  MultusMirrorProducerArgs,
+  MultusMirrorSourceArgs,
+} from "./mirrors";

@@ -26,9 +26,14 @@ function ipamGuess(ipam: unknown): Json | undefined {
 
 const asFlag = (value: unknown): boolean | undefined => (value === undefined ? undefined : value === 1);
 
+/** Their other options repeat those of the link. */
+const onlyMirrors = ({ bridge, socketFile, configurationPath, ...own }: Json): Json => own;
+
 /** The options of the plugins whose args have another form than their own. */
 const reshaped: Readonly<Record<string, (options: Json) => Json>> = {
   flannel: ({ delegate, ...own }) => ({ ...own, ...renamed(delegate) }),
+  "ovs-mirror-producer": onlyMirrors,
+  "ovs-mirror-consumer": onlyMirrors,
   bond: ({ links, allSlavesActive, tlbDynamicLb, ...own }) => ({
     ...own,
     links: listOf(links).map((link) => renamed(link).name),

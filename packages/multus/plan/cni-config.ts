@@ -56,6 +56,14 @@ function ipamConfig(ipam: MultusIpamArgs, cniConfigDir: string): Plugin {
   return { type: "host-local", ranges, routes, dataDir: hostLocal.dataDir, resolvConf: hostLocal.resolvConf };
 }
 
+function mirrorPlugins({ ovs, ovsMirrorProducer, ovsMirrorConsumer }: MultusAttachmentArgs): Plugin[] {
+  const database = { bridge: ovs?.bridge, socket_file: ovs?.socketFile, configuration_path: ovs?.configurationPath };
+  return [
+    ...(ovsMirrorProducer ? [{ type: "ovs-mirror-producer", ...database, ...ovsMirrorProducer }] : []),
+    ...(ovsMirrorConsumer ? [{ type: "ovs-mirror-consumer", ...database, ...ovsMirrorConsumer }] : []),
+  ];
+}
+
 function pluginsOf(attachment: MultusAttachmentArgs, cniConfigDir: string): Plugin[] {
   const { ipam, tuning, sbr, macvlan, bridge, sriov } = attachment;
   const { ips, mac } = capabilitiesOf(attachment);
@@ -65,6 +73,8 @@ function pluginsOf(attachment: MultusAttachmentArgs, cniConfigDir: string): Plug
     { ...linkConfig(attachment), capabilities, ipam: ipam && ipamConfig(ipam, cniConfigDir) },
     ...(tuning ? [{ type: "tuning", ...tuning, capabilities: mac ? { mac } : undefined }] : []),
     ...(sbr ? [{ type: "sbr", ...sbr }] : []),
+    // Last, since they drop the addresses from the result, which sbr needs.
+    ...mirrorPlugins(attachment),
   ];
 }
 

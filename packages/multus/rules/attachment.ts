@@ -3,11 +3,13 @@ import type { Report } from "../../core/report";
 import { suggest } from "../../core/suggest";
 import type { MultusAttachmentArgs, MultusIpamArgs } from "../args";
 import { differsByNode, masterOptions, movesRoutes, onNode, sharesLink } from "../spec/attachment";
+import { chainedKeys } from "../args/attachment";
 import { linkKeys } from "../args/links";
 import { sourceKeys } from "../args/ipam";
 import { checkExactlyOne } from "../../core/rules";
 import { checkRanges, checkRoutes, checkSource } from "./ipam";
 import { checkLinks } from "./links";
+import { checkMirrors } from "./mirrors";
 import { checkCniConfig } from "./raw";
 import { checkRouters } from "./routers";
 
@@ -78,10 +80,12 @@ function checkNodes(attachment: MultusAttachmentArgs, hosts: Record<string, unkn
   }
 }
 
-function checkOldVersion({ cniVersion, tuning, sbr }: MultusAttachmentArgs, report: Report): void {
+function checkOldVersion(attachment: MultusAttachmentArgs, report: Report): void {
+  const { cniVersion } = attachment;
   if (cniVersion !== "0.1.0" && cniVersion !== "0.2.0") return;
   const cure = 'Give "0.4.0" if in doubt.';
-  if (tuning ?? sbr) report.problem(["cniVersion"], `is ${cniVersion}, which has no chained plugins. ${cure}`);
+  if (chainedKeys.some((key) => attachment[key]))
+    report.problem(["cniVersion"], `is ${cniVersion}, which has no chained plugins. ${cure}`);
   else report.warn(["cniVersion"], `is ${cniVersion}, which reports one address of each family at most. ${cure}`);
 }
 
@@ -95,7 +99,7 @@ export function checkAttachment(
   checkExactlyOne(attachment, linkKeys, report);
   checkNodes(attachment, hosts, report);
   if (raw) {
-    for (const key of ["ipam", "tuning", "sbr", "cniVersion", "cniNetworkName", "capabilities"] as const) {
+    for (const key of ["ipam", ...chainedKeys, "cniVersion", "cniNetworkName", "capabilities"] as const) {
       if (attachment[key]) report.problem([key], "does not go with raw. Put it into raw.config.");
     }
     const onOneNode = Object.keys(nodes ?? {}).length === 1;
@@ -106,5 +110,6 @@ export function checkAttachment(
   }
   checkOldVersion(attachment, report);
   checkLinks(attachment, !report.lacks(attachment, "ipam"), report);
+  checkMirrors(attachment, report);
   if (ipam) checkIpam(attachment, ipam, report);
 }

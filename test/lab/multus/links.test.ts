@@ -1,11 +1,11 @@
-// Nodes without SSH that lack one thing after another, and then run ovs and ptp under real kubelets.
+// Nodes without SSH that lack one thing after another, and then run ovs, its mirrors and ptp under real kubelets.
 import { existsSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import type { MultusAttachmentArgs, MultusAttachmentsArgs } from "../../../packages/multus";
 import { Cluster, needsCluster } from "../../support/cluster";
 import { eventually, type Host, Lab, reaches } from "../../support/lab";
 import { addImage, goToBuild, labImages, linkOf, MultusProgram, type Pods } from "../../support/multus";
-import { installOvsPlugin, startOpenVswitch } from "../../support/open-vswitch";
+import { installOvsPlugins, startOpenVswitch } from "../../support/open-vswitch";
 import { skipped } from "../../support/skip";
 
 describe.skipIf(skipped("more links", ...needsCluster, goToBuild))("nodes without SSH", () => {
@@ -42,7 +42,7 @@ describe.skipIf(skipped("more links", ...needsCluster, goToBuild))("nodes withou
     lab = await Lab.create();
     [a, b, cluster] = await Promise.all([lab.addHost("a"), lab.addHost("b"), Cluster.create(lab)]);
     await lab.cable("eno2", [a, b]);
-    await Promise.all([cluster.join(a), cluster.join(b), startOpenVswitch(a), installOvsPlugin(a)]);
+    await Promise.all([cluster.join(a), cluster.join(b), startOpenVswitch(a), installOvsPlugins(a)]);
     await addImage(cluster, "multus-cni:v4.3.0");
     program = await MultusProgram.create(cluster);
   });
@@ -100,12 +100,19 @@ describe.skipIf(skipped("more links", ...needsCluster, goToBuild))("nodes withou
     const pods: Pods = {
       one: { node: "a", networks: [{ name: "blue", ips: ["10.30.0.1/24"] }, { name: "routed" }] },
       two: { node: "b", networks: [{ name: "blue", ips: ["10.30.0.2/24"], mac }] },
+      watched: { node: "a", networks: [{ name: "watched", ips: ["10.30.0.4/24"] }] },
+      watcher: { node: "a", networks: [{ name: "watcher" }] },
       other: { node: "b", networks: [{ name: "red", ips: ["10.30.0.3/24"] }] },
     };
 
+    const mirrored: Record<string, MultusAttachmentArgs> = {
+      watched: { ...attachments.blue, sbr: {}, ovsMirrorProducer: { mirrors: [{ name: "sent", ingress: true }] } },
+      watcher: { ovs: { bridge: "br-lan" }, ovsMirrorConsumer: { mirrors: [{ name: "sent" }] } },
+    };
+
     beforeAll(async () => {
-      await installOvsPlugin(b);
-      await program.with(args, pods).up();
+      await installOvsPlugins(b);
+      await program.with({ ...args, attachments: { ...attachments, ...mirrored } }, pods).up();
     });
 
     it("join pods over a VLAN of Open vSwitch, and keep another VLAN apart", async () => {
@@ -113,6 +120,21 @@ describe.skipIf(skipped("more links", ...needsCluster, goToBuild))("nodes withou
       expect(await linkOf(two, "net1")).toMatchObject({ address: mac, mtu: 1400 });
       expect(await reaches(one, "10.30.0.2", { source: "net1", seconds: 10 })).toBe(true);
       expect(await reaches(one, "10.30.0.3", { source: "net1" })).toBe(false);
+    });
+
+    it("copy what one pod sends, and not its answers, to a mirror's consumer", async () => {
+      const [watched, watcher] = await Promise.all([cluster.pod("watched"), cluster.pod("watcher")]);
+      const bytes = async () => {
+        const [from, to] = await Promise.all([linkOf(watched, "net1"), linkOf(watcher, "net1")]);
+        return { sent: from.stats64.tx.bytes, copied: to.stats64.rx.bytes };
+      };
+      const before = await bytes();
+      expect(await reaches(watched, "10.30.0.2", { source: "10.30.0.4", size: 1400, seconds: 10 })).toBe(true);
+      await eventually(async () => {
+        const { sent, copied } = await bytes();
+        // With the answers, it would be twice as much.
+        expect(Math.round((copied - before.copied) / (sent - before.sent))).toBe(1);
+      });
     });
 
     it("route and masquerade for a pod on ptp", async () => {

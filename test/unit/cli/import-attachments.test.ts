@@ -32,6 +32,8 @@ const whereabouts = (options: object) => ({
 const hostLocal = { type: "host-local", subnet: "10.9.0.0/24" };
 
 describe("an imported attachment", () => {
+  const database = { bridge: "br1", socket_file: "unix:/run/db.sock" };
+  const mirrors = [{ name: "tap", ingress: true }];
   const typed: [string, object, object][] = [
     [
       "an old version, a name of its own and no capabilities",
@@ -54,6 +56,16 @@ describe("an imported attachment", () => {
         sbr: {},
         capabilities: ["ips", "mac"],
       },
+    ],
+    [
+      "a mirror of Open vSwitch",
+      {
+        plugins: [
+          { type: "ovs", ...database },
+          { type: "ovs-mirror-producer", ...database, mirrors },
+        ],
+      },
+      { ovs: { bridge: "br1", socketFile: "unix:/run/db.sock" }, ovsMirrorProducer: { mirrors } },
     ],
     [
       "host-local in both of its forms",
@@ -113,6 +125,16 @@ describe("an imported attachment", () => {
       "a chain in another order",
       { plugins: [whereabouts({ range: "10.7.0.0/24" }), { type: "sbr" }, { type: "tuning" }] },
       "plugins[1].type",
+    ],
+    [
+      "a mirror on another bridge",
+      {
+        plugins: [
+          { type: "ovs", ...database },
+          { type: "ovs-mirror-producer", ...database, bridge: "br2", mirrors },
+        ],
+      },
+      "plugins[1].bridge",
     ],
     ["a key of the list", { plugins: [ipvlan], disableCheck: true }, "disableCheck"],
     [

@@ -7,6 +7,7 @@ const ipam = cluster();
 const routed = cluster(undefined, { gateway: "10.56.0.1" });
 const bridge = { bridge: "br1" };
 const ovs = { bridge: "br-lan" };
+const ovsMirrorConsumer = { mirrors: [{ name: "tap" }] };
 const bond = { mode: "active-backup" as const, links: ["eno2", "eno3"] };
 const inner = { ...bond, links: ["net1", "net2"], linksInContainer: true };
 const macvtap = { resourceName: "macvtap.network.kubevirt.io/eno2" };
@@ -24,6 +25,15 @@ describe("a link's own rules", () => {
     ["trunk[0]: runs from 9 down to 4", { ovs: { ...ovs, trunk: [{ minID: 9, maxID: 4 }] } }],
     ["is not a socket", { ovs: { ...ovs, socketFile: "db.sock" } }],
     ["ovs.mtu: 1200 is too small for IPv6", { ovs: { ...ovs, mtu: 1200 }, ipam: cluster("fd00:56::/64") }],
+    ["ovsMirrorConsumer: works only with the link ovs", { bridge, ovsMirrorConsumer }],
+    ["ovsMirrorConsumer: needs the bridge's name", { ovs: { deviceID: "0000:3d:00.1" }, ovsMirrorConsumer }],
+    ['mirrors: has "tap" twice', { ovs, ovsMirrorConsumer: { mirrors: [{ name: "tap" }, { name: "tap" }] } }],
+    ["mirrors[0]: copies nothing", { ovs, ovsMirrorProducer: { mirrors: [{ name: "tap", egress: false }] } }],
+    ["mirrors[0].ingress:", { ovs, ovsMirrorProducer: { mirrors: [{ name: "tap", ingress: "yes" }] } }],
+    ["mirrors[0]:", { ovs, ovsMirrorProducer: { mirrors: ["tap"] } }],
+    ["mirrors[1]:", { ovs, ovsMirrorConsumer: { mirrors: [{ name: "tap" }, 5] } }],
+    ["ovsMirrorProducer.mirrors: is required", { ovs, ovsMirrorProducer: {} }],
+    ["which has no chained plugins", { ovs, ovsMirrorConsumer, cniVersion: "0.2.0" }],
     ["ipam: is required by ptp", { ptp: {} }],
     ["whereabouts.gateway: is required by ptp", { ptp: {}, ipam }],
     [
@@ -155,6 +165,10 @@ describe("the plan", () => {
       "ovs-bridge br-lan",
       "plugin ovs",
     ]);
+  });
+
+  it("needs a mirror's plugin beside that of ovs", () => {
+    expect(planOf({ ovs, ovsMirrorConsumer }).needs).toContain("plugin ovs-mirror-consumer");
   });
 
   it("needs a link and a source that both know a route's metric", () => {

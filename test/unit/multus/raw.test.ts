@@ -146,6 +146,7 @@ describe("plugins from elsewhere", () => {
     [{ type: "bond", mode: "802.3ad", miimon: 100, links }, ["miimon"]],
     [{ type: "bond", mode: "802.3ad", miimon: "100", links: links.slice(1) }, ["links"]],
     [{ type: "ovs", trunk: [{ minID: 9, maxID: 5 }] }, ["trunk[0].minID"]],
+    [{ type: "ovs-mirror-producer", mirrors: [{ name: "a", Egress: true }, { name: "b" }] }, ["mirrors[1]"]],
     [{ type: "sriov", deviceID: "0000:3d:00.1", vlan: 5, vlanProto: "802.1Q" }, []],
     [{ type: "sriov", deviceID: "0000:3d:00.1", vlanQoS: 0 }, ["vlanQoS"]],
     [{ type: "calico", own: 1, ipam: { type: "host-local", subnet: "usePodCidr" } }, []],

@@ -10,7 +10,17 @@ import { checkAddressing, secondDefaultRoute } from "./addresses";
 
 const cniVersions = ["0.1.0", "0.2.0", "0.3.0", "0.3.1", "0.4.0", "1.0.0", "1.1.0"];
 const oldestVersions = { bandwidth: "0.3.0", vrf: "0.3.1", firewall: "0.4.0" };
-const knownTypes = [...referencePlugins, "whereabouts", "sriov", "flannel", "macvtap", "bond", "ovs"];
+const knownTypes = [
+  ...referencePlugins,
+  "whereabouts",
+  "sriov",
+  "flannel",
+  "macvtap",
+  "bond",
+  "ovs",
+  "ovs-mirror-producer",
+  "ovs-mirror-consumer",
+];
 
 /** Pods of several nodes meet on what these make. */
 const sharedLinks = ["macvlan", "ipvlan", "vlan", "host-device", "sriov"];

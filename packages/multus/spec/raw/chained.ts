@@ -66,4 +66,30 @@ const vrf: PluginReader = (plugin) => {
   return {};
 };
 
-export const chainedReaders = { tuning, sbr, bandwidth, portmap, firewall, vrf };
+export const noDirection = "copies nothing, which the plugin refuses. Set ingress, egress or both to true.";
+
+const ovsMirror =
+  (role: "producer" | "consumer"): PluginReader =>
+  (plugin) => {
+    plugin.read({ bridge: text, socket_file: text, configuration_path: text });
+    for (const mirror of plugin.sections("mirrors")) {
+      mirror.read({ name: text });
+      if (role === "producer") {
+        const { ingress, egress } = mirror.read({ ingress: flag, egress: flag });
+        if (!ingress && !egress) mirror.report.problem([], noDirection);
+      }
+      mirror.warnOfIgnored(`ovs-mirror-${role}`);
+    }
+    return {};
+  };
+
+export const chainedReaders = {
+  tuning,
+  sbr,
+  bandwidth,
+  portmap,
+  firewall,
+  vrf,
+  "ovs-mirror-producer": ovsMirror("producer"),
+  "ovs-mirror-consumer": ovsMirror("consumer"),
+};
