@@ -8,6 +8,7 @@ import { type MultusSpec, toSpec } from "../spec";
 import { placementsOf } from "../spec/attachment";
 import { checkAttachment } from "./attachment";
 import { checkInstall, checkOwnWhereabouts } from "./install";
+import { checkMirrorNames } from "./mirrors";
 import { checkNames } from "./names";
 import { checkNics } from "./nics";
 import { checkOverlaps, checkReserved } from "./overlaps";
@@ -25,6 +26,7 @@ function rules(args: MultusAttachmentsArgs, spec: MultusSpec, report: Report): v
   checkNames(spec, inAttachments);
   const placements = attachments.flatMap(([name, attachment]) => placementsOf(name, attachment));
   checkNics(placements, inAttachments);
+  checkMirrorNames(placements, inAttachments);
   checkOverlaps(placements, inAttachments);
   checkReserved(placements, args.reservedCidrs ?? [], inAttachments);
   checkOwnWhereabouts(args, inAttachments);

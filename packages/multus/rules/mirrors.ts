@@ -1,8 +1,9 @@
 // The mirrors of an Open vSwitch bridge.
-import { duplicates } from "../../core/records";
+import { duplicates, pairsOf } from "../../core/records";
 import { quoted, type Report } from "../../core/report";
 import type { MultusAttachmentArgs } from "../args";
-import { noDirection } from "../spec/raw/chained";
+import type { Placement } from "../spec/attachment";
+import { freedUnderMirror, noDirection } from "../spec/raw/chained";
 
 export function checkMirrors(attachment: MultusAttachmentArgs, report: Report): void {
   const { ovs, ovsMirrorProducer, ovsMirrorConsumer } = attachment;
@@ -13,6 +14,8 @@ export function checkMirrors(attachment: MultusAttachmentArgs, report: Report): 
     else if (ovs && report.at("ovs").lacks(ovs, "bridge") && ovs.configurationPath === undefined)
       report.problem([key], "needs the bridge's name. Set ovs.bridge.");
   }
+  if (attachment.ipam?.whereabouts && (ovsMirrorProducer ?? ovsMirrorConsumer))
+    report.warn(["ipam", "whereabouts"], freedUnderMirror);
   const sources = report.at("ovsMirrorProducer", "mirrors");
   for (const [position, mirror] of (ovsMirrorProducer?.mirrors ?? []).entries()) {
     const isOff = (direction: "ingress" | "egress") => sources.isSound(position, direction) && !mirror[direction];
@@ -21,5 +24,24 @@ export function checkMirrors(attachment: MultusAttachmentArgs, report: Report): 
   const consumed = ovsMirrorConsumer?.mirrors.filter(Boolean) ?? [];
   for (const [, { name }] of duplicates(consumed, (mirror) => mirror.name)) {
     report.problem(["ovsMirrorConsumer", "mirrors"], `has ${quoted(name)} twice. Keep one.`);
+  }
+}
+
+/** The plugins find a mirror by its name alone, and Open vSwitch ignores a port of another bridge in it. */
+export function checkMirrorNames(placements: readonly Placement[], report: Report): void {
+  const uses = placements.flatMap(({ name, node, attachment: { ovs, ovsMirrorProducer, ovsMirrorConsumer } }) => {
+    const mirrors = [ovsMirrorProducer, ovsMirrorConsumer].flatMap((plugin) => plugin?.mirrors ?? []).filter(Boolean);
+    return ovs?.bridge ? mirrors.map((mirror) => ({ name, node, bridge: ovs.bridge, mirror: mirror.name })) : [];
+  });
+  for (const group of duplicates(uses, ({ mirror }) => mirror)) {
+    for (const [a, b] of pairsOf(group)) {
+      if (a.bridge === b.bridge || (a.node && b.node && a.node !== b.node)) continue;
+      report.warn(
+        [b.name, "ovs", "bridge"],
+        `is not the bridge of ${a.name}, which also has the mirror ${quoted(a.mirror)}. On a node, a mirror works on one ` +
+          "bridge only. Use the same bridge, or another name.",
+      );
+      break;
+    }
   }
 }

@@ -57,6 +57,7 @@ describe("a link's own rules", () => {
     ["vlan: is ignored beside trunk", { ovs: { ...ovs, vlan: 3, trunk: [{ id: 4 }] } }],
     ["ofportRequest: is asked for by every pod", { ovs: { ...ovs, ofportRequest: 7 } }],
     ["hostLocal: suits only a bridge that reaches no other node", { ovs, ipam: local() }],
+    ["whereabouts: loses track of a mirror's pods", { ovs, ipam, ovsMirrorConsumer }],
     ["ipam: is ignored by macvtap", { macvtap, ipam }],
     ["ipMasq: does nothing without addresses", { bridge: { ...bridge, ipMasq: true } }],
     ["has vlan and vlanTrunk", { bridge: { ...bridge, vlan: 3, vlanTrunk: [{ id: 4 }] } }],
@@ -84,6 +85,18 @@ describe("between attachments", () => {
     ["gives out 10.56.0.1 to", { ovs: { ...ovs, vlan: 3 }, ipam }, { ovs: { ...ovs, vlan: 4 }, ipam }],
   ])("refuses: %s", (message, a, b) => {
     expect(findingsOf({ a, b }).problems).toEqual([expect.stringContaining(message)]);
+  });
+
+  it.each<[object, object, string[]]>([
+    [{}, { ovs: { bridge: "br2" } }, ['b.ovs.bridge: is not the bridge of a, which also has the mirror "tap"']],
+    [{}, { ovs }, []],
+    [{ nodes: { w1: {} } }, { ovs: { bridge: "br2" }, nodes: { w2: {} } }, []],
+  ])("warns of a mirror that spans two bridges of a node: %j %j", (a, b, warnings) => {
+    const ovsMirrorProducer = { mirrors: [{ name: "tap", ingress: true }] };
+    expect(findingsOf({ a: { ovs, ovsMirrorProducer, ...a }, b: { ovsMirrorConsumer, ...b } })).toEqual({
+      problems: [],
+      warnings: warnings.map((warning): unknown => expect.stringContaining(warning)),
+    });
   });
 
   it("lets a macvlan hang off either kind of bridge, and a bond use the pod's names", () => {

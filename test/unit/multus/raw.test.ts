@@ -124,6 +124,24 @@ describe("what Go's decoder and the runtime hand to a plugin", () => {
   });
 });
 
+describe("a mirror of Open vSwitch", () => {
+  const ovs = { type: "ovs", bridge: "br1" };
+  const producer = (...mirrors: object[]) => ({ type: "ovs-mirror-producer", bridge: "br1", mirrors });
+  const consumer = { type: "ovs-mirror-consumer", bridge: "br1", mirrors: [{ name: "a" }] };
+
+  it.each<[object[], string[], string[]?]>([
+    [[ovs, producer({ name: "a", Egress: true }, { name: "b", ingress: false })], ["plugins[1].mirrors[1]"]],
+    [[ovs, producer({ name: "a", ingress: "true" })], ["plugins[1].mirrors[0].ingress"]],
+    [[ovs, producer({ name: "a", ingress: true }, { name: "a", egress: true })], []],
+    [[ovs, { ...consumer, mirrors: [{ name: "a" }, { name: "a" }] }], ["plugins[1].mirrors[1].name"]],
+    [[consumer, ovs], ["plugins[0].type"]],
+    [[ovs, { ...consumer, bridge: undefined }], [], ["plugins[1].bridge"]],
+    [[{ ...ovs, ipam: { type: "whereabouts", range: "10.7.0.0/24" } }, consumer], [], ["plugins[0].ipam.type"]],
+  ])("is judged in %j", (plugins, problems, warnings = []) => {
+    expect(pathsOf({ cniVersion: "0.4.0", plugins })).toEqual({ problems, warnings });
+  });
+});
+
 describe("an overlap that the plugins can live with", () => {
   const onBridge = (bridge: string) => ({
     raw: raw({ type: "bridge", bridge, ipam: { type: "host-local", subnet: "10.7.0.0/24" } }),
@@ -146,7 +164,6 @@ describe("plugins from elsewhere", () => {
     [{ type: "bond", mode: "802.3ad", miimon: 100, links }, ["miimon"]],
     [{ type: "bond", mode: "802.3ad", miimon: "100", links: links.slice(1) }, ["links"]],
     [{ type: "ovs", trunk: [{ minID: 9, maxID: 5 }] }, ["trunk[0].minID"]],
-    [{ type: "ovs-mirror-producer", mirrors: [{ name: "a", Egress: true }, { name: "b" }] }, ["mirrors[1]"]],
     [{ type: "sriov", deviceID: "0000:3d:00.1", vlan: 5, vlanProto: "802.1Q" }, []],
     [{ type: "sriov", deviceID: "0000:3d:00.1", vlanQoS: 0 }, ["vlanQoS"]],
     [{ type: "calico", own: 1, ipam: { type: "host-local", subnet: "usePodCidr" } }, []],

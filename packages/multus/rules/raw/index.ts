@@ -6,6 +6,7 @@ import { referencePlugins } from "../../plan/distributions";
 import { movesRoutes } from "../../spec/attachment";
 import { type RawConfig, type RawPlugin, readConfig } from "../../spec/raw";
 import type { Section } from "../../spec/raw/section";
+import { freedUnderMirror } from "../../spec/raw/chained";
 import { checkAddressing, secondDefaultRoute } from "./addresses";
 
 const cniVersions = ["0.1.0", "0.2.0", "0.3.0", "0.3.1", "0.4.0", "1.0.0", "1.1.0"];
@@ -102,6 +103,7 @@ export function checkCniConfig(text: string, report: Report, context: CniConfigC
   if (!config) return;
   checkVersion(config);
   const hasSbr = config.plugins.some(({ typed, type }) => movesRoutes(typed) || type === "vrf");
+  const hasMirror = config.plugins.some(({ type }) => type.startsWith("ovs-mirror-"));
   for (const plugin of config.plugins) {
     const { ipam } = plugin;
     checkType(plugin);
@@ -109,6 +111,8 @@ export function checkCniConfig(text: string, report: Report, context: CniConfigC
     if (ipam) checkType(ipam);
     if (ipam?.addressing) checkAddressing(plugin, ipam.addressing, hasSbr);
     if (ipam?.type === "host-local" && !onOneNode) checkHostLocal(plugin, isAdopted);
+    if (ipam?.type === "whereabouts" && hasMirror)
+      ipam.section.warn("type", `is "whereabouts", which ${freedUnderMirror}`);
   }
 }
 

@@ -68,16 +68,31 @@ const vrf: PluginReader = (plugin) => {
 
 export const noDirection = "copies nothing, which the plugin refuses. Set ingress, egress or both to true.";
 
+/** The reconciler keeps an address only while the pod's network-status shows it. */
+export const freedUnderMirror =
+  "loses track of a mirror's pods: their network-status shows no address, so its reconciler frees the addresses " +
+  "of running pods, and other pods can get them. Use static addresses, or host-local with a range for each node.";
+
 const ovsMirror =
   (role: "producer" | "consumer"): PluginReader =>
-  (plugin) => {
+  (plugin, { isFirst }) => {
     plugin.read({ bridge: text, socket_file: text, configuration_path: text });
+    if (isFirst) plugin.problem("type", 'needs a port to mirror. Put it after ovs in a list of "plugins".');
+    if (!plugin.has("bridge") && !plugin.has("configuration_path"))
+      plugin.warn(
+        "bridge",
+        "is not taken from ovs, so pods start only where ovs.conf names a bridge. Set it here too.",
+      );
+    const names = new Set<string | undefined>();
     for (const mirror of plugin.sections("mirrors")) {
-      mirror.read({ name: text });
+      const name = mirror.get("name", text);
       if (role === "producer") {
-        const { ingress, egress } = mirror.read({ ingress: flag, egress: flag });
-        if (!ingress && !egress) mirror.report.problem([], noDirection);
+        const isOff = (direction: string) => mirror.get(direction, flag) === false || !mirror.has(direction);
+        if (["ingress", "egress"].map(isOff).every(Boolean)) mirror.report.problem([], noDirection);
+      } else if (name !== undefined && names.has(name)) {
+        mirror.problem("name", "is in the list twice, and a mirror has one consumer. Keep one.");
       }
+      names.add(name);
       mirror.warnOfIgnored(`ovs-mirror-${role}`);
     }
     return {};
