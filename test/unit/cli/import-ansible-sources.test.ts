@@ -56,11 +56,26 @@ describe("a failure of ansible-inventory", () => {
       "all.yml:2: is not valid YAML: no key. `",
       "while loading YAML.\n no key\nThe error appears to be in 'all.yml': line 2",
     ],
+    [
+      "all.yml:2: is not valid YAML: bad key. `",
+      "while loading YAML.\n bad key (its type: 'hunter2')\nThe error appears to be in 'all.yml': line 2",
+    ],
     ["all.yml:2: is not valid YAML", "[ERROR]: YAML parsing failed: A quote is open."],
   ])("says %j, and quotes no value", (cause, stderr) => {
     const { message } = failureOf(stderr, "prod", files);
     expect(message).toContain(cause);
     expect(message).not.toContain("hunter2");
+  });
+
+  it.each([
+    ["/my (old) site/hosts", "/my (old) site/hosts"],
+    ["/my site/hosts", "/my\nsite/hosts"],
+    ["/srv/production/hosts", "/srv/produc\ntion/hosts"],
+  ])("names %j, which Ansible writes as %j", (name, written) => {
+    const stderr = before(written, "ini", `${written}:2: Expected key=value, got: hunter2`) + end(written);
+    expect(failureOf(stderr, name, []).message).toContain(
+      `${name}:2: Ansible cannot read this line: Expected key=value. `,
+    );
   });
 });
 

@@ -1,4 +1,5 @@
 // Ansible quotes the offending line, passwords and all. Only the place and the cause are passed on.
+import path from "node:path";
 import { InputError } from "../../../core/input-error";
 import { LimitError } from "../../files/text";
 import { YamlFile } from "../../files/yaml";
@@ -10,7 +11,7 @@ const harmless =
   /^(Section \[[\w.:-]+\] [a-z ]+:? '?[\w-]+'?|Invalid "\w+" entry for "[\w.-]+" group, requires a dictionary)/;
 
 const unquoted = (cause: string): string =>
-  harmless.exec(cause)?.[0] ?? cause.split(/, got|\. |\.$| ?[:'"[]| ERROR| The error appears/, 1)[0] ?? "";
+  harmless.exec(cause)?.[0] ?? cause.split(/, got|\. |\.$| ?[:'"[]| \(| ERROR| The error appears/, 1)[0] ?? "";
 
 /** Since 2.19, Ansible does not say which file of variables is malformed. */
 function syntaxErrorIn(files: readonly InventoryFile[]): string | undefined {
@@ -45,10 +46,28 @@ function placeAndCause(text: string, source: string, files: readonly InventoryFi
   return `${file ?? source}: Ansible cannot read this inventory.`;
 }
 
+/** Stands for a space in a path, so that the path stays one word. */
+const glue = "\0";
+
+/** Ansible wraps its lines, also within a long path. */
+function unwrapped(stderr: string, names: readonly string[]): string {
+  const squeezed = (text: string) => text.replace(/\s/g, "");
+  const whole = squeezed(stderr);
+  const mentioned = names.map((name) => path.resolve(name)).filter((name) => whole.includes(squeezed(name)));
+  let text = stderr;
+  // The longest first, since a folder's path is part of its files' paths.
+  for (const name of mentioned.sort((a, b) => b.length - a.length)) {
+    const signs = squeezed(name)
+      .split("")
+      .map((sign) => sign.replace(/[$()*+.?[\\\]^{|}]/, "\\$&"));
+    text = text.replace(new RegExp(signs.join("\\s*"), "g"), () => name.replaceAll(" ", glue));
+  }
+  return text.replace(/(?<=\w-)\n/g, "").replace(/\s+/g, " ");
+}
+
 /** Why `ansible-inventory` has failed. Its wording changed in 2.19. */
 export function failureOf(stderr: string, source: string, files: readonly InventoryFile[]): InputError {
-  // Ansible wraps its lines, also at a hyphen in a path.
-  const text = stderr.replace(/(?<=\w-)\n/g, "").replace(/\s+/g, " ");
+  const text = unwrapped(stderr, [source, ...files.map(({ name }) => name)]);
   const details = `\`ansible-inventory --list -i ${source}\` shows the details.`;
   const refusal = (cause: string) => new InputError(`${source}: ${cause}`);
   if (/decryption failed/i.test(text))
@@ -64,5 +83,5 @@ export function failureOf(stderr: string, source: string, files: readonly Invent
         "Give the file with the hosts, or a vars file, and each further one with -e @FILE.",
     );
   }
-  return new InputError(`${placeAndCause(text, source, files)} ${details}`);
+  return new InputError(`${placeAndCause(text, source, files).replaceAll(glue, " ")} ${details}`);
 }
