@@ -137,7 +137,8 @@ function show(value: unknown, path: Path, isSecret: boolean): string {
   if (isRecord(value)) return "an object";
   const mayBeCredential = /^(ssh|proxy)$|key$|password|secret|token/i.test(String(path.findLast(isText)));
   const isLong = typeof value === "string" && (value.length > 100 || value.includes("PRIVATE KEY"));
-  const holdsLogin = typeof value === "string" && /:\/\/.*@/.test(value);
+  // With a scheme or without. An image's digest is no login.
+  const holdsLogin = typeof value === "string" && /:\/\/.*@|:.*@(?!sha256:)/.test(value);
   if (isSecret || mayBeCredential || isLong || holdsLogin) return "the value";
   return typeof value === "string" ? JSON.stringify(value) : String(value);
 }

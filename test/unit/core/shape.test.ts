@@ -106,3 +106,10 @@ describe("tidy", () => {
     (written) => expect(tidy(shape, { ...base, ...written })).toEqual({ ...base, ...written }),
   );
 });
+
+it.each([
+  ["admin:hunter2@registry.example", "the value"],
+  ["node:v3@sha256:00", '"node:v3@sha256:00"'],
+])("shows %s as %s", (host, shown) => {
+  expect(check({ ...base, nodes: { a: { host } } }).problems).toEqual([expect.stringContaining(`host: ${shown} `)]);
+});
