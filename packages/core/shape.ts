@@ -138,7 +138,7 @@ function show(value: unknown, path: Path, isSecret: boolean): string {
   const mayBeCredential = /^(ssh|proxy)$|key$|password|secret|token/i.test(String(path.findLast(isText)));
   const isLong = typeof value === "string" && (value.length > 100 || value.includes("PRIVATE KEY"));
   // With a scheme or without. An image's digest is no login.
-  const holdsLogin = typeof value === "string" && /:\/\/.*@|:.*@(?!sha256:)/.test(value);
+  const holdsLogin = typeof value === "string" && !isLong && /:\/\/.*@|:.*@(?!sha256:)/.test(value);
   if (isSecret || mayBeCredential || isLong || holdsLogin) return "the value";
   return typeof value === "string" ? JSON.stringify(value) : String(value);
 }
