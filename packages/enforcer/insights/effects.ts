@@ -18,7 +18,7 @@ const settings: EffectTable = [
 export const effects: Effects<EnforcerSpec> = {
   settings,
   creation:
-    "The cluster's NetworkPolicies take effect. They cut what they deny, and open connections that they allow may stall.",
+    "The cluster's NetworkPolicies take effect. They block what they deny, and open connections that they allow may stall.",
   removal: `NetworkPolicies are no longer enforced, so all traffic passes. ${leftover}`,
   restart: "Each node's traffic is unfiltered while it does, and connections that open meanwhile may stall afterwards.",
 };

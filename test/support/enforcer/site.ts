@@ -52,13 +52,18 @@ export class EnforcerSite {
     return this.stack.configure({ enforcer: { ...enforcerArgs, nodeAgent: { nodeSelector: enforcing }, ...changes } });
   }
 
-  /** A pod that serves HTTP on the ports 80 and 81, and an echo on port 7. */
+  /** A pod that serves HTTP on the ports 80 and 81, an echo on port 7, and the time once a second on port 13. */
   startPod(name: string, options: PodOptions): Promise<KubePod> {
-    const command = ["sh", "-c", "httpd -p 80 -h /etc && httpd -p 81 -h /etc && exec nc -ll -p 7 -e cat"];
+    const clock = "nc -ll -p 13 -e sh -c 'while date; do sleep 1; done'";
+    const command = ["sh", "-c", `${clock} & httpd -p 80 -h /etc && httpd -p 81 -h /etc && exec nc -ll -p 7 -e cat`];
     return this.cluster.startPod(name, {
       ...options,
       spec: { containers: [{ name: "main", image: busyboxImage, command }] },
     });
+  }
+
+  log(): Promise<string> {
+    return this.cluster.kubectl(["logs", "--namespace=kube-system", "daemonset/kube-network-policies"]);
   }
 
   /** The enforcer's nftables table, or nothing. */

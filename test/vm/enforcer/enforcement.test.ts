@@ -107,17 +107,33 @@ describe.skipIf(skipped("NetworkPolicies on the mesh", ...needsEnforcer))("kube-
     await settlesOn(() => those(pods, (pod) => connects(web, pod.address)), ["zoneFriend", "tunnelFriend"]);
   });
 
-  it("cuts an open connection that a new policy denies, and no other", async () => {
+  it("cuts an open connection that a new policy denies in both directions, and no other", async () => {
     await restrict({ ingress: [{}] });
     await settlesOn(admitted, Object.keys(pods));
     const [friend, stranger] = await Promise.all([
       openStream(pods.tunnelFriend, web.address),
       openStream(pods.tunnel, web.address),
     ]);
-    await restrict({ ingress: [{ from: [friends] }] });
+    await restrict({ policyTypes: ["Ingress", "Egress"], ingress: [{ from: [friends] }] });
     await eventually(async () => !(await flows(stranger)), patience);
     await eventually(() => flows(friend));
     await Promise.all([friend.stop(), stranger.stop()]);
+  });
+
+  it("leaves an open connection that only ingress denies, if the server keeps sending", async () => {
+    const scans = async () => (await site.log()).split("Completed enforcing firewall policies").length;
+    await restrict({ ingress: [{}] });
+    await settlesOn(admitted, Object.keys(pods));
+    const stream = pods.tunnel.spawn(`socat -u TCP:${web.address}:13 -`);
+    await stream.waitFor(/\d\d:\d\d/);
+    await restrict({});
+    await settlesOn(admitted, []);
+    // Any change of a policy asks for another scan of the open connections.
+    const before = await scans();
+    await restrict({ ingress: [{ from: [friends] }] });
+    await eventually(async () => (await scans()) > before, patience);
+    await eventually(() => flows(stream));
+    await stream.stop();
   });
 
   it("drops new connections of selected pods alone while the enforcer is killed, and recovers", async () => {
@@ -149,8 +165,7 @@ describe.skipIf(skipped("NetworkPolicies on the mesh", ...needsEnforcer))("kube-
 
   it("logs its verdicts, and with failOpen lets all pass while the enforcer is killed", async () => {
     await settlesOn(admitted, ["zoneFriend", "tunnelFriend"]);
-    const log = await site.cluster.kubectl(["logs", "--namespace=kube-system", "daemonset/kube-network-policies"]);
-    expect(log).toContain("Packet denied by ingress policy");
+    expect(await site.log()).toContain("Packet denied by ingress policy");
     await site.whileKilled(() => settlesOn(admitted, Object.keys(pods)));
   });
 
