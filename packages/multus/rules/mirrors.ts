@@ -2,7 +2,7 @@
 import { duplicates, pairsOf } from "../../core/records";
 import { quoted, type Report } from "../../core/report";
 import type { MultusAttachmentArgs } from "../args";
-import type { Placement } from "../spec/attachment";
+import { canMeet, type Placement } from "../spec/attachment";
 import { freedUnderMirror, noDirection } from "../spec/raw/chained";
 
 export function checkMirrors(attachment: MultusAttachmentArgs, report: Report): void {
@@ -29,13 +29,15 @@ export function checkMirrors(attachment: MultusAttachmentArgs, report: Report): 
 
 /** The plugins find a mirror by its name alone, and Open vSwitch ignores a port of another bridge in it. */
 export function checkMirrorNames(placements: readonly Placement[], report: Report): void {
-  const uses = placements.flatMap(({ name, node, attachment: { ovs, ovsMirrorProducer, ovsMirrorConsumer } }) => {
+  const uses = placements.flatMap((placement) => {
+    const { ovs, ovsMirrorProducer, ovsMirrorConsumer } = placement.attachment;
     const mirrors = [ovsMirrorProducer, ovsMirrorConsumer].flatMap((plugin) => plugin?.mirrors ?? []).filter(Boolean);
-    return ovs?.bridge ? mirrors.map((mirror) => ({ name, node, bridge: ovs.bridge, mirror: mirror.name })) : [];
+    return ovs?.bridge ? mirrors.map(({ name }) => ({ ...placement, bridge: ovs.bridge, mirror: name })) : [];
   });
   for (const group of duplicates(uses, ({ mirror }) => mirror)) {
+    if (group.every(({ bridge }) => bridge === group[0].bridge)) continue;
     for (const [a, b] of pairsOf(group)) {
-      if (a.bridge === b.bridge || (a.node && b.node && a.node !== b.node)) continue;
+      if (a.bridge === b.bridge || !canMeet(a, b)) continue;
       report.warn(
         [b.name, "ovs", "bridge"],
         `is not the bridge of ${a.name}, which also has the mirror ${quoted(a.mirror)}. On a node, a mirror works on one ` +
