@@ -35,11 +35,11 @@ async function defaultsIn(folder: string): Promise<Vars> {
   let defaults = {};
   for (const role of roles)
     defaults = { ...defaults, ...(await variablesIn(path.join(folder, "roles", role, "defaults"))) };
+  if (!textOf(valueAt(defaults, ["calico_version"]))?.includes("calicoctl_binary_checksums")) return defaults;
   // Since 2.28, the version that has the first checksum is the default.
   const withSums = { ...defaults, ...(await variablesIn(path.join(folder, "roles", "kubespray_defaults", "vars"))) };
   const [newest] = Object.keys(valueAt(withSums, ["calicoctl_binary_checksums", "amd64"]) ?? {});
-  const isTemplate = textOf(valueAt(defaults, ["calico_version"]))?.includes("calicoctl_binary_checksums");
-  return isTemplate && newest ? { ...defaults, calico_version: newest } : defaults;
+  return newest ? { ...defaults, calico_version: newest } : defaults;
 }
 
 /** Looks in --playbook-dir, the inventory's folder and what holds `inventory/`, and in a `kubespray/` of each. */
